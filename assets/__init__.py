@@ -1,0 +1,1 @@
+"""The application: Dagster definitions, the command line and the Python API."""

@@ -1,0 +1,1 @@
+"""Work that needs both `pipelines` and `model`. Imports no Dagster."""

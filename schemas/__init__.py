@@ -1,0 +1,1 @@
+"""What the data must look like. Imports no DuckDB, torch or Dagster."""

@@ -1,0 +1,39 @@
+"""The study keys that decide what is trained."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, NonNegativeInt
+
+from .errors import did_you_mean
+from .models import CATALOGUE
+from .models.entry import Hyperparameters
+from .runs import Setting
+from .section import AnyCase, Many, Section
+
+Device = Literal["auto", "cpu", "cuda"]
+
+
+def _in_catalogue(name: str) -> str:
+    if name not in CATALOGUE:
+        hint = did_you_mean(name, CATALOGUE) or f" The models are {', '.join(CATALOGUE)}."
+        raise ValueError(f"there is no model '{name}'.{hint}")
+    return name
+
+
+ModelName = Annotated[AnyCase[str], AfterValidator(_in_catalogue)]
+
+
+class Experiment(Section):
+    models: Many[ModelName] = Field(default=["rl4tkgr", "recurrence", "popularity"], min_length=1)
+    seeds: Many[NonNegativeInt] = Field(default=[0], min_length=1)
+    settings: Many[AnyCase[Setting]] = Field(default=["forecast"], min_length=1)
+    training: dict[ModelName, dict[str, Any]] = Field(default={})
+    """Per model, the hyperparameters that differ from its defaults."""
+    device: AnyCase[Device] = "auto"
+
+    def hyperparameters(self, model: str) -> Hyperparameters:
+        entry = CATALOGUE[model]
+        inherited = self.training.get(entry.variant_of or model, {})
+        ablated = entry.defaults.model_dump(exclude_unset=True) if entry.variant_of else {}
+        chosen = entry.defaults.model_dump() | inherited | ablated | self.training.get(model, {})
+        return type(entry.defaults).model_validate(chosen)

@@ -1,0 +1,36 @@
+"""What the catalogue knows about a model without importing it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..cohorts import CohortKind
+from ..section import Section
+
+Family = Literal["rl4tkgr", "pathsum", "trans", "baseline"]
+
+
+class Hyperparameters(Section):
+    """A model's settings. Each model subclasses this, and documents its defaults."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    description: str
+    family: Family
+    """The asset that trains it: `<family>_models`."""
+    implementation: str
+    """`module:Class` below `cgtkg`, imported only when training starts."""
+    defaults: Hyperparameters
+    variant_of: str | None = None
+    """An ablation takes the study's settings for the model that it is cut from."""
+    serves_new_patients: bool = True
+    """False for a model with per-patient parameters."""
+    runs_on_benchmarks: bool = False
+
+    def cannot_train_on(self, kind: CohortKind) -> str | None:
+        if kind == "all" and not self.serves_new_patients:
+            return "it learns an embedding per patient, and this cohort's test patients are new to it"
+        if kind == "given" and not self.runs_on_benchmarks:
+            return "it reads a patient's visits, and a benchmark graph has no patients"
+        return None

@@ -1,0 +1,100 @@
+"""One training run: its key, and what its model folder holds beside the weights."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
+
+import pyarrow as pa
+from pydantic import BaseModel
+
+from .cohorts import cohort_title
+from .tables import OBJECT_ID, RELATION_ID, SPLIT, SUBJECT_ID, VISIT_INDEX, Column, Table
+
+Setting = Literal["forecast", "today"]
+TOP_KEPT = 30
+_CARD = "run.json"
+
+
+class RunKey(NamedTuple):
+    cohort: str
+    model: str
+    setting: Setting
+    seed: int
+
+    @property
+    def path(self) -> str:
+        model = self.model if self.setting == "forecast" else f"{self.model}-{self.setting}"
+        return f"models/{self.cohort}/{model}/seed-{self.seed}"
+
+    def __str__(self) -> str:
+        return f"{self.model} on {cohort_title(self.cohort)} ({self.setting}, seed {self.seed})"
+
+
+class RunCard(BaseModel):
+    """How a run went. Holds no patient's value."""
+
+    key: RunKey
+    valid_mrr: float
+    epochs: int
+    parameters: int
+    device: str
+    training_seconds: float
+    ranking_seconds: float
+    uncalibrated_because: str | None = None
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        return cls.model_validate_json((folder / _CARD).read_bytes())
+
+    def write(self, folder: Path) -> None:
+        (folder / _CARD).write_text(self.model_dump_json(indent=2), encoding="utf-8")
+
+
+CURVE = Table(
+    "curve.parquet",
+    (
+        Column("epoch", pa.int32(), "From 1"),
+        Column("loss", pa.float64(), "Mean training loss"),
+        Column("valid_mrr", pa.float64(), "Null in an epoch without validation"),
+    ),
+)
+RANKS = Table(
+    "ranks.parquet",
+    (
+        SPLIT,
+        SUBJECT_ID,
+        RELATION_ID,
+        OBJECT_ID,
+        VISIT_INDEX,
+        Column("inverse", pa.bool_(), "A benchmark's fact, asked from its object's side"),
+        Column("rank", pa.float64(), "Among the candidates less the other true answers; ties share the mean"),
+        Column("repeated", pa.bool_(), "The patient has this very fact at an earlier visit"),
+        Column("rank_without_history", pa.float64(), "With beta forced to 0; null without a beta"),
+    ),
+)
+"""A row per validation or test query."""
+TOP = Table(
+    "top.parquet",
+    (
+        SPLIT,
+        SUBJECT_ID,
+        RELATION_ID,
+        VISIT_INDEX,
+        Column("inverse", pa.bool_(), "A benchmark's fact, asked from its object's side"),
+        Column("rank", pa.int32(), "From 1, with nothing removed; ties in the order of object_id"),
+        OBJECT_ID,
+        Column("is_true", pa.bool_(), "Recorded at that visit"),
+        Column("probability", pa.float64(), "Calibrated chance of being recorded; null if uncalibrated"),
+    ),
+)
+"""The best candidates for each validation or test (patient, relation, visit)."""
+BETAS = Table(
+    "betas.parquet",
+    (
+        SPLIT,
+        SUBJECT_ID,
+        RELATION_ID,
+        VISIT_INDEX,
+        Column("beta", pa.float64(), "The history channel's weight"),
+    ),
+)
+"""A row per asked (patient, relation, visit) of every split; empty for a model without a beta."""

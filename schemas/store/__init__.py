@@ -1,0 +1,1 @@
+"""The one way to write: every output is whole or absent, and knows what it was made from."""

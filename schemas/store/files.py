@@ -1,0 +1,35 @@
+"""Putting a file in place whole, and readable by the right people."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def make_private_folder(folder: Path) -> None:
+    """Create it, and any parent that is missing, for the owner alone."""
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def move_into_place(finished: Path, target: Path, *, shareable: bool = False) -> None:
+    finished.chmod(0o644 if shareable else 0o600)
+    with finished.open("rb+") as file:
+        os.fsync(file.fileno())
+    if shareable:
+        target.parent.mkdir(parents=True, exist_ok=True)
+    else:
+        make_private_folder(target.parent)
+    finished.replace(target)
+
+
+@contextmanager
+def whole_file(target: Path) -> Iterator[Path]:
+    """A path to write to, which becomes the private file `target` only if the block succeeds."""
+    make_private_folder(target.parent)
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=target.parent) as scratch:
+        draft = Path(scratch) / target.name
+        yield draft
+        move_into_place(draft, target)

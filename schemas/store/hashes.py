@@ -1,0 +1,61 @@
+"""Hashes of files, of settings, and of the code that a stage runs."""
+
+import ast
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[2]
+
+
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def hash_json(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def hash_code(modules: Iterable[str]) -> str:
+    """Covers these modules (such as `pipelines.splits`), all of ours that they import, and their data files.
+
+    Following the imports leaves no list to forget, and an edit elsewhere redoes nothing.
+    """
+    waiting = [file for module in modules if (file := _source(_PACKAGE.joinpath(*module.split("."))))]
+    sources: set[Path] = set()
+    while waiting:
+        if (source := waiting.pop()) not in sources:
+            sources.add(source)
+            waiting.extend(_imported_by(source))
+    files = sources.union(*(_data_files(folder) for folder in {source.parent for source in sources}))
+    return hash_json({file.relative_to(_PACKAGE).as_posix(): _hash_text(file) for file in files})
+
+
+def _source(module: Path) -> Path | None:
+    return next(
+        (file for file in (module.with_suffix(".py"), module / "__init__.py") if file.is_file()), None
+    )
+
+
+@cache
+def _imported_by(source: Path) -> list[Path]:
+    modules = []
+    for node in ast.walk(ast.parse(source.read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            origin = source.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            modules += [origin, *(origin / alias.name for alias in node.names)]
+    return [file for module in modules if (file := _source(module))]
+
+
+def _data_files(folder: Path) -> Iterator[Path]:
+    for pattern in ("*.yaml", "*.sql", "templates/*"):
+        yield from folder.glob(pattern)
+
+
+@cache
+def _hash_text(file: Path) -> str:
+    # Read as text, so that a checkout with Windows line endings is the same code.
+    return hash_json(file.read_text(encoding="utf-8"))

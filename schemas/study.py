@@ -1,0 +1,26 @@
+"""A study: where the records are, what their columns mean, and what to train."""
+
+from pydantic import ByteSize, JsonValue, PositiveFloat, PositiveInt
+
+from .cohorts import CohortDesign
+from .experiment import Experiment
+from .section import Section, StudyPath
+from .sources import RecordMapping
+
+
+class Study(RecordMapping, CohortDesign, Experiment):
+    name: str
+    description: str = ""
+    synthetic: bool = False
+    """Every report then says that its records are made up."""
+    input: StudyPath | None = None
+    """The file or folder of records."""
+    demo_scale: PositiveFloat | None = None
+    """Without an input, simulate the synthetic clinic at this multiple of the paper's size."""
+    memory_limit: ByteSize = ByteSize(3 * 1000**3)
+    """What DuckDB may hold while building; the rest spills into the output folder."""
+    threads: PositiveInt | None = None
+
+    def part(self, section: type[Section]) -> dict[str, JsonValue]:
+        """One section's keys, so that a stage is redone only when its own settings change."""
+        return self.model_dump(mode="json", include=set(section.model_fields))

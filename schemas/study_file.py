@@ -1,0 +1,128 @@
+"""From a YAML file, or a built-in study's name, to a validated study."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from .encoding import detect_encoding
+from .errors import UserError, did_you_mean
+from .section import Section
+from .study import Study
+
+BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "studies").glob("*.yaml"))}
+LARGEST_STUDY_BYTES = 1_000_000
+MOST_STUDY_VALUES = 200_000
+
+
+def load_study(name_or_path: str | Path | None = None, records: str | Path | None = None) -> Study:
+    """The study to run. `records` replaces its own input, and alone means the `facts` study."""
+    path = _locate(str(name_or_path or ("facts" if records else "demo")))
+    keys = _read_keys(path)
+    if base := keys.pop("extends", None):
+        keys = _merge(_built_in_keys(base, path), keys)
+    if records:
+        keys["input"] = Path(records).expanduser().resolve()
+    return _validate({"name": path.stem} | keys, path)
+
+
+def _locate(study: str) -> Path:
+    path = BUILT_IN.get(study.casefold()) or Path(study).expanduser()
+    if not path.is_file():
+        raise UserError(
+            f"There is no study '{study}'.{did_you_mean(study, BUILT_IN)} "
+            f"Give the path of a study file, or one of: {', '.join(BUILT_IN)}."
+        )
+    return path.resolve()
+
+
+def _built_in_keys(base: Any, extended_by: Path) -> dict[str, Any]:
+    if (name := str(base).casefold()) not in BUILT_IN:
+        raise UserError(f"{extended_by.name}: 'extends' must be one of: {', '.join(BUILT_IN)}.")
+    return _read_keys(BUILT_IN[name])
+
+
+def _merge(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key, an empty value removes its key, and anything else replaces."""
+    merged = dict(base)
+    for key, value in own.items():
+        both_mappings = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merge(base[key], value) if both_mappings else value
+    return merged
+
+
+def _read_keys(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > LARGEST_STUDY_BYTES:
+        raise UserError(f"{path.name} is over 1 MB, the limit for a study file. Records go in --input.")
+    content = path.read_bytes()
+    try:
+        root = yaml.compose(content.decode(detect_encoding(content)), Loader=yaml.BaseLoader)
+        keys = _PlainValues(path).of(root) if root else None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UserError(f"{path.name}{line}: not valid YAML ({error.problem}).") from None
+    except (yaml.YAMLError, UnicodeError, RecursionError):
+        raise UserError(f"{path.name} cannot be read as YAML text. Save it as UTF-8.") from None
+    if not isinstance(keys, dict):
+        raise UserError(f"{path.name} is not a study: it needs lines such as 'extends: facts'.")
+    return keys
+
+
+class _PlainValues:
+    """YAML nodes as dicts, lists and text: YAML's own typing would turn `no` into False and `007` into 7."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.count = 0
+
+    def of(self, node: yaml.Node) -> Any:
+        self.count += 1
+        if self.count > MOST_STUDY_VALUES:
+            raise UserError(f"{self.path.name} expands to over {MOST_STUDY_VALUES:,} values, the limit.")
+        if isinstance(node, yaml.SequenceNode):
+            return [self.of(item) for item in node.value]
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.style is None and node.value in ("", "~", "null") else node.value
+        mapping: dict[str, Any] = {}
+        for key_node, value in node.value:
+            if (key := str(key_node.value)) in mapping:
+                line = key_node.start_mark.line + 1
+                raise UserError(f"{self.path.name}, line {line}: '{key}' is given twice. Keep one.")
+            mapping[key] = self.of(value)
+        return mapping
+
+
+def _without_empty(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_empty(item) for key, item in value.items() if item is not None}
+    return [_without_empty(item) for item in value] if isinstance(value, list) else value
+
+
+def _validate(keys: dict[str, Any], path: Path) -> Study:
+    within: tuple[str, ...] = ()
+    try:
+        study = Study.model_validate(_without_empty(keys), context={"folder": path.parent})
+        for model in study.training:
+            within = ("training", model)
+            study.hyperparameters(model)
+    except ValidationError as error:
+        raise UserError(f"{path.name}: {_describe(error.errors()[0], within)}") from None
+    return study
+
+
+def _describe(problem: ErrorDetails, within: tuple[str, ...]) -> str:
+    steps = [str(step) for step in (*within, *problem["loc"])]
+    key = ".".join(step for step in steps if "[" not in step)
+    if problem["type"] == "extra_forbidden":
+        hint = did_you_mean(steps[-1], _all_keys(Section) - {steps[-1]} | {"extends"})
+        return f"'{key}' is not a study key.{hint or ' Remove it.'}"
+    if problem["type"] == "missing":
+        return f"'{key}' is missing. Add it."
+    reason = problem["msg"].removeprefix("Value error, ").removesuffix(".")
+    return (f"'{key}': " if key else "") + reason + ("" if reason.endswith("?") else ".")
+
+
+def _all_keys(section: type[Section]) -> set[str]:
+    return set(section.model_fields).union(*map(_all_keys, section.__subclasses__()))
