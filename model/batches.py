@@ -1,0 +1,189 @@
+"""Queries and their answers, cut into batches.
+
+A pass is planned on the CPU and moved to the device at once, so every size inside a step is a Python int.
+"""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import torch
+from torch import Tensor
+
+from .history import Facts, History, Queries, Timelines
+from .tensors import order_by, run_starts, spans
+
+Unit = Literal["fact", "query", "visit"]
+
+MOST_FACTS_SEEN = 400_000
+"""A batch ends early at this many facts of its own patients, so that long records cannot exhaust memory."""
+MOST_SCORES = 4_000_000
+"""Queries times candidates, in a batch to be scored."""
+
+
+class Answers(NamedTuple):
+    """The true answers, by row."""
+
+    row: Tensor
+    entity: Tensor
+
+
+class Asked(NamedTuple):
+    """Queries by (subject, visit, relation), with their answers. On the CPU."""
+
+    queries: Queries
+    answers: Answers
+
+    @classmethod
+    def of(cls, facts: Facts) -> "Asked":
+        facts = facts.take(order_by(facts.subject, facts.visit, facts.relation, facts.object))
+        first = run_starts(facts.subject, facts.visit, facts.relation)
+        queries = Queries(facts.subject, facts.relation, facts.visit).take(first)
+        return cls(queries, Answers(first.cumsum(0) - 1, facts.object))
+
+    @classmethod
+    def unanswered(cls, queries: Queries) -> "Asked":
+        none = torch.zeros(0, dtype=torch.long)
+        return cls(
+            queries.take(order_by(queries.subject, queries.visit, queries.relation)), Answers(none, none)
+        )
+
+    def facts(self) -> Facts:
+        subject, relation, visit = self.queries.take(self.answers.row)
+        return Facts(subject, relation, self.answers.entity, visit)
+
+
+class Part(NamedTuple):
+    """The queries of a batch whose answers have one type."""
+
+    rows: slice
+    answers: slice
+    candidates: slice
+
+
+@dataclass
+class Batch:
+    """Q queries about V asked visits, on the history's device. The queries lie in the order of `parts`."""
+
+    history: History
+    queries: Queries
+    answers: Answers
+    timeline_of: Tensor
+    """[Q] Each query's row in `timelines`."""
+    parts: list[Part]
+    _visits: Tensor
+    _facts_seen: int
+    _last_visit: int
+
+    def __len__(self) -> int:
+        return len(self.timeline_of)
+
+    @property
+    def candidates(self) -> slice:
+        """The entities to score. Only a training batch has more than one part."""
+        (part,) = self.parts
+        return part.candidates
+
+    @cached_property
+    def timelines(self) -> Timelines:
+        return self.history.timelines(*self._visits, total=self._facts_seen, last_visit=self._last_visit)
+
+    def truth(self, part: Part) -> Tensor:
+        """[the part's queries, its candidates] True for the answers."""
+        rows, candidates = part.rows, part.candidates
+        shape = (rows.stop - rows.start, candidates.stop - candidates.start)
+        truth = torch.zeros(shape, dtype=torch.bool, device=self.history.device)
+        cell = (self.answers.row[part.answers] - rows.start) * shape[1] + self.answers.entity[part.answers]
+        truth.view(-1).index_fill_(0, cell - candidates.start, True)
+        return truth
+
+
+def training_batches(history: History, asked: Asked, unit: Unit, size: int) -> list[Batch]:
+    """Shuffled by torch's generator. With the unit `fact`, a query is repeated for each of its answers."""
+    if unit == "fact":
+        rows, entities = asked.answers
+        asked = Asked(asked.queries.take(rows), Answers(torch.arange(len(rows)), entities))
+    subject, _, visit = asked.queries
+    unit_of = run_starts(subject, visit).cumsum(0) - 1 if unit == "visit" else torch.arange(len(subject))
+    unit_of = torch.randperm(int(unit_of[-1]) + 1)[unit_of]
+    unit_of, rows = unit_of.sort(stable=True)
+    return _cut(history, asked, rows, unit_of, size)
+
+
+def scoring_batches(history: History, asked: Asked, size: int) -> list[Batch]:
+    """Each with answers of one type. Visits of a like number lie together, which spares padding."""
+    vocabulary = history.vocabulary
+    kinds = torch.tensor(vocabulary.answer_type)[asked.queries.relation]
+    by_visit = asked.queries.visit.argsort(stable=True)
+    batches = []
+    for kind in kinds.unique().tolist():
+        rows = by_visit[kinds[by_visit] == kind]
+        candidates = vocabulary.type_ranges[kind]
+        fitting = max(MOST_SCORES // max(candidates.stop - candidates.start, 1), 1)
+        batches += _cut(history, asked, rows, torch.arange(len(rows)), min(size, fitting))
+    return batches
+
+
+def _cut(history: History, asked: Asked, rows: Tensor, unit_of: Tensor, size: int) -> list[Batch]:
+    """Batch the queries `rows`, in that order. Queries of one unit are adjacent, and share a timeline."""
+    vocabulary = history.vocabulary
+    subject, _, visit = asked.queries.take(rows[run_starts(unit_of)])
+    start, seen = history.own_facts(subject, visit)
+    # No model embeds the timelines of a benchmark, whose busiest entities would cut its batches short.
+    ends = _batch_ends(torch.zeros_like(seen) if vocabulary.is_benchmark else seen, size)
+    batch_of = torch.bucketize(unit_of, torch.tensor(ends), right=True)
+    kinds = torch.tensor(vocabulary.answer_type)[asked.queries.relation[rows]]
+    part_of, order = (batch_of * len(vocabulary.types) + kinds).sort(stable=True)
+    rows, unit_of = rows[order], unit_of[order]
+
+    answer_counts = asked.answers.row.bincount(minlength=len(asked.queries.subject))
+    answer_row, answer = spans((answer_counts.cumsum(0) - answer_counts)[rows], answer_counts[rows])
+    parts = torch.arange(len(ends) * len(vocabulary.types) + 1)
+    row_bounds = torch.searchsorted(part_of, parts)
+    bounds = torch.stack([row_bounds, torch.searchsorted(answer_row, row_bounds)], dim=1).tolist()
+
+    queries = asked.queries.take(rows).to(history.device)
+    visits = torch.stack([subject, visit, start, seen]).to(history.device)
+    first_unit = torch.tensor([0, *ends])[batch_of]
+    first_row = row_bounds[batch_of * len(vocabulary.types)]
+    timeline_of = (unit_of - first_unit).to(history.device)
+    answers = torch.stack([answer_row - first_row[answer_row], asked.answers.entity[answer]]).to(
+        history.device
+    )
+    batches = []
+    for number, units in enumerate(map(slice, [0, *ends], ends)):
+        own = bounds[number * len(vocabulary.types) : (number + 1) * len(vocabulary.types) + 1]
+        own_rows, own_answers = slice(own[0][0], own[-1][0]), slice(own[0][1], own[-1][1])
+        batches.append(
+            Batch(
+                history,
+                queries.take(own_rows),
+                Answers(*answers[:, own_answers]),
+                timeline_of[own_rows],
+                _parts(own, vocabulary.type_ranges),
+                visits[:, units],
+                int(seen[units].sum()),
+                int(visit[units].max()),
+            )
+        )
+    return batches
+
+
+def _batch_ends(seen: Tensor, size: int) -> list[int]:
+    seen_before = [0, *seen.cumsum(0).tolist()]
+    ends = [0]
+    while (start := ends[-1]) < len(seen):
+        fitting = bisect_right(seen_before, seen_before[start] + MOST_FACTS_SEEN) - 1
+        ends.append(max(min(start + size, fitting), start + 1))
+    return ends[1:]
+
+
+def _parts(bounds: list[list[int]], type_ranges: list[slice]) -> list[Part]:
+    """From where each type's rows and answers begin."""
+    row, answer = bounds[0]
+    return [
+        Part(slice(start[0] - row, end[0] - row), slice(start[1] - answer, end[1] - answer), candidates)
+        for start, end, candidates in zip(bounds, bounds[1:], type_ranges, strict=False)
+        if end[0] > start[0]
+    ]

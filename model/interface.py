@@ -1,0 +1,81 @@
+"""What every model offers to the one training loop, the one ranker and the case page."""
+
+from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from ..schemas.models.entry import Hyperparameters
+from ..schemas.models.training import Training
+from .batches import Asked, Batch, Unit
+from .history import History
+from .vocabulary import Vocabulary
+
+Settings = TypeVar("Settings", bound=Hyperparameters)
+
+Mode = Literal["full", "quick", "without_history"]
+"""`quick` is for validation between epochs and may cut corners. `without_history` forces beta to 0."""
+
+
+class Reasons(NamedTuple):
+    """Why candidates were scored as they were: a row per hop of each path. One fact is a path of one hop."""
+
+    row: Tensor
+    """The query in the batch."""
+    candidate: Tensor
+    """The entity that the path speaks for."""
+    path: Tensor
+    """Tells apart the paths of one query and candidate. A path's hops lie in the order walked."""
+    fact: Tensor
+    """The hop's place in `History.facts`. Staying put is no hop."""
+    backwards: Tensor
+    """True if walked from the fact's object to its subject."""
+    weight: Tensor
+    """The whole path's part in the candidate's score; positive, and the more the stronger."""
+
+
+class Model(nn.Module, Generic[Settings]):
+    """Built on the CPU and then moved. All that it learns or counts lies in its `state_dict`.
+
+    The order of calls is `attach`, `start`, `loss` for each batch if the settings are a `Training`, `score`.
+    A loaded model gets `attach` and `score` only. Randomness comes from torch's own generator.
+    """
+
+    unit: ClassVar[Unit] = "visit"
+    """What a training batch counts and keeps together."""
+    scoring_batch_size: ClassVar[int] = 512
+
+    def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
+        super().__init__()
+        self.vocabulary = vocabulary
+        self.settings = settings
+
+    def attach(self, history: History) -> None:
+        """Index the history that the coming batches are about. Nothing made here is saved."""
+
+    def start(self, history: History, train: Asked, valid: Asked) -> None:
+        """Learn what takes no gradient steps, such as counts. `valid` is for choosing only."""
+
+    def optimiser(self, training: Training) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(
+            self.parameters(), lr=training.learning_rate, weight_decay=training.weight_decay, fused=True
+        )
+
+    def loss(self, batch: Batch) -> Tensor:
+        """A scalar. No `.item()`, boolean mask or other wait for the device."""
+        raise NotImplementedError
+
+    def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
+        """[queries, `batch.candidates`] The higher the likelier, and never from `batch.answers`.
+
+        Logits or log-probabilities where the model has them; -inf for a candidate that it did not reach.
+        """
+        raise NotImplementedError
+
+    def beta(self, batch: Batch) -> Tensor | None:
+        """[queries] The history channel's weight, for a model that has one."""
+        return None
+
+    def explain(self, batch: Batch, candidates: Tensor) -> Reasons | None:
+        """The reasons for `candidates`, [queries, k] entities, from a model that can give any."""
+        return None

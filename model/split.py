@@ -1,0 +1,85 @@
+"""A split folder as tensors."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import torch
+
+from ..schemas.runs import Setting
+from ..schemas.tables import SPLIT_ASKED, SPLIT_FACTS, SPLIT_LATE, SPLIT_VISITS, SPLITS, Split
+from .batches import Asked
+from .history import Facts, History, Visits
+from .vocabulary import Vocabulary, as_tensor
+
+
+class Dataset(NamedTuple):
+    history: History
+    asked: dict[Split, Asked]
+
+
+def read_split(folder: Path, setting: Setting, device: torch.device) -> Dataset:
+    vocabulary = Vocabulary.of_split(folder)
+    tables = {split: SPLIT_FACTS[split].read(folder) for split in SPLITS}
+    if vocabulary.is_benchmark:
+        return _benchmark(vocabulary, tables, device)
+    every = pa.concat_tables(tables.values())
+    history = History(
+        vocabulary,
+        setting,
+        _dense(vocabulary, every),
+        visit_details(SPLIT_VISITS.read(folder), vocabulary.nodes["entity_id"]),
+        shared=torch.arange(len(every)) < len(tables["train"]),
+        late=rows_among(every, SPLIT_LATE.read(folder)),
+        device=device,
+    )
+    visits = SPLIT_ASKED.read(folder)
+    asked = {}
+    for split, table in tables.items():
+        own = visits.filter(pc.field("split") == split).drop_columns("split")
+        asked[split] = _on_targets(vocabulary, _dense(vocabulary, table).take(rows_among(table, own)))
+    return Dataset(history, asked)
+
+
+def visit_details(visits: pa.Table, graph_ids: pa.ChunkedArray) -> Visits:
+    """From a table like a split's visits, where `graph_ids` gives each node's `subject_id`."""
+    return Visits(
+        as_tensor(pc.index_in(visits["subject_id"], graph_ids)).long(),
+        as_tensor(visits["visit_index"]).long(),
+        as_tensor(visits["days_since_previous"]).float(),
+        as_tensor(visits["age"]).float(),
+        as_tensor(pc.equal(visits["sex"], "F").cast(pa.float32())),
+    )
+
+
+def rows_among(table: pa.Table, others: pa.Table) -> torch.Tensor:
+    """True for each row that agrees with one of `others` in all the columns that those have."""
+    numbered = table.append_column("place", pa.array(torch.arange(len(table)).numpy()))
+    places = numbered.join(others, others.column_names, join_type="left semi")["place"]
+    return torch.zeros(len(table), dtype=torch.bool).index_fill_(0, as_tensor(places), True)
+
+
+def _benchmark(vocabulary: Vocabulary, tables: dict[Split, pa.Table], device: torch.device) -> Dataset:
+    def both_ways(table: pa.Table) -> Facts:
+        return _dense(vocabulary, table).with_inverses(vocabulary.relation_count)
+
+    facts = both_ways(pa.concat_tables(tables.values()))
+    no_visits = visit_details(SPLIT_VISITS.schema.empty_table(), vocabulary.nodes["entity_id"])
+    every = torch.ones_like(facts.subject, dtype=torch.bool)
+    history = History(vocabulary, "forecast", facts, no_visits, shared=every, late=every, device=device)
+    return Dataset(history, {split: _on_targets(vocabulary, both_ways(tables[split])) for split in SPLITS})
+
+
+def _dense(vocabulary: Vocabulary, quadruples: pa.Table) -> Facts:
+    return Facts(
+        vocabulary.dense_nodes(quadruples["subject_id"]),
+        vocabulary.dense_relations(quadruples["relation_id"]),
+        vocabulary.dense_nodes(quadruples["object_id"]),
+        as_tensor(quadruples["visit_index"]).long(),
+    )
+
+
+def _on_targets(vocabulary: Vocabulary, facts: Facts) -> Asked:
+    targets = torch.tensor(vocabulary.targets)
+    return Asked.of(facts.take(torch.isin(facts.relation % vocabulary.relation_count, targets)))

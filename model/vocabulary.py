@@ -1,0 +1,89 @@
+"""The dense ids that models work in, and the graph's ids and names behind them."""
+
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import torch
+from torch import Tensor
+
+from ..schemas.cohorts import Cohort
+from ..schemas.tables import PATIENT, SPLIT_ENTITIES, SPLIT_RELATIONS
+
+_SAVED_ENTITIES = SPLIT_ENTITIES.moved_to("vocabulary.parquet")
+
+
+class Vocabulary:
+    """Nodes are the entities, type by type, and then the patients. A benchmark has entities only.
+
+    Relation `r + relation_count` is the inverse of `r`. Only a benchmark's queries ask one.
+    """
+
+    def __init__(self, nodes: pa.Table, relations: pa.Table, cohort: Cohort) -> None:
+        nodes = nodes.sort_by([("entity_type", "ascending"), ("entity_id", "ascending")])
+        is_patient = pc.equal(nodes["entity_type"], PATIENT)
+        self.entities = nodes.filter(pc.invert(is_patient))
+        self.nodes = pa.concat_tables([self.entities, nodes.filter(is_patient)])
+        self.relations = relations.sort_by("relation_id")
+        self.cohort = cohort
+        self.entity_count: int = len(self.entities)
+        self.node_count: int = len(self.nodes)
+        self.relation_count: int = len(self.relations)
+        self.relation_names: list[str] = self.relations["name"].to_pylist()
+        self.targets = [r for r, name in enumerate(self.relation_names) if name in cohort.targets]
+
+        ends = [*self.relations["object_type"].to_pylist(), *self.relations["subject_type"].to_pylist()]
+        counted = {
+            row["values"]: row["counts"] for row in pc.value_counts(self.entities["entity_type"]).to_pylist()
+        }
+        self.types: list[str] = sorted({*counted, *ends} - {PATIENT})
+        self.type_ranges: list[slice] = []
+        """Per type, its entities."""
+        for name in self.types:
+            start = self.type_ranges[-1].stop if self.type_ranges else 0
+            self.type_ranges.append(slice(start, start + counted.get(name, 0)))
+        self.answer_type = [-1 if name == PATIENT else self.types.index(name) for name in ends]
+        """Per relation and inverse, the type of its answers; -1 for patients."""
+
+    @property
+    def is_benchmark(self) -> bool:
+        return self.cohort.kind == "given"
+
+    def candidates(self, relation: int) -> slice:
+        return self.type_ranges[self.answer_type[relation]]
+
+    def entity_types(self) -> Tensor:
+        """Per entity, its place in `types`."""
+        return torch.repeat_interleave(torch.tensor([span.stop - span.start for span in self.type_ranges]))
+
+    def dense_nodes(self, graph_ids: pa.ChunkedArray) -> Tensor:
+        return as_tensor(pc.index_in(graph_ids, self.nodes["entity_id"])).long()
+
+    def dense_relations(self, graph_ids: pa.ChunkedArray) -> Tensor:
+        return as_tensor(pc.index_in(graph_ids, self.relations["relation_id"])).long()
+
+    def graph_nodes(self, nodes: Tensor) -> pa.ChunkedArray:
+        return self.nodes["entity_id"].take(nodes.cpu().numpy())
+
+    def graph_relations(self, relations: Tensor) -> pa.ChunkedArray:
+        """An inverse gives the relation that it turns round."""
+        return self.relations["relation_id"].take(relations.cpu().numpy() % self.relation_count)
+
+    @classmethod
+    def of_split(cls, folder: Path) -> Self:
+        return cls(SPLIT_ENTITIES.read(folder), SPLIT_RELATIONS.read(folder), Cohort.read(folder))
+
+    @classmethod
+    def of_run(cls, folder: Path) -> Self:
+        return cls(_SAVED_ENTITIES.read(folder), SPLIT_RELATIONS.read(folder), Cohort.read(folder))
+
+    def save(self, folder: Path) -> None:
+        _SAVED_ENTITIES.write(folder, self.nodes)
+        SPLIT_RELATIONS.write(folder, self.relations)
+        self.cohort.write(folder)
+
+
+def as_tensor(column: pa.ChunkedArray) -> Tensor:
+    """A copy. Nulls in a column of numbers become NaN."""
+    return torch.tensor(column.to_numpy())
