@@ -1,0 +1,33 @@
+"""From a template to a self-contained page."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ...schemas.study import Study
+from . import formats
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for format_ in (formats.count, formats.share, formats.points, formats.duration, formats.listing):
+        environment.filters[format_.__name__] = format_
+    return environment
+
+
+def render(template: str, **context: object) -> str:
+    return _environment().get_template(template).render(context)
+
+
+def write_page(path: Path, template: str, study: Study, **context: object) -> None:
+    """`template` extends `base.html`, which names the study and says so if its records are synthetic."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(render(template, study=study, **context).encode("utf-8"))

@@ -1,0 +1,132 @@
+"""One table, written for a page, for Dagster, for a spreadsheet or for a paper."""
+
+import csv
+import io
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from . import formats
+from .escapes import latex_text, markdown_text, spreadsheet_text
+from .page import render
+
+Tone = Literal["plain", "best", "muted", "good", "warn", "bad"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    value: float | None = None
+    """The number behind the text. It is what a CSV holds, and it aligns the column to the right."""
+    tone: Tone = "plain"
+    """`best` is bold; `good`, `warn` and `bad` are coloured labels."""
+    sd: "Cell | None" = None
+    """Follows in brackets; in a CSV it has a column of its own."""
+
+    @classmethod
+    def of(cls, content: "Content") -> "Cell":
+        if isinstance(content, Cell):
+            return content
+        if content is None:
+            return cls(formats.MISSING, tone="muted")
+        return cls(content) if isinstance(content, str) else cls(formats.count(content), content)
+
+    @classmethod
+    def share(cls, part: float, total: float = 1) -> Self:
+        return cls(formats.share(part, total), 100 * part / total if total else math.nan)
+
+    @classmethod
+    def number(cls, value: float, decimals: int = 1) -> Self:
+        return cls(formats.MISSING if math.isnan(value) else f"{value:,.{decimals}f}", value)
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.sd})" if self.sd else self.text
+
+
+Content = Cell | str | int | None
+
+
+@dataclass(frozen=True)
+class ReportTable:
+    """In a template, `{{ table }}` draws it."""
+
+    name: str
+    """Its file name without a suffix, and its anchor on the page. Ours, never a user's text."""
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Content]]
+    note: str = ""
+
+    @property
+    def cells(self) -> list[list[Cell]]:
+        return [[Cell.of(content) for content in row] for row in self.rows]
+
+    @property
+    def numeric(self) -> list[bool]:
+        cells = self.cells
+        return [any(row[place].value is not None for row in cells) for place in range(len(self.header))]
+
+    def __html__(self) -> str:
+        return render("table.html", table=self)
+
+    def markdown(self) -> str:
+        def text(cell: Cell) -> str:
+            return f"**{markdown_text(str(cell))}**" if cell.tone == "best" else markdown_text(str(cell))
+
+        rows = [
+            [markdown_text(title) for title in self.header],
+            ["---:" if numeric else "---" for numeric in self.numeric],
+            *([text(cell) for cell in row] for row in self.cells),
+        ]
+        grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        return f"{markdown_text(self.caption)}\n\n{grid}\n"
+
+    def latex(self) -> str:
+        def text(cell: Cell) -> str:
+            return rf"\textbf{{{latex_text(str(cell))}}}" if cell.tone == "best" else latex_text(str(cell))
+
+        lines = [
+            r"% Needs \usepackage{booktabs}",
+            r"\begin{table}",
+            r"\centering\small",
+            rf"\caption{{{latex_text(f'{self.caption} {self.note}')}}}",
+            rf"\label{{tab:{self.name}}}",
+            rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in self.numeric)}}}",
+            r"\toprule",
+            " & ".join(map(latex_text, self.header)) + r" \\",
+            r"\midrule",
+            *(" & ".join(map(text, row)) + r" \\" for row in self.cells),
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def csv(self) -> str:
+        cells = self.cells
+        columns = []
+        for place, title in enumerate(self.header):
+            column = [row[place] for row in cells]
+            columns.append([spreadsheet_text(title), *map(_csv_field, column)])
+            if any(cell.sd for cell in column):
+                columns.append([spreadsheet_text(f"{title} SD"), *(_csv_field(cell.sd) for cell in column)])
+        text = io.StringIO()
+        # With every text quoted, a spreadsheet that splits at semicolons cannot cut a formula out of one.
+        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(zip(*columns, strict=True))
+        return text.getvalue()
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        # Excel needs the byte order mark to show Chinese.
+        (folder / f"{self.name}.csv").write_bytes(self.csv().encode("utf-8-sig"))
+        (folder / f"{self.name}.tex").write_bytes(self.latex().encode("utf-8"))
+
+
+def _csv_field(cell: Cell | None) -> str | float:
+    if cell is None or cell.text == formats.MISSING:
+        return ""
+    if cell.value is None:
+        return spreadsheet_text(cell.text)
+    return cell.value if isinstance(cell.value, int) else float(f"{cell.value:.6g}")
