@@ -1,0 +1,84 @@
+"""The relations that a graph may have: the RL4TKGR paper's, and those that a study declares."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from .section import AnyCase, Many, Section
+from .tables import ABSENT_PREFIX, PATIENT
+
+TWIN_PREFIXES = (ABSENT_PREFIX, "suspected_", "family_")
+
+Phrasing = Literal["findings", "diagnoses", "prescription", "labs", "report"]
+
+
+def relation_name(typed: str) -> str:
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", typed).casefold().strip())
+
+
+def _object_type(name: str) -> str:
+    if name == PATIENT:
+        raise ValueError("'patient' is the type of every subject; give the objects another")
+    return name
+
+
+RelationName = Annotated[str, AfterValidator(relation_name)]
+
+
+class Relation(Section):
+    type: Annotated[RelationName, AfterValidator(_object_type)] | None = None
+    """The entity type of its objects. Unset: the relation's own name."""
+    names: Many[RelationName] = Field(default=[])
+    """What else records and studies may call it."""
+    wording: AnyCase[Phrasing] = "findings"
+    """How its text is split."""
+
+
+BUILT_IN_RELATIONS = {
+    "symptom": Relation(names=["症状", "主诉", "symptoms"]),
+    "sign": Relation(names=["体征", "signs"]),
+    "tongue": Relation(names=["舌质", "舌象"]),
+    "coating": Relation(names=["舌苔"]),
+    "pulse": Relation(names=["脉象"]),
+    "diagnosis": Relation(names=["西医诊断", "诊断", "diagnoses"], wording="diagnoses"),
+    "syndrome": Relation(names=["中医证型", "证型", "中医证候", "证候", "syndromes"], wording="diagnoses"),
+    "lab_result": Relation(names=["检验结果", "检验", "化验", "lab_results"], wording="labs"),
+    "endoscopy": Relation(names=["胃镜", "内镜"], wording="report"),
+    "pathology": Relation(names=["病理"], wording="report"),
+    "medication": Relation(names=["药物", "用药", "药品", "处方", "medications"], wording="prescription"),
+    "procedure": Relation(names=["手术操作", "手术", "procedures"], wording="diagnoses"),
+}
+
+
+class Relations:
+    """The built-in relations with a study's own. One that nobody declared has objects of its own type."""
+
+    def __init__(self, declared: Mapping[str, Relation]) -> None:
+        self._known = dict(BUILT_IN_RELATIONS)
+        for name, relation in declared.items():
+            changes = relation.model_dump(exclude_unset=True)
+            base = self._known.get(name, Relation())
+            self._known[name] = base.model_copy(update=changes | {"names": base.names + relation.names})
+        others = {other: name for name, relation in self._known.items() for other in relation.names}
+        self._names = others | {name: name for name in declared}
+
+    def named(self, typed: str) -> str:
+        """The relation that a study or a cell means by these words."""
+        name = relation_name(typed)
+        base = self.base(name)
+        return name.removesuffix(base) + self._names.get(base, base)
+
+    def base(self, name: str) -> str:
+        """The relation that `no_symptom` and its like are twins of."""
+        prefix = next((prefix for prefix in TWIN_PREFIXES if name.startswith(prefix)), "")
+        return name if name in self._known else name.removeprefix(prefix) or name
+
+    def object_type(self, name: str) -> str:
+        base = self.base(name)
+        return self._known.get(base, Relation()).type or ("patient_detail" if base == PATIENT else base)
+
+    def wording(self, name: str) -> Phrasing:
+        return self._known.get(self.base(name), Relation()).wording

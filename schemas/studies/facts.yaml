@@ -1,0 +1,16 @@
+description: One table with a row per observation.
+
+sources:
+  facts:
+    patient_id: patient_id
+    visit_id: visit_id
+    visit_date: visit_date
+    visit_number: visit_number
+    sex: sex
+    age: age
+    facts:
+      any:
+        relation: relation
+        code: entity
+        text: text
+    optional_columns: [visit_id, visit_date, visit_number, sex, age, entity, text]
