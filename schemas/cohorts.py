@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
+from .errors import UserError, did_you_mean
 from .section import AnyCase, Many, Section
-from .tables import Split
+from .tables import ABSENT_PREFIX, Split
 
 ALL = "all"
 GIVEN = "given"
@@ -54,6 +55,45 @@ class CohortDesign(Section):
     """Relations to predict, or `all`. Unset: the usual targets that occur, else all."""
     known_today: Many[AnyCase[str]] | None = None
     """Relations of a visit that the `today` setting may see, each with its `no_` twin."""
+
+    def targets_among(self, relations: list[str]) -> list[str]:
+        if self.targets is None:
+            return [name for name in relations if name in USUAL_TARGETS] or relations
+        if self.targets == [ALL]:
+            return relations
+        _require_relations("targets", self.targets, relations)
+        return [name for name in relations if name.casefold() in self.targets]
+
+    def known_today_among(self, relations: list[str]) -> list[str]:
+        """A target's twin would give the answer away, so it is never known."""
+        _require_relations("known_today", self.known_today or [], [*relations, *map(_stem, relations)])
+        listed = USUALLY_KNOWN_TODAY if self.known_today is None else self.known_today
+        known = set(map(_stem, listed)) - set(map(_stem, self.targets_among(relations)))
+        return [name for name in relations if _stem(name) in known]
+
+
+def _stem(relation: str) -> str:
+    return relation.casefold().removeprefix(ABSENT_PREFIX)
+
+
+def _require_relations(key: str, named: list[str], relations: list[str]) -> None:
+    for name in named:
+        if name not in map(str.casefold, relations):
+            fix = did_you_mean(name, relations) or " Remove it, or map a column to it."
+            raise UserError(f"'{key}' names '{name}', but the records hold no fact of that relation.{fix}")
+
+
+def reason_not_to_train(patients_asked: dict[Split, int]) -> str | None:
+    """`patients_asked` counts the patients who have a target fact to predict."""
+    valid, test = patients_asked["valid"], patients_asked["test"]
+    if min(valid, test) < FEWEST_HELD_OUT_PATIENTS:
+        return (
+            f"too few patients to score: {valid} in validation and {test} in test, "
+            f"where each needs {FEWEST_HELD_OUT_PATIENTS}"
+        )
+    if not patients_asked["train"]:
+        return "no training visit has both a target fact and an earlier visit to predict it from"
+    return None
 
 
 def cohort_title(name: str) -> str:

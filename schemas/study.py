@@ -1,10 +1,12 @@
 """A study: where the records are, what their columns mean, and what to train."""
 
-from pydantic import ByteSize, JsonValue, PositiveFloat, PositiveInt
+from typing import Literal
+
+from pydantic import ByteSize, Field, JsonValue, PositiveFloat, PositiveInt
 
 from .cohorts import CohortDesign
 from .experiment import Experiment
-from .section import Section, StudyPath
+from .section import AnyCase, Many, Section, StudyPath
 from .sources import RecordMapping
 
 
@@ -17,6 +19,9 @@ class Study(RecordMapping, CohortDesign, Experiment):
     """The file or folder of records."""
     demo_scale: PositiveFloat | None = None
     """Without an input, simulate the synthetic clinic at this multiple of the paper's size."""
+    benchmark: bool = False
+    """The input is a folder of train.txt, valid.txt and test.txt, which has no patients and comes split."""
+    exports: Many[AnyCase[Literal["text", "meds"]]] = Field(default=[])
     memory_limit: ByteSize = ByteSize(3 * 1000**3)
     """What DuckDB may hold while building; the rest spills into the output folder."""
     threads: PositiveInt | None = None
