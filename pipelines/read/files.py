@@ -1,0 +1,176 @@
+"""Which files a study's patterns name, and their bytes, whether plain, gzipped or zipped."""
+
+import gzip
+import io
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from ...schemas.encoding import detect_encoding
+from ...schemas.errors import UserError, did_you_mean
+from ...schemas.store.folder import MARKER
+from .limits import check_packing
+
+TABLE_SUFFIX = re.compile(r"\.(csv|tsv|tab|psv|txt|xls[xmb]?|ods|parquet|pq)(\.gz)?$", re.IGNORECASE)
+# Hidden files, Office's lock files and the copies that macOS adds to an archive.
+CLUTTER = (".", "~$", "__MACOSX")
+PAPERWORK = ("readme", "license", "licence", "changelog", "sha256sums", "说明")
+GZIP_START = b"\x1f\x8b"
+ZIP_ENCRYPTED, ZIP_UTF8_NAME = 0x1, 0x800
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str
+    """Its path below the input, as messages and the quarantine give it."""
+    path: Path
+    """The file on disk, which may be an archive."""
+    member: str | None = None
+
+    @contextmanager
+    def open(self) -> Iterator[io.BufferedReader]:
+        """The unpacked bytes."""
+        with _plain_failures(self.name), ExitStack() as stack:
+            stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
+            if self.member:
+                stream = stack.enter_context(zipfile.ZipFile(stream).open(self.member))
+            if stream.peek(2).startswith(GZIP_START):  # type: ignore[attr-defined]
+                unpacked = _Metered(self, stack.enter_context(gzip.GzipFile(fileobj=stream)))
+            else:
+                unpacked = _Metered(self, stream)
+            yield io.BufferedReader(unpacked)
+
+    def start(self, size: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+    def unpacked(self, scratch: Path) -> Path:
+        """A plain file with these bytes, for the formats that are not read from front to back."""
+        with _plain_failures(self.name), self.path.open("rb") as stream:
+            if not self.member and stream.read(2) != GZIP_START:
+                return self.path
+        copy = scratch / "unpacked"
+        with self.open() as source, copy.open("wb") as target:
+            while block := source.read(1 << 20):
+                target.write(block)
+        return copy
+
+
+class _Metered(io.RawIOBase):
+    """Stops an archive that unpacks without end."""
+
+    def __init__(self, file: InputFile, stream: Any) -> None:
+        self.name, self.stream = file.name, stream
+        self.packed, self.unpacked = file.path.stat().st_size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self.stream.readinto(buffer)
+        self.unpacked += size
+        check_packing(self.name, self.packed, self.unpacked)
+        return size
+
+
+@contextmanager
+def _plain_failures(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError):
+        raise UserError(f"{name} is damaged or cut short. Copy or export it again.") from None
+    except NotImplementedError:
+        raise UserError(f"{name} is packed in a way that cannot be read. Unpack it first.") from None
+    except PermissionError:
+        raise UserError(f"{name} may not be read. Close it in other programs, or ask for access.") from None
+
+
+def find_files(root: Path | None, patterns: Sequence[str] = (), required: bool = True) -> list[InputFile]:
+    """The files below `root` that match a pattern, at any depth and in any letter case, in name order.
+
+    A pattern without a suffix names a table in any format, or a folder of such. No pattern means every
+    table. A file given as `root` stands for any required pattern, so that an export may be renamed.
+    """
+    if root is None:
+        raise UserError("The study does not say where the records are. Give --input, or add 'input:' to it.")
+    files = _list_input(root)
+    found = [file for file in files if any(_matches(file, pattern) for pattern in patterns or ["*"])]
+    if found or not required:
+        return found
+    if root.is_file() and len(files) == 1:
+        return files
+    if not patterns:
+        raise UserError(f"{root} holds no CSV, Excel or Parquet file. Point --input at the records.")
+    names = {PurePosixPath(file.name).name for file in files}
+    hint = did_you_mean(patterns[0], names) or " Check --input, and the study's 'file'."
+    raise UserError(f"{root} holds no file named {' or '.join(map(repr, patterns))}.{hint}")
+
+
+def _matches(file: InputFile, pattern: str) -> bool:
+    name, pattern = file.name.casefold(), pattern.casefold().replace("\\", "/").removeprefix("./").rstrip("/")
+    if pattern == "*" and PurePosixPath(name).name.startswith(PAPERWORK):
+        return False
+    spellings = {name, name.removesuffix(".gz")} if "." in pattern else set()
+    if TABLE_SUFFIX.search(name):
+        spellings |= {TABLE_SUFFIX.sub("", name), *map(str, PurePosixPath(name).parents[:-1])}
+    if file.member and ".zip/" in name and "." in pattern:
+        spellings.add(name.partition(".zip/")[0] + ".zip")
+    return any(_ends_with(spelling, pattern) for spelling in spellings) and (
+        pattern != "*" or bool(TABLE_SUFFIX.search(name))
+    )
+
+
+def _ends_with(name: str, pattern: str) -> bool:
+    literal = f"/{name}".endswith(f"/{pattern}")
+    return literal or fnmatchcase(f"/{name}", f"*/{pattern.replace('**/', '')}")
+
+
+def _list_input(root: Path) -> list[InputFile]:
+    if root.is_file():
+        return _contents(root, root.name)
+    if not root.is_dir():
+        siblings = [path.name for path in root.parent.iterdir()] if root.parent.is_dir() else []
+        hint = did_you_mean(root.name, siblings) or " Check --input, or the study's 'input'."
+        raise UserError(f"There is no file or folder {root}.{hint}")
+    files: list[InputFile] = []
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if _may_hold_records(Path(folder, name))]
+        paths = (Path(folder, name) for name in names if not name.startswith(CLUTTER))
+        for path in filter(Path.is_file, paths):
+            files += _contents(path, path.relative_to(root).as_posix())
+    return sorted(files, key=lambda file: file.name)
+
+
+def _may_hold_records(folder: Path) -> bool:
+    """An output folder may lie inside the input, and its tables are no records."""
+    return not folder.name.startswith(CLUTTER) and not (folder / MARKER).exists()
+
+
+def _contents(path: Path, name: str) -> list[InputFile]:
+    if path.suffix.casefold() != ".zip":
+        return [InputFile(name, path)]
+    with _plain_failures(name), zipfile.ZipFile(path) as archive:
+        members = [member for member in archive.infolist() if not member.is_dir()]
+    if any(member.flag_bits & ZIP_ENCRYPTED for member in members):
+        raise UserError(f"{name} has a password. Unpack it first.")
+    check_packing(name, path.stat().st_size, sum(member.file_size for member in members))
+    return [
+        InputFile(f"{name}/{_member_name(member)}", path, member.filename)
+        for member in sorted(members, key=lambda member: member.filename)
+        if not any(step.startswith(CLUTTER) for step in PurePosixPath(member.filename).parts)
+    ]
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """Windows writes names in its own code page, and `zipfile` takes that to be cp437."""
+    if member.flag_bits & ZIP_UTF8_NAME or member.filename.isascii():
+        return member.filename
+    written = member.filename.encode("cp437")
+    return written.decode(detect_encoding(written), errors="replace")

@@ -1,0 +1,178 @@
+"""Files of any format as one DuckDB view of text cells, with an account of every row."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...schemas.errors import UserError
+from ..database import Database
+from .delimited import DelimitedText
+from .files import InputFile
+from .grid import Block, Grid
+from .header import Header, Wanted, find_header
+from .limits import CELL_BYTES, COLUMNS
+from .parquet import ParquetTable
+from .spool import Spool
+from .workbook import open_sheets
+
+__all__ = ["Cells", "Part", "Wanted", "open_grids", "read_table"]
+
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+POSITION = [("part", pa.int32()), ("row", pa.int64())]
+
+
+@dataclass
+class Part:
+    """One file, or one sheet, and what became of the rows below its header."""
+
+    file: str
+    sheet: str | None
+    headers: dict[str, str] = field(default_factory=dict)
+    """Per key that was found, its column's name as written."""
+    rows: int = 0
+    """Those in the view, the malformed ones among them."""
+    malformed: int = 0
+    empty: int = 0
+    repeated_headers: int = 0
+
+    def __str__(self) -> str:
+        return self.file if self.sheet is None else f"{self.file}, sheet '{self.sheet}'"
+
+
+@dataclass(frozen=True)
+class Cells:
+    parts: tuple[Part, ...]
+
+    def has(self, key: str) -> bool:
+        return any(key in part.headers for part in self.parts)
+
+
+def read_table(
+    db: Database,
+    view: str,
+    files: Sequence[InputFile],
+    wanted: Sequence[Wanted],
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Cells:
+    """Make the view `view(part, row, malformed, <key>...)`, in one pass over the files.
+
+    Cells are as typed, and null where empty. A malformed row has its cells by position from the left, and
+    all its fields in the view `<view>_malformed(part, row, cell)`.
+    """
+    columns = [*POSITION, ("malformed", pa.bool_()), *((column.key, pa.string()) for column in wanted)]
+    parts: list[Part] = []
+    with (
+        Spool(db, view, pa.schema(columns)) as rows,
+        Spool(db, f"{view}_malformed", pa.schema([*POSITION, ("cell", pa.string())])) as fields,
+    ):
+        for file in files:
+            for grid, header in _tables(
+                open_grids(file, db.scratch, wanted, sheet, encoding), file, wanted, sheet
+            ):
+                part = Part(file.name, grid.sheet)
+                places = header.positions(wanted, str(part))
+                part.headers = {key: header.names[place].strip() for key, place in places.items()}
+                for block in grid.body(header):
+                    rows.add(_records(block, header, places, part), part=len(parts))
+                    fields.add(_malformed_fields(block), part=len(parts))
+                parts.append(part)
+    return Cells(tuple(parts))
+
+
+def open_grids(
+    file: InputFile,
+    scratch: Path,
+    wanted: Sequence[Wanted] = (),
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Iterator[Grid]:
+    """The format is told by content: many an `.xls` from a hospital system is tab-separated text."""
+    start = file.start(4)
+    if start in WORKBOOK_STARTS:
+        yield from open_sheets(file.unpacked(scratch), file.name, sheet)
+    elif start == b"PAR1":
+        yield ParquetTable(file.unpacked(scratch), file.name)
+    else:
+        yield DelimitedText(file, encoding, wanted)
+
+
+def _tables(
+    grids: Iterator[Grid], file: InputFile, wanted: Sequence[Wanted], sheet: str | None
+) -> Iterator[tuple[Grid, Header]]:
+    """A file's tables. Sheets about something else are passed over, unless the study names them."""
+    widths: set[int] = set()
+    passed_over: list[tuple[Header, Part]] = []
+    for grid in grids:
+        header, part = find_header(grid.head, wanted), Part(file.name, grid.sheet)
+        if len(header.names) > COLUMNS:
+            raise UserError(f"{part} has over {COLUMNS:,} columns, the limit. Export only those needed.")
+        if not any(name.strip() for name in header.names):
+            continue
+        if sheet is None and (header.missing(wanted) or not header.places):
+            passed_over.append((header, part))
+        else:
+            widths.add(len(header.names))
+            yield grid, header
+    for header, part in sorted(passed_over, key=lambda passed: -len(passed[0].places)):
+        # A sheet shaped like the others, but for one name, is a month that would go missing.
+        is_mistyped = len(header.names) in widths and len(header.missing(wanted)) == 1 < len(header.places)
+        if is_mistyped or not widths:
+            header.positions(wanted, str(part))
+    if not widths:
+        problem = "has none of the study's columns" if passed_over else "is empty"
+        raise UserError(f"{file.name} {problem}. Export it again, with a header and the records.")
+
+
+def _records(block: Block, header: Header, places: dict[str, int], part: Part) -> dict[str, pa.Array]:
+    """The block's wanted cells, without the rows that are empty or repeat the header; counted in `part`."""
+    empty, repeated = _empty_rows(block), _repeated_headers(block, header)
+    columns = {key: block.columns[place] for key, place in places.items()}
+    for key, cells in columns.items():
+        if cells.nbytes > CELL_BYTES and pc.max(sizes := pc.binary_length(cells)).as_py() > CELL_BYTES:
+            row = block.rows[pc.index(pc.greater(sizes, CELL_BYTES), True).as_py()]
+            raise UserError(
+                f"{part}, row {row:,}: the cell in '{part.headers[key]}' is over {CELL_BYTES:,} bytes, "
+                "the limit. Shorten it, or leave that column out of the study."
+            )
+    malformed = np.isin(block.rows, list(block.malformed))
+    columns |= {"row": pa.array(block.rows), "malformed": pa.array(malformed)}
+    keep = np.ones(len(block.rows), bool)
+    keep[empty[~malformed[empty]]] = False
+    part.empty += int((~keep).sum())
+    keep[repeated] = False
+    part.repeated_headers += len(repeated)
+    part.malformed += int(malformed[keep].sum())
+    part.rows += int(keep.sum())
+    return columns if keep.all() else {key: cells.filter(keep) for key, cells in columns.items()}
+
+
+def _empty_rows(block: Block) -> np.ndarray:
+    found = np.arange(len(block.rows))
+    for cells in block.columns.values():
+        if len(found):
+            suspects = cells if len(found) == len(cells) else cells.take(found)
+            found = found[np.array(pc.utf8_is_space(suspects).fill_null(True))]
+    return found
+
+
+def _repeated_headers(block: Block, header: Header) -> np.ndarray:
+    found = np.arange(len(block.rows))
+    for place, name in enumerate(header.names):
+        if len(found) and name.strip() and place in block.columns:
+            cells = block.columns[place]
+            suspects = cells if len(found) == len(cells) else cells.take(found)
+            found = found[np.array(pc.equal(suspects, name).fill_null(False))]
+    return found
+
+
+def _malformed_fields(block: Block) -> dict[str, pa.Array]:
+    fields = [(row, cell) for row, cells in block.malformed.items() for cell in cells if cell.strip()]
+    return {
+        "row": pa.array([row for row, _ in fields], pa.int64()),
+        "cell": pa.array([cell for _, cell in fields], pa.string()),
+    }
