@@ -1,6 +1,6 @@
 """Rows on their way into DuckDB.
 
-They go through a private Parquet file: dictionary-encoded, it is quick to scan many times and holds no memory.
+They go through a private Parquet file, which is quick to scan many times and holds no memory.
 """
 
 import uuid
