@@ -9,7 +9,7 @@ run: setup
 	$(BIN)/dagster asset materialize --select cgtkg_splits+
 
 test: setup
-	$(BIN)/pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 # mypy knows a package by its folder's name, so it is shown the four folders under one called cgtkg.
 lint: setup

@@ -57,7 +57,8 @@ _CUT_NUMBERED = """
 # Validation and test take the two ends of the draw, as in a numbered cohort, so that tuning on one cohort's
 # validation patients never touches the test patients of another.
 _PLACE_IN_ALL = f"""
-    SELECT subject_id, CASE WHEN draw < 0.1 THEN 'valid' WHEN draw >= 0.9 THEN 'test' ELSE 'train' END AS side,
+    SELECT subject_id,
+        CASE WHEN draw < 0.1 THEN 'valid' WHEN draw >= 0.9 THEN 'test' ELSE 'train' END AS side,
         CASE
             WHEN NOT order_is_sure THEN 'a visit could not be established'
             WHEN visit_count < 2 THEN 'too few visits'

@@ -1,7 +1,15 @@
 """The one error that users see."""
 
-from collections.abc import Iterable
+import errno
+import os
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from pathlib import Path
+from traceback import extract_tb
+from typing import TypeVar
+
+Result = TypeVar("Result")
+_OUR_FOLDERS = [Path(__file__).parents[1] / name for name in ("assets", "model", "pipelines", "schemas")]
 
 
 class UserError(Exception):
@@ -17,3 +25,45 @@ def did_you_mean(typed: str, known: Iterable[str]) -> str:
     by_folded = {name.casefold(): name for name in known}
     nearest = get_close_matches(typed.casefold(), by_folded, n=1)
     return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+
+
+def without_values(error: Exception) -> str:
+    """What went wrong and where, without the error's own text, in which a library may have quoted a cell."""
+    trail = [
+        f"{Path(frame.filename).relative_to(folder.parent).as_posix()}:{frame.lineno}"
+        for frame in extract_tb(error.__traceback__)
+        for folder in _OUR_FOLDERS
+        if Path(frame.filename).is_relative_to(folder)
+    ]
+    return f"{type(error).__name__} at {' < '.join(reversed(trail[-3:]))}"
+
+
+def as_user_error(error: Exception) -> UserError | None:
+    """The message for a failure that the user can mend; None for a fault of ours."""
+    if isinstance(error, UserError):
+        return UserError(str(error))
+    # DuckDB, Arrow and safetensors wrap the system's error in their own, and keep only its wording.
+    if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)):
+        return UserError("A file could not be written: the disk is full. Make room and run again to go on.")
+    if isinstance(error, OSError) and error.strerror and error.filename:
+        return UserError(f"{error.filename}: {error.strerror}.")
+    if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryException":
+        return UserError(
+            "There is not enough memory. Raise the study's 'memory_limit', or lower its 'threads'."
+        )
+    return None
+
+
+def guarded(work: Callable[[], Result]) -> Result:
+    """Do `work`, and let nothing out of it but a UserError. CGTKG_DEBUG=1 lets the original through."""
+    try:
+        return work()
+    except Exception as error:
+        if os.environ.get("CGTKG_DEBUG"):
+            raise
+        safe = as_user_error(error) or UserError(
+            f"cgtkg met an unexpected {without_values(error)}. Its text is withheld, as it may quote "
+            "a record; set CGTKG_DEBUG=1 to see it."
+        )
+    # Raised out here, since Dagster stores even a suppressed `__context__`.
+    raise safe

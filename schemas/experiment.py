@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt
 from .errors import did_you_mean
 from .models import CATALOGUE
 from .models.entry import Hyperparameters
-from .runs import Setting
+from .runs import RunKey, Setting
 from .section import AnyCase, Many, Section
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -26,10 +26,23 @@ ModelName = Annotated[AnyCase[str], AfterValidator(_in_catalogue)]
 class Experiment(Section):
     models: Many[ModelName] = Field(default=["rl4tkgr", "recurrence", "popularity"], min_length=1)
     seeds: Many[NonNegativeInt] = Field(default=[0], min_length=1)
+    seeds_by_model: dict[ModelName, Many[NonNegativeInt]] = Field(default={})
+    """Replaces `seeds` for the models that it names."""
     settings: Many[AnyCase[Setting]] = Field(default=["forecast"], min_length=1)
     training: dict[ModelName, dict[str, Any]] = Field(default={})
     """Per model, the hyperparameters that differ from its defaults."""
     device: AnyCase[Device] = "auto"
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then do the training."""
+
+    def run_keys(self, cohort: str) -> list[RunKey]:
+        keys = [
+            RunKey(cohort, model, setting, seed)
+            for setting in self.settings
+            for model in self.models
+            for seed in self.seeds_by_model.get(model, self.seeds)
+        ]
+        return list(dict.fromkeys(keys))
 
     def hyperparameters(self, model: str) -> Hyperparameters:
         entry = CATALOGUE[model]

@@ -11,7 +11,8 @@ from .sources import RecordMapping
 
 
 class Study(RecordMapping, CohortDesign, Experiment):
-    name: str
+    name: str = Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")
+    """Names the default output folder. Unset: the study file's name."""
     description: str = ""
     synthetic: bool = False
     """Every report then says that its records are made up."""
@@ -29,3 +30,7 @@ class Study(RecordMapping, CohortDesign, Experiment):
     def part(self, section: type[Section]) -> dict[str, JsonValue]:
         """One section's keys, so that a stage is redone only when its own settings change."""
         return self.model_dump(mode="json", include=set(section.model_fields))
+
+    def heading(self) -> dict[str, JsonValue]:
+        """The keys that every report shows."""
+        return self.model_dump(mode="json", include={"name", "description", "synthetic"})

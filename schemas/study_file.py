@@ -12,36 +12,38 @@ from .errors import UserError, did_you_mean
 from .section import Section
 from .study import Study
 
-BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "studies").glob("*.yaml"))}
+BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("studies/*.yaml"))}
+PRESETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("presets/*.yaml"))}
 LARGEST_STUDY_BYTES = 1_000_000
 MOST_STUDY_VALUES = 200_000
 
 
 def load_study(name_or_path: str | Path | None = None, records: str | Path | None = None) -> Study:
     """The study to run. `records` replaces its own input, and alone means the `facts` study."""
-    path = _locate(str(name_or_path or ("facts" if records else "demo")))
+    study = locate_study(name_or_path or ("facts" if records else "demo"))
+    path = BUILT_IN.get(study, Path(study))
     keys = _read_keys(path)
-    if base := keys.pop("extends", None):
-        keys = _merge(_built_in_keys(base, path), keys)
+    for key, choices in (("extends", BUILT_IN), ("preset", PRESETS)):
+        while choice := keys.pop(key, None):
+            if (base := choices.get(str(choice).casefold())) is None:
+                raise UserError(f"{path.name}: '{key}' must be one of: {', '.join(choices)}.")
+            keys = _merge(_read_keys(base), keys)
     if records:
         keys["input"] = Path(records).expanduser().resolve()
     return _validate({"name": path.stem} | keys, path)
 
 
-def _locate(study: str) -> Path:
-    path = BUILT_IN.get(study.casefold()) or Path(study).expanduser()
-    if not path.is_file():
+def locate_study(name_or_path: str | Path) -> str:
+    """A built-in study's name, or a study file's absolute path."""
+    typed = str(name_or_path)
+    if typed.casefold() in BUILT_IN:
+        return typed.casefold()
+    if not (path := Path(typed).expanduser()).is_file():
         raise UserError(
-            f"There is no study '{study}'.{did_you_mean(study, BUILT_IN)} "
+            f"There is no study '{typed}'.{did_you_mean(typed, BUILT_IN)} "
             f"Give the path of a study file, or one of: {', '.join(BUILT_IN)}."
         )
-    return path.resolve()
-
-
-def _built_in_keys(base: Any, extended_by: Path) -> dict[str, Any]:
-    if (name := str(base).casefold()) not in BUILT_IN:
-        raise UserError(f"{extended_by.name}: 'extends' must be one of: {', '.join(BUILT_IN)}.")
-    return _read_keys(BUILT_IN[name])
+    return str(path.resolve())
 
 
 def _merge(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -116,7 +118,7 @@ def _describe(problem: ErrorDetails, within: tuple[str, ...]) -> str:
     steps = [str(step) for step in (*within, *problem["loc"])]
     key = ".".join(step for step in steps if "[" not in step)
     if problem["type"] == "extra_forbidden":
-        hint = did_you_mean(steps[-1], _all_keys(Section) - {steps[-1]} | {"extends"})
+        hint = did_you_mean(steps[-1], _all_keys(Section) - {steps[-1]} | {"extends", "preset"})
         return f"'{key}' is not a study key.{hint or ' Remove it.'}"
     if problem["type"] == "missing":
         return f"'{key}' is missing. Add it."

@@ -21,3 +21,17 @@ def reference_data():
     if not (folder := os.environ.get("CGTKG_REFERENCE_DATA")):
         pytest.skip("CGTKG_REFERENCE_DATA does not name the folder of public data sets")
     return Path(folder).resolve()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CGTKG_SKIPS_FAIL"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def without_the_users_settings(monkeypatch):
+    for name in ("CGTKG_STUDY", "CGTKG_INPUT", "CGTKG_OUTPUT", "DAGSTER_HOME"):
+        monkeypatch.delenv(name, raising=False)

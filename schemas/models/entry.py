@@ -28,6 +28,10 @@ class Entry:
     """False for a model with per-patient parameters."""
     runs_on_benchmarks: bool = False
 
+    @property
+    def module(self) -> str:
+        return self.implementation.partition(":")[0]
+
     def cannot_train_on(self, kind: CohortKind) -> str | None:
         if kind == "all" and not self.serves_new_patients:
             return "it learns an embedding per patient, and this cohort's test patients are new to it"

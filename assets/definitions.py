@@ -1,0 +1,32 @@
+"""Everything that Dagster loads."""
+
+import dagster as dg
+
+from .checks import graph_checks, split_checks
+from .console import plain_console
+from .graph import entities, quadruples, relations, visit_records
+from .models import MODEL_ASSETS
+from .reports import evaluation, evaluation_report, every_run_finished
+from .resources import StudyResource
+from .splits import cgtkg_splits
+
+defs = dg.Definitions(
+    assets=[
+        *(visit_records, entities, relations, quadruples, cgtkg_splits),
+        *MODEL_ASSETS,
+        *(evaluation, evaluation_report),
+    ],
+    asset_checks=[graph_checks, split_checks, every_run_finished],
+    jobs=[
+        dg.define_asset_job("run", description="From the records to the evaluation report."),
+        dg.define_asset_job(
+            "build",
+            dg.AssetSelection.groups("graph"),
+            description="From the records to the splits and the quality report. Trains nothing.",
+        ),
+    ],
+    resources={"study": StudyResource()},
+    loggers={"console": plain_console},
+    # A process per step would spend longer importing than working.
+    executor=dg.in_process_executor,
+)

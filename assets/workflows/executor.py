@@ -1,0 +1,49 @@
+"""Where jobs run: here, one after another, or on the workers of a Dask scheduler."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...model.job import Job, attempt
+from ...schemas.errors import UserError
+
+_CONNECT_SECONDS = 20
+
+
+class Attempt(NamedTuple):
+    job: Job
+    failure: str | None
+
+
+def run_jobs(jobs: list[Job], scheduler: str | None) -> Iterator[Attempt]:
+    """In the order in which they end."""
+    if scheduler and jobs:
+        return _on_workers(jobs, scheduler)
+    return (Attempt(job, attempt(job)) for job in jobs)
+
+
+def _on_workers(jobs: list[Job], scheduler: str) -> Iterator[Attempt]:
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError:
+        raise UserError(
+            "'scheduler' needs Dask. Install cgtkg with its extra: pip install '.[dask]'."
+        ) from None
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError):
+        raise UserError(
+            f"No Dask scheduler with a worker answers at {scheduler}. Start them first."
+        ) from None
+    with client:
+        # The scheduler hands a lost worker's job to another, which resumes from the checkpoint.
+        futures = {client.submit(attempt, job, pure=False): job for job in jobs}
+        for future in as_completed(futures, loop=client.loop):
+            job = futures[future]
+            try:
+                failure = future.result()
+            except KilledWorker:
+                failure = "every worker that took it up died"
+            if not failure and not job.artifact.current(job.recipe(job.split.whole())):
+                failure = "its worker runs another version of cgtkg, or does not share the output folder"
+            yield Attempt(job, failure)

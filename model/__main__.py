@@ -1,0 +1,46 @@
+"""Train on a host that has a split folder and no records: `python -m cgtkg.model CG-TKG-4 --device cuda`."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import get_args
+
+from ..schemas.cohorts import Cohort
+from ..schemas.errors import UserError, guarded
+from ..schemas.experiment import Device
+from ..schemas.plan import Plan
+from ..schemas.store.artifact import MANIFEST, Artifact
+from .job import Job
+
+
+def train_planned_runs(folder: Path, to: Path, models: list[str], device: Device) -> None:
+    if not (folder / MANIFEST).is_file():
+        raise UserError(f"{folder} is not a split folder. Copy a whole splits/CG-TKG-<cohort> folder here.")
+    split = Artifact.portable(f"splits/{Cohort.read(folder).title}", folder)
+    plan = Plan.read(folder)
+    runs = [run for run in plan.runs if not models or run.key.model in models]
+    if not runs:
+        raise UserError(" ".join(["The study plans no such run on this cohort.", *plan.left_out]))
+    for run in runs:
+        job = Job(run, split, to, device)
+        state = "up to date" if job.run().skipped else "trained"
+        print(f"{run.key}: {state}, in {job.artifact.folder}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m cgtkg.model", description="Train a split folder's runs.")
+    parser.add_argument("split", type=Path, help="a copy of splits/CG-TKG-<cohort>")
+    parser.add_argument("--to", type=Path, default=Path(), help="where models/ is written (default: here)")
+    parser.add_argument(
+        "--model", action="append", default=[], help="train only this one of the study's models"
+    )
+    parser.add_argument("--device", choices=get_args(Device), default="auto")
+    arguments = parser.parse_args()
+    try:
+        guarded(lambda: train_planned_runs(arguments.split, arguments.to, arguments.model, arguments.device))
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

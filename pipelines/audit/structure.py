@@ -1,0 +1,110 @@
+"""The checks that hold the graph and the splits to their schema. Any offender stops the run."""
+
+from pathlib import Path
+
+from ...schemas.cohorts import GIVEN
+from ...schemas.store.artifact import Artifact
+from ...schemas.store.manifest import Summary
+from ...schemas.study import Study
+from ...schemas.tables import ENTITIES, PATIENT, QUADRUPLES, RELATIONS, SPLIT_FACTS, VISITS
+from ..database import connect, literal_path
+from .check import CHECKS, Check, write_outcomes
+
+GRAPH_OUTCOMES = CHECKS.moved_to("audit/graph_checks.parquet")
+SPLIT_OUTCOMES = CHECKS.moved_to("audit/split_checks.parquet")
+
+
+def _invariant(name: str, description: str, query: str) -> Check:
+    remedy = "No input should cause this. Build into a new output folder, and report it if it recurs."
+    return Check(name, "conformance", description, remedy, query, blocking=True)
+
+
+def _has_its_type(role: str) -> Check:
+    return _invariant(
+        f"{role}_types",
+        f"Every {role} has the entity type that its relation asks for.",
+        f"""SELECT sum(facts) FILTER (entity_type <> {role}_type), sum(facts) FROM {role}s
+        LEFT JOIN relations USING (relation_id) LEFT JOIN entities USING (entity_id)""",
+    )
+
+
+GRAPH_CHECKS = (
+    _has_its_type("subject"),
+    _has_its_type("object"),
+    _invariant(
+        "no_dangling_ids",
+        "Every id in a quadruple is in the table of entities or of relations.",
+        """SELECT sum(facts) FILTER (entities.name IS NULL OR relations.name IS NULL), sum(facts)
+        FROM (FROM subjects UNION ALL FROM objects)
+        LEFT JOIN relations USING (relation_id) LEFT JOIN entities USING (entity_id)""",
+    ),
+    _invariant(
+        "no_duplicate_facts",
+        "No quadruple occurs twice.",
+        """SELECT count(*) - (SELECT count(*) FROM (SELECT DISTINCT * FROM quadruples)), count(*)
+        FROM quadruples""",
+    ),
+    _invariant(
+        "no_gap_in_visits",
+        "A patient's visits are numbered 1, 2, 3 and so on, and every fact lies in one of them.",
+        f"""SELECT count(*) FILTER (first <> 1 OR last <> listed OR listed <> named), count(*)
+        FROM (
+            SELECT subject_id, min(visit_index) AS first, max(visit_index) AS last,
+                count(is_listed) AS listed, count(*) AS named
+            FROM (SELECT DISTINCT subject_id, visit_index FROM quadruples)
+            FULL JOIN (SELECT subject_id, visit_index, true AS is_listed FROM visits)
+                USING (subject_id, visit_index)
+            GROUP BY subject_id
+        )
+        JOIN entities ON subject_id = entity_id WHERE entity_type = '{PATIENT}'""",
+    ),
+)
+
+SPLIT_CHECKS = (
+    _invariant(
+        "no_test_visit_in_training",
+        "Training holds nothing of a validation or test visit, nor of a later visit of that patient.",
+        """SELECT count(*) FILTER (visit_index <= last_trained), count(*) FROM split_visits
+        LEFT JOIN (
+            SELECT cohort, subject_id, max(visit_index) AS last_trained
+            FROM split_visits WHERE split = 'train' GROUP BY ALL
+        ) USING (cohort, subject_id)
+        WHERE split <> 'train'""",
+    ),
+    _invariant(
+        "valid_and_test_share_no_patient",
+        "No patient is in both validation and test.",
+        f"""SELECT count(*) FILTER (sides > 1), count(*) FROM (
+            SELECT count(DISTINCT split) AS sides FROM split_visits
+            WHERE split <> 'train' AND cohort <> '{GIVEN}' GROUP BY cohort, subject_id
+        )""",
+    ),
+)
+
+
+def write_graph_checks(study: Study, output: Path, staging: Path) -> Summary:
+    with connect(study, staging) as database:
+        database.open(output, ENTITIES, RELATIONS, QUADRUPLES, VISITS)
+        for role in ("subject", "object"):
+            database.run(
+                f"""CREATE TABLE {role}s AS
+                SELECT {role}_id AS entity_id, relation_id, count(*) AS facts FROM quadruples GROUP BY ALL"""
+            )
+        write_outcomes(GRAPH_OUTCOMES, staging, [check.run(database) for check in GRAPH_CHECKS])
+    return {}
+
+
+def write_split_checks(study: Study, output: Path, staging: Path) -> Summary:
+    with connect(study, staging) as database:
+        database.run("CREATE TABLE split_visits (cohort TEXT, split TEXT, subject_id INT, visit_index INT)")
+        for cohort in study.cohorts:
+            for split, table in SPLIT_FACTS.items():
+                database.run(
+                    """INSERT INTO split_visits SELECT DISTINCT $cohort, $split, subject_id, visit_index
+                    FROM read_parquet($path, hive_partitioning = false)""",
+                    cohort=cohort,
+                    split=split,
+                    path=literal_path(Artifact.split(output, cohort).folder / table.path),
+                )
+        write_outcomes(SPLIT_OUTCOMES, staging, [check.run(database) for check in SPLIT_CHECKS])
+    return {}

@@ -1,0 +1,21 @@
+# Every table and figure of the RL4TKGR paper. A study's own keys win over these.
+cohorts: [4, 8, 12]
+targets: all
+seeds: [0, 1, 2, 3, 4]
+models:
+  - rl4tkgr
+  - pathsum
+  - recurrence
+  - popularity
+  - titer
+  - transe
+  - distmult
+  - rgcn
+  - rl4tkgr-no-encoder
+  - rl4tkgr-no-reward
+  - rl4tkgr-no-both
+  - rl4tkgr-alpha-0
+  - rl4tkgr-alpha-0.25
+  - rl4tkgr-alpha-0.5
+  - rl4tkgr-alpha-0.75
+  - rl4tkgr-alpha-1

@@ -1,0 +1,81 @@
+"""The output folder as a whole: that it is ours, and that one run at a time writes to it."""
+
+import json
+import os
+import shutil
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..errors import UserError
+from .files import whole_file
+from .manifest import FORMAT_VERSION, refuse_newer_format
+
+MARKER = "cgtkg.json"
+_LOCK = ".lock"
+_HOLDER = ".lock-holder"
+_UNFINISHED = (".writing-", ".staging-", ".scratch-")
+_LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
+
+
+def require_output(output: Path) -> None:
+    """For a command that reads what an earlier run wrote."""
+    if not (output / MARKER).is_file():
+        raise UserError(f"{output} holds no cgtkg output. Run `cgtkg run` first, or name the right --output.")
+    _refuse_newer(output)
+
+
+@contextmanager
+def hold(output: Path) -> Iterator[None]:
+    """Be the only writer. The system frees the lock when its process dies; the same thread may nest it."""
+    _refuse_foreign(output)
+    _refuse_newer(output)
+    output.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(output / _LOCK, timeout=0, mode=0o600, is_singleton=True)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise UserError(
+            f"{output} is in use by {_holder(output)}. Wait, or choose another --output."
+        ) from None
+    try:
+        if lock.lock_counter == 1:
+            _move_in(output)
+        yield
+    finally:
+        lock.release()
+
+
+def _refuse_foreign(output: Path) -> None:
+    if not output.exists() or (output / MARKER).is_file():
+        return
+    harmless = (_LOCK, *_UNFINISHED, *_LEFT_BY_FILE_MANAGERS)
+    if not output.is_dir() or not all(path.name.startswith(harmless) for path in output.iterdir()):
+        raise UserError(
+            f"{output} holds files that cgtkg did not write. Name a new or empty --output folder."
+        )
+
+
+def _refuse_newer(output: Path) -> None:
+    with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+        refuse_newer_format(json.loads((output / MARKER).read_bytes())["format_version"], output)
+
+
+def _holder(output: Path) -> str:
+    with suppress(OSError):
+        return (output / _HOLDER).read_text(encoding="utf-8")
+    return "another run"
+
+
+def _move_in(output: Path) -> None:
+    for prefix in _UNFINISHED:
+        for leftover in list(output.rglob(f"{prefix}*")):
+            shutil.rmtree(leftover, ignore_errors=True)
+    holder = f"process {os.getpid()} on {socket.gethostname()}, since {datetime.now():%H:%M:%S}"
+    for name, text in {MARKER: json.dumps({"format_version": FORMAT_VERSION}), _HOLDER: holder}.items():
+        with whole_file(output / name) as draft:
+            draft.write_text(text, encoding="utf-8")
