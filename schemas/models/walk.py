@@ -1,3 +1,58 @@
-from .entry import Entry
+"""The walking models: RL4TKGR, its ablations, and TITer."""
 
-ENTRIES: tuple[Entry, ...] = ()
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+
+from .entry import Entry
+from .training import Training
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Walking(Training):
+    """What RL4TKGR and TITer share. A batch counts distinct (subject, relation, visit) queries."""
+
+    epochs: PositiveInt = 30
+    validate_every: PositiveInt = 3
+    patience: PositiveInt = 3
+    entity_dimension: PositiveInt = 100
+    relation_dimension: PositiveInt = 100
+    time_dimension: PositiveInt = 20
+    hidden_dimension: PositiveInt = 100
+    hops: PositiveInt = 3
+    actions: Annotated[int, Field(ge=2)] = 50
+    """Open at each hop, staying put included."""
+    same_relation: NonNegativeInt = 35
+    """At most so many actions go to edges of the query's relation, before the last hop."""
+    rollouts: PositiveInt = 2
+    """Walks sampled for each training query."""
+    entropy_weight: NonNegativeFloat = 0.3
+    beam: PositiveInt = 100
+    validation_beam: PositiveInt = 30
+    """The beam between epochs."""
+    beam_floor: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """A walk with less than this share of the best walk's probability leaves the beam."""
+    scale: float = 0.1
+    relation_scale: float = 0.1
+    dropout: float = 0.0
+
+
+class RL4TKGRSettings(Walking):
+    history_encoder: bool = True
+    """Without it, the policy is the MLP channel alone."""
+    alpha: Share | None = None
+    """The historical reward's weight. Unset, it is each query's beta."""
+
+
+ENTRIES: tuple[Entry, ...] = (
+    Entry(
+        "rl4tkgr",
+        "Walks the graph with a history channel and a non-history channel, trained by REINFORCE",
+        "rl4tkgr",
+        "model.walk.rl4tkgr:RL4TKGR",
+        RL4TKGRSettings(),
+        serves_new_patients=False,
+        runs_on_benchmarks=True,
+    ),
+)

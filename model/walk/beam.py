@@ -1,0 +1,86 @@
+"""Beam search over walks, and what is read from it: scores and the paths behind them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..history import Queries
+from ..interface import Reasons
+from .edges import NO_FACT, Actions, Edges, Place
+
+State = tuple[Tensor, ...]
+"""What a policy remembers, a row per walk."""
+Policy = Callable[[State, Place, Actions], tuple[State, Tensor]]
+"""From the state before the last hop, that hop and the next actions: the new state, and their probabilities."""
+
+PATHS_SHOWN = 3
+
+
+class Walks(NamedTuple):
+    """Unfinished walks."""
+
+    row: Tensor
+    """The query of each."""
+    place: Place
+    state: State
+
+    @classmethod
+    def start(cls, queries: Queries, state: State, stay: int) -> "Walks":
+        row = torch.arange(len(queries.subject), device=queries.subject.device)
+        return cls(row, Place(torch.full_like(row, stay), queries.subject, torch.zeros_like(row)), state)
+
+    def move(self, actions: Actions, walk: Tensor, choice: Tensor) -> "Walks":
+        state = tuple(part.index_select(0, walk) for part in self.state)
+        return Walks(self.row[walk], actions.take(walk, choice), state)
+
+
+class Endings(NamedTuple):
+    """The walks that a beam kept, each with all its last hops."""
+
+    row: Tensor
+    trail: Tensor
+    """[walks, hops - 1] The facts walked so far."""
+    actions: Actions
+    probability: Tensor
+    """[walks, actions] Of the whole path."""
+
+    def scores(self, queries: int, candidates: slice) -> Tensor:
+        """[queries, candidates] The log of the summed probability of the paths that end in each."""
+        count = candidates.stop - candidates.start
+        # A column on either side takes the walks that end in no candidate.
+        column = (self.actions.node - candidates.start + 1).clamp(0, count + 1)
+        total = self.probability.new_zeros(queries, count + 2)
+        cell = self.row[:, None] * (count + 2) + column
+        total.view(-1).index_add_(0, cell.flatten(), self.probability.flatten())
+        return total[:, 1:-1].log()
+
+
+def search(
+    edges: Edges, policy: Policy, queries: Queries, state: State, *, hops: int, beam: int, floor: float
+) -> Endings:
+    """Keep each query's `beam` likeliest walks, less those under `floor`. The last hop drops nothing."""
+    walks = Walks.start(queries, state, edges.stay)
+    so_far = torch.ones_like(walks.row, dtype=torch.float)
+    trail = walks.row.new_empty(len(walks.row), 0)
+    slot, slots = torch.zeros_like(walks.row), 1
+    for hops_left in reversed(range(hops)):
+        actions = edges.actions(queries.take(walks.row), walks.place, hops_left)
+        state, chances = policy(walks.state, walks.place, actions)
+        probability = so_far[:, None] * chances
+        if not hops_left:
+            break
+        width = probability.shape[1]
+        by_query = probability.new_zeros(len(queries.subject), slots, width)
+        by_query[walks.row, slot] = probability
+        walk_at = walks.row.new_zeros(by_query.shape[:2])
+        walk_at[walks.row, slot] = torch.arange(len(slot), device=slot.device)
+        slots = min(beam, slots * width)
+        best, cell = by_query.flatten(1).topk(slots)
+        row, slot = (best > floor * best[:, :1]).nonzero(as_tuple=True)
+        so_far, cell = best[row, slot], cell[row, slot]
+        walk, choice = walk_at[row, cell // width], cell % width
+        trail = torch.cat([trail[walk], edges.facts(actions, walk, choice)[:, None]], dim=1)
+        walks = walks._replace(state=state).move(actions, walk, choice)
+    return Endings(walks.row, trail, actions, probability)

@@ -1,0 +1,120 @@
+"""The actions open to a walk, found by binary search in sorted edges."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..history import History, Queries
+
+_MOMENTS = 2**24
+_PATIENT = -1
+NO_FACT = -1
+
+
+class Place(NamedTuple):
+    """Where walks stand, and by which relation and how old a fact they came."""
+
+    relation: Tensor
+    node: Tensor
+    lag: Tensor
+    """Visits between the fact and the query."""
+
+
+class Actions(NamedTuple):
+    """[walks, width] The first of each row is to stay put."""
+
+    relation: Tensor
+    node: Tensor
+    lag: Tensor
+    edge: Tensor
+    allowed: Tensor
+
+    def take(self, walk: Tensor, choice: Tensor) -> Place:
+        return Place(self.relation[walk, choice], self.node[walk, choice], self.lag[walk, choice])
+
+
+class Edges:
+    """Lists of edges, each from old to new, laid end to end.
+
+    A node has a list per relation and one of all its edges. It has them twice: the facts that it shares, and
+    those that a query about the node itself may see. So what a query sees of a list is always its beginning.
+    """
+
+    def __init__(self, history: History, width: int, same_relation: int, *, backwards_only: bool) -> None:
+        vocabulary = history.vocabulary
+        self._history, self._backwards_only = history, backwards_only
+        self._width, self._same_relation = width, min(same_relation, width - 1)
+        self.stay = 2 * vocabulary.relation_count
+        """The relation of staying put. As the name of a list, it stands for any relation."""
+        patients = torch.full((vocabulary.node_count - vocabulary.entity_count,), _PATIENT)
+        self._node_type = torch.cat([vocabulary.entity_types(), patients]).to(history.device)
+        self._answer_type = torch.tensor(vocabulary.answer_type, device=history.device)
+
+        edges, fact = history.edges()
+        # Of equally new edges, a fixed jumble is kept: by id, every walk would meet the same few patients.
+        jumbled = ((edges.object * 48271 + edges.subject * 16807 + edges.visit) ** 2 % 1_000_003).argsort(
+            stable=True
+        )
+        edges, fact = edges.take(jumbled), fact[jumbled]
+        own = torch.where(edges.subject == history.facts.subject[fact], 2 * edges.subject + 1, -1)
+        shared = torch.where(history.shared[fact], 2 * edges.subject, -1)
+        keys = [
+            self._list(holder, relation) + history.moment[fact]
+            for holder in (own, shared)
+            for relation in (edges.relation, self.stay)
+        ]
+        self._keys, order = torch.cat(keys).sort(stable=True)
+        order %= len(fact)
+        self._relation, self._node, self._visit = (
+            edges.relation[order],
+            edges.object[order],
+            edges.visit[order],
+        )
+        self._fact = fact[order]
+
+    def actions(self, queries: Queries, place: Place, hops_left: int) -> Actions:
+        """Staying put, then the newest edges of the query's relation, then the newest of the others."""
+        history = self._history
+        at_home = place.node == queries.subject
+        holder = 2 * place.node + at_home
+        horizon = torch.where(
+            at_home, history.own_horizon(queries.visit), history.shared_horizon(queries.visit)
+        )
+        if self._backwards_only:
+            horizon = horizon.minimum(history.shared_horizon(queries.visit - place.lag + 1))
+        same_end, same_count = self._visible(self._list(holder, queries.relation), horizon)
+        any_end, any_count = self._visible(self._list(holder, self.stay), horizon)
+        same_count = same_count.clamp(max=self._same_relation if hops_left else self._width - 1)
+
+        slot = torch.arange(self._width, device=holder.device)
+        is_same = slot <= same_count
+        edge = (torch.where(is_same, same_end, any_end + same_count) - slot).clamp(0, len(self._keys) - 1)
+        relation, node = self._relation.take(edge), self._node.take(edge)
+        lag = queries.visit[:, None] - self._visit.take(edge)
+        allowed = is_same | ((slot <= same_count + any_count) & (relation != queries.relation[:, None]))
+        relation[:, 0], node[:, 0], lag[:, 0] = self.stay, place.node, place.lag
+        allowed &= self._can_end_well(queries, node, hops_left)
+        allowed[:, 0] |= ~allowed.any(1)
+        # A closed slot still reads some edge, perhaps a held-out one: let it say nothing.
+        return Actions(relation * allowed, node * allowed, lag * allowed, edge, allowed)
+
+    def facts(self, actions: Actions, walk: Tensor, choice: Tensor) -> Tensor:
+        """The chosen actions' places in `History.facts`, or `NO_FACT` for staying put."""
+        return self._fact[actions.edge[walk, choice]].masked_fill(choice == 0, NO_FACT)
+
+    def _list(self, holder: Tensor, relation: Tensor | int) -> Tensor:
+        return (holder * (self.stay + 1) + relation) * _MOMENTS
+
+    def _visible(self, first_key: Tensor, horizon: Tensor) -> tuple[Tensor, Tensor]:
+        """[walks, 1] Where the visible edges of each list end, and how many they are."""
+        start, end = torch.searchsorted(self._keys, torch.stack([first_key, first_key + horizon]))[..., None]
+        return end, end - start
+
+    def _can_end_well(self, queries: Queries, node: Tensor, hops_left: int) -> Tensor | bool:
+        """An answer has the relation's object type, and only a patient is one hop from it."""
+        if hops_left > 1 or self._history.vocabulary.is_benchmark:
+            return True
+        kind = self._node_type.take(node)
+        is_answer = kind == self._answer_type[queries.relation, None]
+        return is_answer | (kind == _PATIENT) if hops_left else is_answer

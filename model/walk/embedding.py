@@ -1,0 +1,108 @@
+"""RL4TKGR's diagnosis embedding module, which TITer shares: vectors for relations, nodes and time."""
+
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ...schemas.models.walk import Walking
+from ..vocabulary import Vocabulary
+from .edges import Actions, Place
+
+_WALKS_IN_CACHE = 32
+
+
+class Embedding(nn.Module):
+    def __init__(self, vocabulary: Vocabulary, settings: Walking) -> None:
+        super().__init__()
+        self.sizes = [settings.relation_dimension, settings.entity_dimension, settings.time_dimension]
+        self.width = sum(self.sizes)
+        self.scale = settings.scale
+        self.relations = nn.Parameter(
+            _uniform(2 * vocabulary.relation_count + 1, self.sizes[0], settings.relation_scale)
+        )
+        self.nodes = nn.Parameter(torch.zeros(1, settings.entity_dimension))
+        self.row_of = nn.Buffer(torch.zeros(vocabulary.node_count, dtype=torch.long))
+        """Each node's row in `nodes`. Those that training never meets share the first, which stays zero."""
+        self.frequency = nn.Parameter(torch.logspace(0, -3, settings.time_dimension))
+        self.phase = nn.Parameter(torch.zeros(settings.time_dimension))
+        self.register_load_state_dict_pre_hook(_fit_saved_nodes)
+
+    def make_rows(self, nodes: Tensor) -> None:
+        """Only for the nodes given: a row for each of a large vocabulary would be most of a step's cost."""
+        nodes = nodes.unique()
+        self.row_of[nodes] = torch.arange(1, len(nodes) + 1, device=nodes.device)
+        rows = _uniform(len(nodes), self.sizes[1], self.scale)
+        self.nodes = nn.Parameter(F.pad(rows, (0, 0, 1, 0)).to(nodes.device))
+
+    def node(self, node: Tensor) -> Tensor:
+        return self.nodes.index_select(0, self.row_of[node])
+
+    def relation(self, relation: Tensor) -> Tensor:
+        return self.relations.index_select(0, relation)
+
+    def time(self, visits: Tensor) -> Tensor:
+        """The second half of equation 4, with the cosine as its activation."""
+        return torch.cos(self.frequency * visits[:, None] + self.phase)
+
+    def action(self, place: Place) -> Tensor:
+        """E(a): the relation, joined to equation 4's entity at a time."""
+        return torch.cat([self.relation(place.relation), self.node(place.node), self.time(place.lag)], dim=1)
+
+    def match(self, wanted: Tensor, actions: Actions, longest_lag: int) -> tuple[Tensor, Tensor]:
+        """The dot products of `wanted`, [walks, heads, width], with each E(a), without building any E(a).
+
+        Two [walks, heads, actions]: the relation's part, and that of the entity at its time.
+        """
+        relation, node, time = wanted.split(self.sizes, dim=2)
+        lags = self.time(torch.arange(longest_lag + 1, device=wanted.device))
+        by_node = _RowProducts.apply(node.contiguous(), self.nodes, self.row_of.take(actions.node))
+        return _look_up(relation, self.relations, actions.relation), by_node + _look_up(
+            time, lags, actions.lag
+        )
+
+
+def _uniform(rows: int, columns: int, scale: float) -> Tensor:
+    return torch.empty(rows, columns).uniform_(-scale, scale)
+
+
+def _fit_saved_nodes(module: Embedding, saved: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    if module.nodes.shape != (shape := saved[f"{prefix}nodes"].shape):
+        module.nodes = nn.Parameter(module.nodes.new_empty(shape))
+
+
+def _look_up(vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
+    """For a short table it is quickest to multiply by all of it."""
+    return F.linear(vectors.contiguous(), table).gather(2, rows[:, None].expand(-1, vectors.shape[1], -1))
+
+
+class _RowProducts(torch.autograd.Function):
+    """`vectors @ table[rows].mT` for a long table.
+
+    Autograd would keep `table[rows]` and build a gradient as large, which takes half of a training step.
+    Both gradients are weighted sums of rows, and `embedding_bag` forms those without a copy.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
+        ctx.save_for_backward(vectors, table, rows)
+        size = _WALKS_IN_CACHE if table.is_cpu else len(rows)
+        pieces = zip(vectors.split(size), rows.split(size), strict=True)
+        return torch.cat([piece @ F.embedding(its_rows, table).mT for piece, its_rows in pieces])
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        vectors, table, rows = (tensor.detach() for tensor in ctx.saved_tensors)
+        in_order, order = rows.flatten().sort(stable=True)
+        starts = torch.searchsorted(in_order, torch.arange(len(table), device=rows.device))
+        walk = order // rows.shape[1]
+        of_vectors, of_table = [], []
+        for vector, weights in zip(vectors.unbind(1), gradient.transpose(0, 1).contiguous(), strict=True):
+            of_vectors.append(F.embedding_bag(rows, table, mode="sum", per_sample_weights=weights))
+            of_table.append(
+                F.embedding_bag(
+                    walk, vector.contiguous(), starts, mode="sum", per_sample_weights=weights.take(order)
+                )
+            )
+        return torch.stack(of_vectors, dim=1), sum(of_table[1:], of_table[0]), None

@@ -1,0 +1,124 @@
+"""What the walking models share: REINFORCE over sampled walks, and ranking by beam search."""
+
+from functools import partial
+from typing import TypeVar
+
+import torch
+from torch import Tensor
+
+from ...schemas.models.walk import Walking
+from ..batches import Asked, Batch
+from ..history import History, Queries
+from ..interface import Mode, Model
+from ..vocabulary import Vocabulary
+from .beam import Endings, State, Walks, search
+from .edges import Actions, Edges, Place
+from .embedding import Embedding
+
+Settings = TypeVar("Settings", bound=Walking)
+
+_TINY = 1e-12
+
+
+class Walker(Model[Settings]):
+    """A subclass gives the policy, in `begin` and `step`, and the `reward`."""
+
+    unit = "query"
+    scoring_batch_size = 64
+    backwards_only = False
+
+    def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
+        super().__init__(vocabulary, settings)
+        self.embedding = Embedding(vocabulary, settings)
+
+    def begin(self, queries: Queries, mode: Mode) -> State:
+        """The policy's state before the first hop."""
+        raise NotImplementedError
+
+    def step(self, state: State, place: Place, actions: Actions, longest_lag: int) -> tuple[State, Tensor]:
+        """The state on arriving at `place`, and the probabilities of the `actions` there."""
+        raise NotImplementedError
+
+    def reward(self, batch: Batch, row: Tensor, last: Actions) -> Tensor:
+        """[walks, actions] What a walk for the query `row` earns by ending with each action."""
+        raise NotImplementedError
+
+    def attach(self, history: History) -> None:
+        settings = self.settings
+        self.edges = Edges(
+            history, settings.actions, settings.same_relation, backwards_only=self.backwards_only
+        )
+
+    def start(self, history: History, train: Asked, valid: Asked) -> None:
+        facts = history.facts.take(history.shared & (history.facts.visit <= int(train.queries.visit.max())))
+        self.embedding.make_rows(torch.cat([facts.subject, facts.object]))
+
+    def loss(self, batch: Batch) -> Tensor:
+        """Equations 10 and 11, with an entropy bonus.
+
+        The last hop is not sampled: every action's reward is known, so its expectation is taken exactly.
+        """
+        settings = self.settings
+        walks = Walks.start(batch.queries, self.begin(batch.queries, "full"), self.edges.stay)
+        log_probability = entropy = torch.zeros((), device=walks.row.device)
+        for hops_left in reversed(range(settings.hops)):
+            actions = self.edges.actions(batch.queries.take(walks.row), walks.place, hops_left)
+            state, chances = self.step(walks.state, walks.place, actions, batch._last_visit)
+            log_chances = (chances + _TINY).log()
+            entropy = entropy - (chances * log_chances).sum(1).mean() / settings.hops
+            if not hops_left:
+                break
+            # A query's rollouts share the work of their first hop.
+            walk = torch.arange(len(batch) * settings.rollouts, device=chances.device)
+            walk = walk // (len(walk) // len(chances))
+            choice = _sample(chances.detach()[walk])
+            log_probability = log_probability + log_chances[walk, choice]
+            walks = walks._replace(state=state).move(actions, walk, choice)
+
+        reward = self.reward(batch, walks.row, actions)
+        expected = (chances * reward).sum(1)
+        with torch.no_grad():
+            spread = ((chances * reward**2).sum(1).mean() - expected.mean() ** 2).clamp(min=1e-4).sqrt()
+            advantage = expected - _baseline(expected.view(len(batch), -1))
+        # Worth `expected`, with the gradient of equation 11.
+        objective = expected + advantage * (log_probability - log_probability.detach())
+        return -objective.mean() / spread - settings.entropy_weight * entropy
+
+    def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
+        return self._search(batch, mode).scores(len(batch), batch.candidates)
+
+    def _search(self, batch: Batch, mode: Mode) -> Endings:
+        settings = self.settings
+        return search(
+            self.edges,
+            partial(self.step, longest_lag=batch._last_visit),
+            batch.queries,
+            self.begin(batch.queries, mode),
+            hops=settings.hops,
+            beam=settings.validation_beam if mode == "quick" else settings.beam,
+            floor=settings.beam_floor,
+        )
+
+
+def answer_at(batch: Batch, row: Tensor, node: Tensor) -> tuple[Tensor, Tensor]:
+    """Whether each `node`, [walks, actions], answers the query `row`, and if so its place in `batch.answers`."""
+    nodes = batch.history.vocabulary.node_count
+    answers, reached = batch.answers.row * nodes + batch.answers.entity, row[:, None] * nodes + node
+    place = torch.searchsorted(answers, reached).clamp(max=len(answers) - 1)
+    return answers.take(place) == reached, place
+
+
+def among_allowed(scores: Tensor, allowed: Tensor) -> Tensor:
+    return scores.masked_fill(~allowed, -torch.inf).softmax(-1)
+
+
+def _sample(chances: Tensor) -> Tensor:
+    """One draw a row. `torch.multinomial` would draw a number for every cell."""
+    reach = chances.cumsum(1)
+    return torch.searchsorted(reach, (1 - torch.rand_like(reach[:, :1])) * reach[:, -1:]).squeeze(1)
+
+
+def _baseline(returns: Tensor) -> Tensor:
+    """Of [queries, rollouts]: the mean of the query's other rollouts, or of the batch if it has none."""
+    others = returns.shape[1] - 1
+    return ((returns.sum(1, keepdim=True) - returns) / others).flatten() if others else returns.mean()
