@@ -4,6 +4,7 @@ A pass is planned on the CPU and moved to the device at once, so every size insi
 """
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -30,28 +31,33 @@ class Answers(NamedTuple):
 
 
 class Asked(NamedTuple):
-    """Queries by (subject, visit, relation), with their answers. On the CPU."""
+    """Queries by (subject, visit, relation), with their answers. On the CPU.
+
+    Each target is asked at each asked visit, so a query has no answer where nothing of its kind was recorded.
+    """
 
     queries: Queries
     answers: Answers
 
     @classmethod
-    def of(cls, facts: Facts) -> "Asked":
+    def of(cls, facts: Facts, others: Queries | None = None) -> "Asked":
+        """The queries that `facts` answer, and `others` whether answered or not."""
+        if others is not None:
+            blank = Facts(others.subject, others.relation, torch.full_like(others.visit, -1), others.visit)
+            facts = Facts(*map(torch.cat, zip(facts, blank, strict=True)))
         facts = facts.take(order_by(facts.subject, facts.visit, facts.relation, facts.object))
         first = run_starts(facts.subject, facts.visit, facts.relation)
         queries = Queries(facts.subject, facts.relation, facts.visit).take(first)
-        return cls(queries, Answers(first.cumsum(0) - 1, facts.object))
-
-    @classmethod
-    def unanswered(cls, queries: Queries) -> "Asked":
-        none = torch.zeros(0, dtype=torch.long)
-        return cls(
-            queries.take(order_by(queries.subject, queries.visit, queries.relation)), Answers(none, none)
-        )
+        real = facts.object >= 0
+        return cls(queries, Answers(first.cumsum(0)[real] - 1, facts.object[real]))
 
     def facts(self) -> Facts:
         subject, relation, visit = self.queries.take(self.answers.row)
         return Facts(subject, relation, self.answers.entity, visit)
+
+    def answered(self) -> "Asked":
+        rows, row = self.answers.row.unique_consecutive(return_inverse=True)
+        return Asked(self.queries.take(rows), Answers(row, self.answers.entity))
 
 
 class Part(NamedTuple):
@@ -72,9 +78,10 @@ class Batch:
     timeline_of: Tensor
     """[Q] Each query's row in `timelines`."""
     parts: list[Part]
+    last_visit: int
+    """The highest visit asked."""
     _visits: Tensor
     _facts_seen: int
-    _last_visit: int
 
     def __len__(self) -> int:
         return len(self.timeline_of)
@@ -87,7 +94,25 @@ class Batch:
 
     @cached_property
     def timelines(self) -> Timelines:
-        return self.history.timelines(*self._visits, total=self._facts_seen, last_visit=self._last_visit)
+        return self.history.timelines(*self._visits, total=self._facts_seen, last_visit=self.last_visit)
+
+    @cached_property
+    def query_of_fact(self) -> Tensor:
+        """[N] For each fact of `timelines`, the query that asks its relation there; Q if none does."""
+        relations, device = 2 * self.history.vocabulary.relation_count, self.history.device
+        query = torch.full((len(self.timelines.steps) * relations,), len(self), device=device)
+        query[self.timeline_of * relations + self.queries.relation] = torch.arange(len(self), device=device)
+        return query[self.timelines.row * relations + self.timelines.relation]
+
+    def tally(self, values: Tensor, part: Part) -> Tensor:
+        """[the part's queries, its candidates, ...] Sums of `values`, [N, ...], over the facts of `timelines`
+        that state that very answer."""
+        rows, width = part.rows.stop - part.rows.start, part.candidates.stop - part.candidates.start
+        row = self.query_of_fact - part.rows.start
+        cell = row * width + self.timelines.object - part.candidates.start
+        cell = cell.masked_fill((row < 0) | (row >= rows), rows * width)
+        sums = values.new_zeros(rows * width + 1, *values.shape[1:]).index_add_(0, cell, values)
+        return sums[:-1].unflatten(0, (rows, width))
 
     def truth(self, part: Part) -> Tensor:
         """[the part's queries, its candidates] True for the answers."""
@@ -99,8 +124,10 @@ class Batch:
         return truth
 
 
-def training_batches(history: History, asked: Asked, unit: Unit, size: int) -> list[Batch]:
-    """Shuffled by torch's generator. With the unit `fact`, a query is repeated for each of its answers."""
+def training_batches(history: History, asked: Asked, unit: Unit, size: int) -> Iterator[Batch]:
+    """Shuffled by torch's generator. `fact` repeats a query per answer; only `visit` keeps the unanswered."""
+    if unit == "query":
+        asked = asked.answered()
     if unit == "fact":
         rows, entities = asked.answers
         asked = Asked(asked.queries.take(rows), Answers(torch.arange(len(rows)), entities))
@@ -108,30 +135,30 @@ def training_batches(history: History, asked: Asked, unit: Unit, size: int) -> l
     unit_of = run_starts(subject, visit).cumsum(0) - 1 if unit == "visit" else torch.arange(len(subject))
     unit_of = torch.randperm(int(unit_of[-1]) + 1)[unit_of]
     unit_of, rows = unit_of.sort(stable=True)
-    return _cut(history, asked, rows, unit_of, size)
+    # No model trains on the timelines of a benchmark, whose busiest entities would cut its batches short.
+    return _cut(history, asked, rows, unit_of, size, limited=not history.vocabulary.is_benchmark)
 
 
-def scoring_batches(history: History, asked: Asked, size: int) -> list[Batch]:
+def scoring_batches(history: History, asked: Asked, size: int) -> Iterator[Batch]:
     """Each with answers of one type. Visits of a like number lie together, which spares padding."""
     vocabulary = history.vocabulary
     kinds = torch.tensor(vocabulary.answer_type)[asked.queries.relation]
     by_visit = asked.queries.visit.argsort(stable=True)
-    batches = []
     for kind in kinds.unique().tolist():
         rows = by_visit[kinds[by_visit] == kind]
         candidates = vocabulary.type_ranges[kind]
         fitting = max(MOST_SCORES // max(candidates.stop - candidates.start, 1), 1)
-        batches += _cut(history, asked, rows, torch.arange(len(rows)), min(size, fitting))
-    return batches
+        yield from _cut(history, asked, rows, torch.arange(len(rows)), min(size, fitting), limited=True)
 
 
-def _cut(history: History, asked: Asked, rows: Tensor, unit_of: Tensor, size: int) -> list[Batch]:
+def _cut(
+    history: History, asked: Asked, rows: Tensor, unit_of: Tensor, size: int, *, limited: bool
+) -> Iterator[Batch]:
     """Batch the queries `rows`, in that order. Queries of one unit are adjacent, and share a timeline."""
     vocabulary = history.vocabulary
     subject, _, visit = asked.queries.take(rows[run_starts(unit_of)])
     start, seen = history.own_facts(subject, visit)
-    # No model embeds the timelines of a benchmark, whose busiest entities would cut its batches short.
-    ends = _batch_ends(torch.zeros_like(seen) if vocabulary.is_benchmark else seen, size)
+    ends = _batch_ends(seen * limited, size)
     batch_of = torch.bucketize(unit_of, torch.tensor(ends), right=True)
     kinds = torch.tensor(vocabulary.answer_type)[asked.queries.relation[rows]]
     part_of, order = (batch_of * len(vocabulary.types) + kinds).sort(stable=True)
@@ -151,23 +178,21 @@ def _cut(history: History, asked: Asked, rows: Tensor, unit_of: Tensor, size: in
     answers = torch.stack([answer_row - first_row[answer_row], asked.answers.entity[answer]]).to(
         history.device
     )
-    batches = []
     for number, units in enumerate(map(slice, [0, *ends], ends)):
         own = bounds[number * len(vocabulary.types) : (number + 1) * len(vocabulary.types) + 1]
         own_rows, own_answers = slice(own[0][0], own[-1][0]), slice(own[0][1], own[-1][1])
-        batches.append(
+        yield (
             Batch(
                 history,
                 queries.take(own_rows),
                 Answers(*answers[:, own_answers]),
                 timeline_of[own_rows],
                 _parts(own, vocabulary.type_ranges),
+                int(visit[units].max()),
                 visits[:, units],
                 int(seen[units].sum()),
-                int(visit[units].max()),
             )
         )
-    return batches
 
 
 def _batch_ends(seen: Tensor, size: int) -> list[int]:

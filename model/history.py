@@ -1,7 +1,7 @@
 """The one place that decides what a query may see.
 
 Every fact has a moment: twice its visit if it is known while that visit is in progress, else one more.
-A query sees its own subject's facts up to `own_horizon`, and other subjects' `shared` facts of earlier visits.
+A query sees its own subject's facts up to `own_horizon`, and others' `shared` facts of earlier visits.
 """
 
 from typing import NamedTuple
@@ -88,11 +88,11 @@ class History:
         facts: Facts,
         visits: Visits,
         *,
-        shared: Tensor,
+        training: Tensor,
         late: Tensor,
         device: torch.device,
     ) -> None:
-        """From CPU tensors in any order. Patients that the vocabulary lacks are nodes from `node_count` on."""
+        """From CPU tensors in any order. Patients new to the vocabulary are nodes from `node_count` on."""
         self.vocabulary, self.setting, self.device = vocabulary, setting, device
         early = torch.tensor([name in vocabulary.cohort.known_today for name in vocabulary.relation_names])
         moment = 2 * facts.visit + (late | ~early.repeat(2)[facts.relation])
@@ -101,7 +101,8 @@ class History:
         self.facts = facts.take(order).to(device)
         """By subject, then moment. A benchmark's are here in both directions."""
         self.moment = moment[order].to(device)
-        self.shared = shared[order].to(device)
+        self._training = training[order].to(device)
+        self.shared = self._training | vocabulary.is_benchmark
         """Whether other subjects' queries may see the fact: training facts, and all of a benchmark's."""
 
         visit_keys, order = _key(visits.subject, visits.visit).sort()
@@ -122,6 +123,10 @@ class History:
         moment = self.moment[fact]
         own = (self.facts.subject[fact] == subject) & (moment < self.own_horizon(visit))
         return own | (self.shared[fact] & (moment < self.shared_horizon(visit)))
+
+    def training_facts(self) -> Facts:
+        """Those that a model may count or learn by heart: of all relations, first visits included."""
+        return self.facts.take(self._training)
 
     def edges(self) -> tuple[Facts, Tensor]:
         """Every fact in both directions, and for each edge its place in `facts`."""

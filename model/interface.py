@@ -33,6 +33,10 @@ class Reasons(NamedTuple):
     weight: Tensor
     """The whole path's part in the candidate's score; positive, and the more the stronger."""
 
+    @classmethod
+    def of_single_facts(cls, row: Tensor, candidate: Tensor, fact: Tensor, weight: Tensor) -> "Reasons":
+        return cls(row, candidate, fact, fact, torch.zeros_like(fact, dtype=torch.bool), weight)
+
 
 class Model(nn.Module, Generic[Settings]):
     """Built on the CPU and then moved. All that it learns or counts lies in its `state_dict`.

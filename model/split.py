@@ -10,7 +10,7 @@ import torch
 from ..schemas.runs import Setting
 from ..schemas.tables import SPLIT_ASKED, SPLIT_FACTS, SPLIT_LATE, SPLIT_VISITS, SPLITS, Split
 from .batches import Asked
-from .history import Facts, History, Visits
+from .history import Facts, History, Queries, Visits
 from .vocabulary import Vocabulary, as_tensor
 
 
@@ -30,7 +30,7 @@ def read_split(folder: Path, setting: Setting, device: torch.device) -> Dataset:
         setting,
         _dense(vocabulary, every),
         visit_details(SPLIT_VISITS.read(folder), vocabulary.nodes["entity_id"]),
-        shared=torch.arange(len(every)) < len(tables["train"]),
+        training=torch.arange(len(every)) < len(tables["train"]),
         late=rows_among(every, SPLIT_LATE.read(folder)),
         device=device,
     )
@@ -38,8 +38,15 @@ def read_split(folder: Path, setting: Setting, device: torch.device) -> Dataset:
     asked = {}
     for split, table in tables.items():
         own = visits.filter(pc.field("split") == split).drop_columns("split")
-        asked[split] = _on_targets(vocabulary, _dense(vocabulary, table).take(rows_among(table, own)))
+        answers = _on_targets(vocabulary, _dense(vocabulary, table).take(rows_among(table, own)))
+        subject, visit = vocabulary.dense_nodes(own["subject_id"]), as_tensor(own["visit_index"]).long()
+        asked[split] = Asked.of(answers, each_target(vocabulary, subject, visit))
     return Dataset(history, asked)
+
+
+def each_target(vocabulary: Vocabulary, subject: torch.Tensor, visit: torch.Tensor) -> Queries:
+    count, targets = len(vocabulary.targets), torch.tensor(vocabulary.targets)
+    return Queries(subject.repeat(count), targets.repeat_interleave(len(subject)), visit.repeat(count))
 
 
 def visit_details(visits: pa.Table, graph_ids: pa.ChunkedArray) -> Visits:
@@ -61,14 +68,23 @@ def rows_among(table: pa.Table, others: pa.Table) -> torch.Tensor:
 
 
 def _benchmark(vocabulary: Vocabulary, tables: dict[Split, pa.Table], device: torch.device) -> Dataset:
-    def both_ways(table: pa.Table) -> Facts:
-        return _dense(vocabulary, table).with_inverses(vocabulary.relation_count)
-
-    facts = both_ways(pa.concat_tables(tables.values()))
+    both_ways = {
+        split: _dense(vocabulary, table).with_inverses(vocabulary.relation_count)
+        for split, table in tables.items()
+    }
+    facts = Facts(*map(torch.cat, zip(*both_ways.values(), strict=True)))
+    training = torch.arange(len(facts.subject)) < len(both_ways["train"].subject)
     no_visits = visit_details(SPLIT_VISITS.schema.empty_table(), vocabulary.nodes["entity_id"])
-    every = torch.ones_like(facts.subject, dtype=torch.bool)
-    history = History(vocabulary, "forecast", facts, no_visits, shared=every, late=every, device=device)
-    return Dataset(history, {split: _on_targets(vocabulary, both_ways(tables[split])) for split in SPLITS})
+    history = History(
+        vocabulary,
+        "forecast",
+        facts,
+        no_visits,
+        training=training,
+        late=torch.ones_like(training),
+        device=device,
+    )
+    return Dataset(history, {split: Asked.of(_on_targets(vocabulary, both_ways[split])) for split in SPLITS})
 
 
 def _dense(vocabulary: Vocabulary, quadruples: pa.Table) -> Facts:
@@ -80,6 +96,6 @@ def _dense(vocabulary: Vocabulary, quadruples: pa.Table) -> Facts:
     )
 
 
-def _on_targets(vocabulary: Vocabulary, facts: Facts) -> Asked:
+def _on_targets(vocabulary: Vocabulary, facts: Facts) -> Facts:
     targets = torch.tensor(vocabulary.targets)
-    return Asked.of(facts.take(torch.isin(facts.relation % vocabulary.relation_count, targets)))
+    return facts.take(torch.isin(facts.relation % vocabulary.relation_count, targets))

@@ -27,3 +27,11 @@ def run_starts(*columns: Tensor) -> Tensor:
     starts = torch.ones_like(columns[0], dtype=torch.bool)
     starts[1:] = torch.stack([column[1:] != column[:-1] for column in columns]).any(0)
     return starts
+
+
+def bytes_as_tensor(data: bytes) -> Tensor:
+    return torch.frombuffer(bytearray(data), dtype=torch.uint8)
+
+
+def tensor_as_bytes(tensor: Tensor) -> bytes:
+    return tensor.cpu().numpy().tobytes()

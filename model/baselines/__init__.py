@@ -1,0 +1,1 @@
+"""The rivals that the main models are measured against."""

@@ -1,0 +1,53 @@
+"""Popularity and recurrence: two rules that count."""
+
+import torch
+from torch import Tensor
+
+from ...schemas.models.baselines import RecurrenceSettings
+from ..batches import Asked, Batch
+from ..history import History
+from ..interface import Mode, Model, Reasons, Settings
+from ..vocabulary import Vocabulary
+
+_LEAST_WEIGHT = 1e-300
+_NEVER_RECORDED = -1000.0
+"""Below the logarithm of the least weight."""
+_TIE_BREAK = 1e-9
+
+
+class Popularity(Model[Settings]):
+    counts: Tensor
+    """[relations that can be asked, entities] Training facts."""
+
+    def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
+        super().__init__(vocabulary, settings)
+        relations = vocabulary.relation_count * (2 if vocabulary.is_benchmark else 1)
+        self.register_buffer("counts", torch.zeros(relations, vocabulary.entity_count, dtype=torch.int32))
+
+    def start(self, history: History, train: Asked, valid: Asked) -> None:
+        facts = history.training_facts()
+        cells = facts.relation * self.vocabulary.entity_count + facts.object
+        self.counts.copy_(cells.bincount(minlength=self.counts.numel()).view_as(self.counts))
+
+    def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
+        return self.counts[:, batch.candidates][batch.queries.relation].double().log1p()
+
+
+class Recurrence(Popularity[RecurrenceSettings]):
+    def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
+        popularity = super().score(batch)
+        recurrence = batch.tally(self._weights(batch), batch.parts[0])
+        return torch.where(
+            recurrence > 0, recurrence.log() + _TIE_BREAK * popularity, _NEVER_RECORDED + popularity
+        )
+
+    def explain(self, batch: Batch, candidates: Tensor) -> Reasons:
+        seen = batch.timelines
+        padded = torch.cat([candidates, torch.full_like(candidates[:1], -1)])
+        (named,) = (padded[batch.query_of_fact] == seen.object[:, None]).any(1).nonzero(as_tuple=True)
+        return Reasons.of_single_facts(
+            batch.query_of_fact[named], seen.object[named], seen.fact[named], self._weights(batch)[named]
+        )
+
+    def _weights(self, batch: Batch) -> Tensor:
+        return (self.settings.decay ** (batch.timelines.lag - 1).double()).clamp(min=_LEAST_WEIGHT)

@@ -1,0 +1,65 @@
+"""The one ranker.
+
+A query's candidates are all entities of its relation's object type, less the visit's other true answers.
+Tied candidates share their mean rank, so an answer that a model never reached still counts.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from .batches import MOST_SCORES, Asked, Batch, scoring_batches
+from .history import History
+from .interface import Mode, Model
+
+
+class Best(NamedTuple):
+    """[queries, k] Each query's best candidates, best first; ties in the order of the entities."""
+
+    entity: Tensor
+    score: Tensor
+
+
+@torch.no_grad()
+def score(model: Model[Any], batch: Batch, mode: Mode = "full") -> Tensor:
+    """NaN compares as neither better nor worse, and would rank first: it counts as unreached."""
+    model.eval()
+    return model.score(batch, mode).nan_to_num(nan=-torch.inf, posinf=torch.inf, neginf=-torch.inf)
+
+
+def batches_for(model: Model[Any], history: History, asked: Asked) -> Iterator[Batch]:
+    return scoring_batches(history, asked, model.scoring_batch_size)
+
+
+def filtered_ranks(scores: Tensor, row: Tensor, column: Tensor) -> Tensor:
+    """The rank of each true answer `scores[row, column]` among its row's candidates that are not true."""
+    rivals = scores.index_put((row, column), scores.new_tensor(torch.nan))
+    size = max(MOST_SCORES // scores.shape[1], 1)
+    ranks = []
+    for rows, own in zip(row.split(size), scores[row, column, None].split(size), strict=True):
+        others = rivals[rows]
+        ranks.append(1 + ((others > own).sum(1) + (others >= own).sum(1)).double() / 2)
+    return torch.cat(ranks)
+
+
+def answer_ranks(batch: Batch, scores: Tensor) -> Tensor:
+    return filtered_ranks(scores, batch.answers.row, batch.answers.entity - batch.candidates.start)
+
+
+def best_candidates(batch: Batch, scores: Tensor, count: int) -> Best:
+    count = min(count, scores.shape[1])
+    # topk breaks ties as it likes, so it only finds the cut; a stable sort of whole rows would be far slower.
+    cut = scores.topk(count, dim=1).values[:, -1:]
+    above, tied = scores > cut, scores == cut
+    kept = above | (tied & (tied.cumsum(1) <= count - above.sum(1, keepdim=True)))
+    column = kept.nonzero()[:, 1].view(len(scores), count)
+    best, order = scores.gather(1, column).sort(dim=1, descending=True, stable=True)
+    return Best(column.gather(1, order) + batch.candidates.start, best)
+
+
+def mean_reciprocal_rank(model: Model[Any], history: History, asked: Asked, mode: Mode = "full") -> float:
+    batches = batches_for(model, history, asked.answered())
+    ranks = torch.cat([answer_ranks(batch, score(model, batch, mode)) for batch in batches])
+    return float(ranks.reciprocal().mean())

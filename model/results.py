@@ -1,0 +1,128 @@
+"""A trained model's ranks, best candidates and betas, as the tables of its folder."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import torch
+from torch import Tensor
+
+from ..schemas.runs import BETAS, RANKS, TOP, TOP_KEPT
+from ..schemas.tables import Split, Table
+from .batches import Asked, Batch
+from .calibration import DEPTH, Calibration, Curve
+from .history import History, Queries
+from .interface import Model
+from .ranking import Best, answer_ranks, batches_for, best_candidates, score
+from .vocabulary import Vocabulary
+
+
+class Shortlist(NamedTuple):
+    """One batch's best candidates, on the CPU."""
+
+    queries: Queries
+    best: Best
+    recorded: Tensor
+
+
+class Ranked(NamedTuple):
+    ranks: pa.Table
+    shortlists: list[Shortlist]
+
+
+def rank_split(model: Model[Any], history: History, asked: Asked, split: Split) -> Ranked:
+    ranks, shortlists = [], []
+    for batch in batches_for(model, history, asked):
+        scores = score(model, batch)
+        ranks.append(_rank_rows(model, batch, scores, split))
+        best = best_candidates(batch, scores, DEPTH)
+        recorded = batch.truth(batch.parts[0]).gather(1, best.entity - batch.candidates.start)
+        queries = batch.queries.to(torch.device("cpu"))
+        shortlists.append(Shortlist(queries, Best(best.entity.cpu(), best.score.cpu()), recorded.cpu()))
+    return Ranked(_joined(RANKS, ranks), shortlists)
+
+
+def calibrate(shortlists: list[Shortlist]) -> Calibration:
+    found: dict[int, list[tuple[Tensor, Tensor]]] = {}
+    for queries, best, recorded in shortlists:
+        for relation in queries.relation.unique().tolist():
+            own = queries.relation == relation
+            found.setdefault(relation, []).append((best.score[own], recorded[own]))
+    curves = {r: Curve.fit(*map(torch.cat, zip(*parts, strict=True))) for r, parts in sorted(found.items())}
+    return Calibration(curves=curves)
+
+
+def top_table(vocabulary: Vocabulary, ranked: dict[Split, Ranked], calibration: Calibration) -> pa.Table:
+    def tables() -> Iterator[pa.Table]:
+        for split, (_, shortlists) in ranked.items():
+            for queries, best, recorded in shortlists:
+                entity = best.entity[:, :TOP_KEPT]
+                rows, rank = torch.meshgrid(*map(torch.arange, entity.shape), indexing="ij")
+                yield _query_rows(
+                    vocabulary,
+                    split,
+                    queries.take(rows.flatten()),
+                    rank=_column(rank + 1),
+                    object_id=vocabulary.graph_nodes(entity.flatten()),
+                    is_true=_column(recorded[:, :TOP_KEPT]),
+                    probability=_column(calibration.chances(queries.relation, best.score[:, :TOP_KEPT])),
+                )
+
+    return _joined(TOP, list(tables()))
+
+
+@torch.no_grad()
+def beta_table(model: Model[Any], history: History, asked: dict[Split, Asked]) -> pa.Table:
+    tables = []
+    for split, own in asked.items():
+        for batch in batches_for(model, history, own.answered()):
+            if (beta := model.beta(batch)) is None:
+                return BETAS.schema.empty_table()
+            tables.append(_query_rows(model.vocabulary, split, batch.queries, beta=_column(beta)))
+    return _joined(BETAS, tables)
+
+
+@torch.no_grad()
+def _rank_rows(model: Model[Any], batch: Batch, scores: Tensor, split: Split) -> pa.Table:
+    ranks = answer_ranks(batch, scores)
+    masked = torch.full_like(ranks, torch.nan)
+    if len(ranks) and model.beta(batch) is not None:
+        masked = answer_ranks(batch, score(model, batch, "without_history"))
+    seen, nodes = batch.timelines, model.vocabulary.node_count
+    earlier = (batch.query_of_fact * nodes + seen.object)[batch.query_of_fact < len(batch)]
+    return _query_rows(
+        model.vocabulary,
+        split,
+        batch.queries.take(batch.answers.row),
+        object_id=model.vocabulary.graph_nodes(batch.answers.entity),
+        rank=_column(ranks),
+        repeated=_column(torch.isin(batch.answers.row * nodes + batch.answers.entity, earlier)),
+        rank_without_history=_column(masked),
+    )
+
+
+def _query_rows(vocabulary: Vocabulary, split: Split, queries: Queries, **columns: pa.Array) -> pa.Table:
+    """An inverse query keeps its sides as asked: `subject_id` is the stated fact's object."""
+    return pa.table(
+        {
+            "split": pa.repeat(split, len(queries.subject)),
+            "subject_id": vocabulary.graph_nodes(queries.subject),
+            "relation_id": vocabulary.graph_relations(queries.relation),
+            "visit_index": _column(queries.visit),
+            "inverse": _column(queries.relation >= vocabulary.relation_count),
+            **columns,
+        }
+    )
+
+
+def _column(values: Tensor) -> pa.Array:
+    """NaN becomes null."""
+    return pa.array(values.flatten().cpu().numpy(), from_pandas=True)
+
+
+def _joined(table: Table, parts: list[pa.Table]) -> pa.Table:
+    keys = ("split", "subject_id", "visit_index", "relation_id", "inverse", "rank", "object_id")
+    rows = pa.concat_tables(parts)
+    return rows.sort_by([(key, "ascending") for key in keys if key in rows.column_names]).select(
+        table.schema.names
+    )

@@ -1,0 +1,100 @@
+"""One run: from a split folder to a model folder."""
+
+import time
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import torch
+
+from ..schemas.errors import UserError
+from ..schemas.experiment import Device
+from ..schemas.models import CATALOGUE
+from ..schemas.models.entry import Hyperparameters
+from ..schemas.runs import BETAS, CURVE, RANKS, TOP, RunCard, RunKey
+from ..schemas.store.manifest import Summary
+from ..schemas.tables import Split
+from .calibration import FEWEST_VISITS, Calibration
+from .results import beta_table, calibrate, rank_split, top_table
+from .saving import build_model, save_model
+from .split import Dataset, read_split
+from .tensors import run_starts
+from .training import train
+
+_HELD_OUT: tuple[Split, ...] = ("valid", "test")
+
+
+def write_run(
+    split: Path,
+    staging: Path,
+    key: RunKey,
+    hyperparameters: Hyperparameters,
+    device: Device,
+    checkpoint: Path,
+) -> Summary:
+    """Train, rank validation and test, and fill `staging`. `checkpoint` must belong to these very inputs."""
+    dataset = read_split(split, key.setting, choose_device(device))
+    _refuse_untrainable(dataset, key)
+    history, asked = dataset
+    model = build_model(key.model, history.vocabulary, hyperparameters, key.seed)
+    progress = train(model, dataset, key.seed, checkpoint, label=str(key))
+
+    began = time.perf_counter()
+    ranked = {name: rank_split(model, history, asked[name], name) for name in _HELD_OUT}
+    ranking_seconds = time.perf_counter() - began
+    uncalibrated_because = _why_uncalibrated(dataset)
+    calibration = Calibration() if uncalibrated_because else calibrate(ranked["valid"].shortlists)
+
+    save_model(model, staging)
+    calibration.write(staging)
+    CURVE.write(staging, pa.Table.from_pylist([epoch.model_dump() for epoch in progress.curve], CURVE.schema))
+    RANKS.write(staging, pa.concat_tables([own.ranks for own in ranked.values()]))
+    TOP.write(staging, top_table(history.vocabulary, ranked, calibration))
+    BETAS.write(staging, beta_table(model, history, asked))
+    card = RunCard(
+        key=key,
+        valid_mrr=pc.mean(pc.divide(1.0, ranked["valid"].ranks["rank"])).as_py(),
+        epochs=len(progress.curve),
+        parameters=sum(parameter.numel() for parameter in model.parameters()),
+        device=history.device.type,
+        training_seconds=progress.seconds,
+        ranking_seconds=ranking_seconds,
+        uncalibrated_because=uncalibrated_because,
+    )
+    card.write(staging)
+    return card.model_dump(mode="json", include={"valid_mrr", "epochs", "parameters", "device"})
+
+
+def choose_device(device: Device) -> torch.device:
+    if device == "cpu":
+        return torch.device("cpu")
+    if torch.cuda.is_available():
+        return torch.device("cuda", torch.cuda.current_device())
+    if device == "cuda":
+        raise UserError(
+            "The device is set to cuda, but PyTorch finds no CUDA device here. "
+            "Install a CUDA build of PyTorch on a machine with a GPU, or set the device to cpu or auto."
+        )
+    return torch.device("cpu")
+
+
+def _refuse_untrainable(dataset: Dataset, key: RunKey) -> None:
+    cohort = dataset.history.vocabulary.cohort
+    if reason := cohort.not_trained_because or CATALOGUE[key.model].cannot_train_on(cohort.kind):
+        raise UserError(f"{key} cannot be trained: {reason}.")
+    for split, asked in dataset.asked.items():
+        if not len(asked.answers.row):
+            raise UserError(
+                f"{key} cannot be trained: no {split} visit has a fact of {', '.join(cohort.targets)}. "
+                "Choose other `targets` or `cohorts`."
+            )
+
+
+def _why_uncalibrated(dataset: Dataset) -> str | None:
+    if dataset.history.vocabulary.is_benchmark:
+        return "a benchmark has no visits at which a fact could be recorded"
+    queries = dataset.asked["valid"].queries
+    visits = int(run_starts(queries.subject, queries.visit).sum())
+    if visits < FEWEST_VISITS:
+        return f"calibration needs {FEWEST_VISITS} validation visits, and this cohort has fewer"
+    return None

@@ -1,0 +1,104 @@
+"""The one training loop."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from ..schemas.errors import UserError
+from ..schemas.models.training import Training
+from .batches import training_batches
+from .checkpoint import Checkpoint, Epoch, Progress
+from .interface import Model
+from .ranking import mean_reciprocal_rank
+from .saving import copy_of_weights
+from .split import Dataset
+
+
+def train(
+    model: Model[Any], dataset: Dataset, seed: int, checkpoint: Path | None = None, label: str = "training"
+) -> Progress:
+    """Leaves the model on the dataset's device with its best weights. Goes on from `checkpoint`, if any."""
+    began = time.perf_counter()
+    history, asked = dataset
+    with _repeatable(history.device):
+        _reseed(seed, epoch=0)
+        model.to(history.device).attach(history)
+        with torch.no_grad():
+            model.start(history, asked["train"], asked["valid"])
+        progress = Progress(seconds=time.perf_counter() - began)
+        if isinstance(model.settings, Training):
+            progress = _descend(model, dataset, progress, seed, checkpoint, label)
+    model.eval()
+    return progress
+
+
+def _descend(
+    model: Model[Any], dataset: Dataset, progress: Progress, seed: int, checkpoint: Path | None, label: str
+) -> Progress:
+    settings: Training = model.settings
+    optimiser, best = model.optimiser(settings), copy_of_weights(model)
+    if checkpoint and (saved := Checkpoint.read(checkpoint)):
+        saved.restore(model, optimiser)
+        progress, best = saved.progress, saved.best_weights
+    with tqdm(
+        desc=label, initial=len(progress.curve), total=settings.epochs, unit="epoch", leave=False
+    ) as bar:
+        while len(progress.curve) < settings.epochs and progress.validations_since_best < settings.patience:
+            began, epoch = time.perf_counter(), len(progress.curve) + 1
+            _reseed(seed, epoch)
+            loss, mrr = run_epoch(model, dataset, optimiser), None
+            if not math.isfinite(loss):
+                raise UserError(
+                    f"{label} diverged in epoch {epoch}. Lower its learning_rate under `training`."
+                )
+            if epoch % settings.validate_every == 0 or epoch == settings.epochs:
+                mrr = mean_reciprocal_rank(model, dataset.history, dataset.asked["valid"], "quick")
+                progress.validations_since_best += 1
+                if mrr > progress.best_mrr:
+                    progress.best_mrr, progress.validations_since_best, best = mrr, 0, copy_of_weights(model)
+                bar.set_postfix_str(f"best validation MRR {progress.best_mrr:.3f}", refresh=False)
+            progress.curve.append(Epoch(epoch=epoch, loss=loss, valid_mrr=mrr))
+            progress.seconds += time.perf_counter() - began
+            if checkpoint:
+                Checkpoint.of(progress, model, best, optimiser).write(checkpoint)
+            bar.update()
+    model.load_state_dict(best)
+    return progress
+
+
+def run_epoch(model: Model[Any], dataset: Dataset, optimiser: torch.optim.Optimizer) -> float:
+    """One pass over the training queries, which waits for the device once, for the mean loss."""
+    settings: Training = model.settings
+    model.train()
+    losses = []
+    for batch in training_batches(dataset.history, dataset.asked["train"], model.unit, settings.batch_size):
+        optimiser.zero_grad()
+        loss = model.loss(batch)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), settings.max_gradient_norm)
+        optimiser.step()
+        losses.append(loss.detach())
+    return float(torch.stack(losses).mean())
+
+
+def _reseed(seed: int, epoch: int) -> None:
+    torch.manual_seed(int(np.random.SeedSequence([seed, epoch]).generate_state(1)[0]))
+
+
+@contextmanager
+def _repeatable(device: torch.device) -> Iterator[None]:
+    """By default, several CPU threads add up an indexed tensor's gradient in whatever order they arrive."""
+    before = torch.get_deterministic_debug_mode()
+    if device.type == "cpu":
+        torch.set_deterministic_debug_mode("error")
+    try:
+        yield
+    finally:
+        torch.set_deterministic_debug_mode(before)

@@ -1,0 +1,44 @@
+"""Models trained briefly on a small split folder."""
+
+import torch
+
+from cgtkg.model.ranking import batches_for, score
+from cgtkg.model.run import write_run
+from cgtkg.model.saving import build_model
+from cgtkg.model.split import read_split
+from cgtkg.model.training import train
+from cgtkg.schemas.cohorts import Cohort
+from cgtkg.schemas.models import CATALOGUE
+from cgtkg.schemas.models.training import Training
+from cgtkg.schemas.runs import RunKey
+
+CPU = torch.device("cpu")
+
+
+def brief(name, **changes):
+    """The model's defaults, cut to two epochs."""
+    defaults = CATALOGUE[name].defaults
+    short = {"epochs": 2} if isinstance(defaults, Training) else {}
+    return defaults.model_validate(defaults.model_dump() | short | changes)
+
+
+def trained(name, split, setting="forecast", seed=0, **changes):
+    dataset = read_split(split, setting, CPU)
+    model = build_model(name, dataset.history.vocabulary, brief(name, **changes), seed)
+    train(model, dataset, seed)
+    return model, dataset
+
+
+def run_folder(name, split, folder, setting="forecast", seed=0, **changes):
+    key = RunKey(Cohort.read(split).name, name, setting, seed)
+    write_run(split, folder, key, brief(name, **changes), "cpu", folder.with_suffix(".checkpoint"))
+    return folder
+
+
+def scores_of(model, dataset, split="test"):
+    """{(subject, relation, visit): its row of scores}, in dense ids."""
+    model.attach(dataset.history)
+    rows = {}
+    for batch in batches_for(model, dataset.history, dataset.asked[split]):
+        rows |= zip(map(tuple, torch.stack(batch.queries, 1).tolist()), score(model, batch), strict=True)
+    return rows
