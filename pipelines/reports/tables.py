@@ -3,8 +3,8 @@
 import csv
 import io
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
@@ -22,8 +22,8 @@ class Cell:
     """The number behind the text. It is what a CSV holds, and it aligns the column to the right."""
     tone: Tone = "plain"
     """`best` is bold; `good`, `warn` and `bad` are coloured labels."""
-    sd: "Cell | None" = None
-    """Follows in brackets; in a CSV it has a column of its own."""
+    spread: Mapping[str, "Cell"] = field(default_factory=dict)
+    """Its `SD`, or its `low` and `high`. They follow in brackets, and in a CSV have columns of their own."""
 
     @classmethod
     def of(cls, content: "Content") -> "Cell":
@@ -41,8 +41,12 @@ class Cell:
     def number(cls, value: float, decimals: int = 1) -> Self:
         return cls(formats.MISSING if math.isnan(value) else f"{value:,.{decimals}f}", value)
 
+    @property
+    def spread_text(self) -> str:
+        return " to ".join(part.text for part in self.spread.values())
+
     def __str__(self) -> str:
-        return f"{self.text} ({self.sd})" if self.sd else self.text
+        return f"{self.text} ({self.spread_text})" if self.spread else self.text
 
 
 Content = Cell | str | int | None
@@ -58,6 +62,8 @@ class ReportTable:
     header: Sequence[str]
     rows: Sequence[Sequence[Content]]
     note: str = ""
+    stacked: bool = False
+    """On a page, each spread goes below its number, which saves width."""
 
     @property
     def cells(self) -> list[list[Cell]]:
@@ -110,8 +116,9 @@ class ReportTable:
         for place, title in enumerate(self.header):
             column = [row[place] for row in cells]
             columns.append([spreadsheet_text(title), *map(_csv_field, column)])
-            if any(cell.sd for cell in column):
-                columns.append([spreadsheet_text(f"{title} SD"), *(_csv_field(cell.sd) for cell in column)])
+            for part in dict.fromkeys(part for cell in column for part in cell.spread):
+                fields = (_csv_field(cell.spread.get(part)) for cell in column)
+                columns.append([spreadsheet_text(f"{title} {part}"), *fields])
         text = io.StringIO()
         # With every text quoted, a spreadsheet that splits at semicolons cannot cut a formula out of one.
         csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(zip(*columns, strict=True))

@@ -1,0 +1,38 @@
+"""Scores as table cells, times 100."""
+
+import math
+from dataclasses import replace
+
+from ..formats import points
+from ..tables import Cell
+from .standing import Row
+
+
+def score(fraction: float, *, signed: bool = False) -> Cell:
+    return Cell(points(fraction, signed=signed), 100 * fraction)
+
+
+def with_sd(mean: Cell, sd: Cell) -> Cell:
+    return mean if math.isnan(sd.value or 0) else replace(mean, spread={"SD": sd})
+
+
+def with_interval(row: Row, key: str) -> Cell:
+    """A row's `key`, followed by its `ci_low` and `ci_high`."""
+    middle, low, high = (score(row[name], signed=key == "difference") for name in (key, "ci_low", "ci_high"))
+    return middle if math.isnan(row["ci_low"]) else replace(middle, spread={"low": low, "high": high})
+
+
+def p_value(p: float) -> Cell:
+    return Cell("<0.001", p) if p < 0.001 else Cell.number(p, 3)
+
+
+def highest_in_bold(cells: list[Cell]) -> list[Cell]:
+    """Those that print like the highest count as highest."""
+    highest = max(cells, key=lambda cell: -math.inf if cell.value is None else cell.value)
+    if highest.value is None or len(cells) == 1:
+        return cells
+    return [replace(cell, tone="best") if cell.text == highest.text else cell for cell in cells]
+
+
+def metric_title(metric: str) -> str:
+    return "MRR" if metric == "mrr" else metric.capitalize().replace("_", "@")

@@ -1,0 +1,133 @@
+"""The tables that set models against each other."""
+
+from collections.abc import Sequence
+
+from ....schemas.results import COMPARISON, LIST_METRICS, RANK_METRICS
+from ..tables import Cell, Content, ReportTable
+from .cells import highest_in_bold, metric_title, p_value, score, with_interval, with_sd
+from .findings import verdict
+from .standing import BASELINE, PAPERS_MODEL, Standing
+
+Columns = dict[str, Sequence[Content]]
+
+
+def _table(name: str, caption: str, columns: Columns, note: str = "") -> ReportTable:
+    return ReportTable(name, caption, list(columns), list(zip(*columns.values(), strict=True)), note)
+
+
+def _mean(standing: Standing, model: str, metric: str) -> Cell:
+    (row,) = standing.rows(COMPARISON, model=model, metric=metric)
+    return with_sd(score(row["mean"]), score(row["sd"]))
+
+
+def _metrics(standing: Standing, models: list[str], metrics: Sequence[str]) -> Columns:
+    columns: Columns = {"Model": models, "Seeds": [len(standing.seeds(model)) for model in models]}
+    for metric in metrics:
+        columns[metric_title(metric)] = highest_in_bold([_mean(standing, model, metric) for model in models])
+    return columns
+
+
+def _seeds_note(standing: Standing, models: list[str]) -> str:
+    if any(len(standing.seeds(model)) > 1 for model in models):
+        return "Mean (SD) over seeds."
+    return "One seed each, so the noise of training is not measured."
+
+
+def _against(standing: Standing, models: list[str], reference: str) -> Columns:
+    contrasts = [standing.contrast(model, reference) for model in models]
+    if not any(contrasts):
+        return {}
+    return {
+        f"MRR less {reference}": [with_interval(row, "difference") if row else None for row in contrasts],
+        "Verdict": [verdict(standing, row) if row else None for row in contrasts],
+    }
+
+
+def _paired_note(standing: Standing) -> str:
+    return f"Differences have a 95% interval from a paired bootstrap over {standing.unit}s."
+
+
+def overview(standings: list[Standing]) -> ReportTable:
+    """Of cohorts in one setting."""
+    models = list(dict.fromkeys(model for standing in standings for model in standing.models))
+    columns: Columns = {"Model": models}
+    for standing in standings:
+        cells = [standing.overall.get(model) for model in models]
+        scores = [with_interval(row, "mrr") if row else Cell.of(None) for row in cells]
+        columns[standing.cohort.title] = highest_in_bold(scores)
+    sizes = "; ".join(f"{standing.cohort.title}: {standing.patients:,}" for standing in standings)
+    return _table(
+        f"{standings[0].setting}-overview",
+        f"Test MRR × 100 by cohort, {standings[0].scope}.",
+        columns,
+        f"95% intervals from a bootstrap over the test patients ({sizes}). Compare within a column only.",
+    )
+
+
+def scores(standing: Standing) -> ReportTable:
+    models = standing.models
+    against = _against(standing, models, BASELINE)
+    return _table(
+        standing.name("scores"),
+        standing.caption("Test scores × 100"),
+        _metrics(standing, models, RANK_METRICS) | against,
+        f"{_seeds_note(standing, models)} {_paired_note(standing) if against else ''}".strip(),
+    )
+
+
+def top_lists(standing: Standing) -> ReportTable:
+    return _table(
+        standing.name("top-lists"),
+        standing.caption("Precision and accuracy × 100 of the top k, on test"),
+        _metrics(standing, list(standing.overall), LIST_METRICS),
+        "Precision: a list's hits over the lesser of k and its true answers, averaged. "
+        f"Accuracy: all hits over all true answers. {_seeds_note(standing, list(standing.overall))}",
+    )
+
+
+def uncertainty(standing: Standing) -> ReportTable:
+    models = standing.models
+    columns: Columns = {
+        "Model": models,
+        "Validation": highest_in_bold([score(standing.overall[model]["valid_mrr"]) for model in models]),
+        f"Test, 95% over {standing.unit}s": [with_interval(standing.overall[name], "mrr") for name in models],
+    }
+    over_seeds = [standing.rows(COMPARISON, model=model, metric="mrr")[0] for model in models]
+    if any(row["seeds"] > 1 for row in over_seeds):
+        columns["Test, 95% over seeds"] = [with_interval(row, "mean") for row in over_seeds]
+    return _table(standing.name("uncertainty"), standing.caption("MRR × 100 with its intervals"), columns)
+
+
+def _tests(standing: Standing, models: list[str], reference: str) -> Columns:
+    contrasts = [standing.contrast(model, reference) for model in models]
+    columns = _against(standing, models, reference)
+    if any(row and row["shared_seeds"] > 1 for row in contrasts):
+        columns["Seeds ahead"] = [
+            f"{row['seeds_ahead']} of {row['shared_seeds']}" if row else None for row in contrasts
+        ]
+        columns["Pooled paired t test, P"] = [
+            p_value(row["pooled_t_p"]) if row else None for row in contrasts
+        ]
+    return columns
+
+
+def against_papers_model(standing: Standing) -> ReportTable | None:
+    rivals = [model for model in standing.models if model != PAPERS_MODEL]
+    if PAPERS_MODEL not in standing.overall or not rivals:
+        return None
+    return _table(
+        standing.name("tests"),
+        standing.caption(f"Each model against {PAPERS_MODEL}, on test"),
+        {"Model": rivals} | _tests(standing, rivals, PAPERS_MODEL),
+        _paired_note(standing),
+    )
+
+
+def variants(standing: Standing, model: str, cut: list[str], topic: str) -> ReportTable:
+    models = [model, *cut]
+    return _table(
+        standing.name(f"{topic.lower().replace(' ', '-')}-{model}"),
+        standing.caption(f"{topic} of {model}: test scores × 100"),
+        _metrics(standing, models, RANK_METRICS) | _tests(standing, models, model),
+        f"{_seeds_note(standing, models)} {_paired_note(standing)}",
+    )

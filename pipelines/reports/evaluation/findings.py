@@ -1,0 +1,59 @@
+"""What the numbers allow one to say."""
+
+from ....schemas.results import BREAKDOWN
+from ..formats import count, points
+from ..tables import Cell
+from .standing import BASELINE, Row, Standing
+
+FEWEST_PATIENTS_TO_JUDGE = 30
+"""With fewer, a resample says too little about other patients for any verdict."""
+
+BETTER = Cell("better", tone="good")
+WORSE = Cell("worse", tone="bad")
+WITHIN_NOISE = Cell("within noise", tone="muted")
+TOO_FEW = Cell("too few to tell", tone="warn")
+_IN_WORDS = {
+    BETTER.text: f"beats {BASELINE} beyond noise",
+    WORSE.text: f"trails {BASELINE} beyond noise",
+    WITHIN_NOISE.text: f"is within noise of {BASELINE}",
+    TOO_FEW.text: f"cannot be told from {BASELINE} in so small a cohort",
+}
+
+
+def verdict(standing: Standing, contrast: Row) -> Cell:
+    if standing.patients < FEWEST_PATIENTS_TO_JUDGE:
+        return TOO_FEW
+    return BETTER if contrast["ci_low"] > 0 else WORSE if contrast["ci_high"] < 0 else WITHIN_NOISE
+
+
+def finding(standing: Standing, *, synthetic: bool = False) -> str:
+    """Which model is best, and whether it beats the baseline beyond noise."""
+    where = f"On {'the synthetic ' * synthetic}{standing.cohort.title} ({standing.scope})"
+    tested = count(standing.patients, f"test {standing.unit}")
+    model = standing.challenger or (BASELINE if BASELINE in standing.overall else min(standing.models))
+    own = standing.overall[model]
+    if not (contrast := standing.contrast(model)):
+        lacking = "no other model was validated" if model == BASELINE else f"{BASELINE} was not run"
+        return (
+            f"{where}, {model} reaches a test MRR of {points(own['mrr'])} (95% interval "
+            f"{points(own['ci_low'])} to {points(own['ci_high'])}; {tested}); {lacking} to compare it with."
+        )
+    baseline = standing.overall[BASELINE]
+    choice = (
+        f"{BASELINE} is best on validation, and on test the runner-up, {model},"
+        if baseline["valid_mrr"] >= own["valid_mrr"]
+        else f"{model} is best on validation, and on test it"
+    )
+    difference, low, high = (
+        points(contrast[key], signed=True) for key in ("difference", "ci_low", "ci_high")
+    )
+    return (
+        f"{where}, {choice} {_IN_WORDS[verdict(standing, contrast).text]}: MRR {points(own['mrr'])} against "
+        f"{points(baseline['mrr'])} (difference {difference}, 95% interval {low} to {high}; {tested})."
+    )
+
+
+def repeated_share(standing: Standing) -> float:
+    """Of the test answers, those that the patient had at an earlier visit."""
+    rows = standing.rows(BREAKDOWN, model=standing.models[0], subset="repeated", aspect="answer")
+    return float(sum(row["queries"] for row in rows) / standing.queries)

@@ -1,0 +1,139 @@
+"""The evaluation's figures. Scores are times 100, as in the tables."""
+
+import math
+from typing import TYPE_CHECKING
+
+from ....schemas.models import CATALOGUE
+from ....schemas.results import COMPARISON, EVERY_TARGET, RELIABILITY
+from ..figures import COLOURS, GREY, INK, Figure, Line, label, lines, plot
+from .details import betas, subsets
+from .standing import BASELINE, Row, Standing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Palette = dict[str, str]
+_MOST_RELATIONS_DRAWN = 4
+_FEWEST_IN_A_BIN = 20
+
+
+def _intervals(
+    name: str, caption: str, series: dict[str, list[Row]], key: str, x_label: str, zero_line: bool = False
+) -> Figure:
+    """A row per model, and in it a dot with its interval for each series."""
+    models = [row["model"] for row in next(iter(series.values()))]
+
+    def draw(axes: "Axes") -> None:
+        for colour, marker, (title, rows) in zip(COLOURS, "os", series.items(), strict=False):
+            places = range(len(rows))
+            low, middle, high = ([100 * row[end] for row in rows] for end in ("ci_low", key, "ci_high"))
+            axes.hlines(places, low, high, color=colour)
+            axes.plot(middle, places, marker, color=colour, markersize=5, label=title)
+        if zero_line:
+            axes.axvline(0, color=INK, linestyle="--", linewidth=1)
+        if len(series) > 1:
+            axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0)
+        axes.set_yticks(range(len(models)), [label(model) for model in models])
+        axes.set(xlabel=x_label, ylim=(len(models) - 0.4, -0.6))
+        axes.tick_params(axis="y", length=0)
+        axes.spines["left"].set_visible(False)
+        axes.grid()
+
+    return plot(name, caption, draw, height=0.9 + 0.26 * (len(models) + 1))
+
+
+def gains(standing: Standing) -> Figure | None:
+    rows = [row for model in standing.models if (row := standing.contrast(model))]
+    if not rows:
+        return None
+    caption = f"Difference from {BASELINE} on test, with 95% intervals over {standing.unit}s"
+    x_label = f"MRR × 100, less that of {BASELINE}"
+    return _intervals(
+        standing.name("gains"), standing.caption(caption), {"": rows}, "difference", x_label, True
+    )
+
+
+def repeated_and_new(standing: Standing) -> Figure | None:
+    series = {
+        f"{kind} answers": [rows[model] for model in standing.models]
+        for kind, rows in subsets(standing, "answer").items()
+    }
+    caption = standing.caption("New answers against those recorded at an earlier visit, with 95% intervals")
+    return _intervals(standing.name("answers"), caption, series, "mrr", "Test MRR × 100") if series else None
+
+
+def reliability(standing: Standing, palette: Palette) -> Figure | None:
+    series = []
+    for model in standing.models:
+        bins = [
+            row for row in standing.rows(RELIABILITY, model=model) if row["predictions"] >= _FEWEST_IN_A_BIN
+        ]
+        if bins:
+            said, recorded = ([row[key] for row in bins] for key in ("probability", "recorded"))
+            series.append(Line(model, said, recorded, colour=palette[model]))
+    if not series:
+        return None
+    return lines(
+        standing.name("reliability"),
+        standing.caption(f"Reliability of the top ten, in bins of {_FEWEST_IN_A_BIN} or more candidates"),
+        [*series, Line("ideal", [0, 1], [0, 1], colour=INK, dashed=True)],
+        "Probability given",
+        "Share that was recorded",
+        xlim=(0, 1),
+        ylim=(0, 1),
+    )
+
+
+def _with_sd(title: str, x: list[float], rows: list[Row], scale: float = 1, dashed: bool = False) -> Line:
+    low, high = ([scale * (row["mean"] + sign * row["sd"]) for row in rows] for sign in (-1, 1))
+    return Line(title, x, [scale * row["mean"] for row in rows], (low, high), dashed=dashed)
+
+
+def fixed_alpha(standing: Standing, model: str) -> Figure:
+    alphas = standing.alphas(model)
+    *fixed, adaptive = (standing.rows(COMPARISON, model=name, metric="mrr")[0] for name in (*alphas, model))
+    spread = "; shaded, one SD over seeds" if any(not math.isnan(row["sd"]) for row in fixed) else ""
+    return lines(
+        standing.name(f"alpha-{model}"),
+        standing.caption(f"A fixed α in the reward of {model}, against its adaptive β{spread}"),
+        [
+            _with_sd("fixed α", list(alphas.values()), fixed, 100),
+            _with_sd("adaptive β", [0, 1], [adaptive] * 2, 100, dashed=True),
+        ],
+        "α, the weight of the history reward",
+        "Test MRR × 100",
+        xticks=[0, 0.25, 0.5, 0.75, 1],
+    )
+
+
+def beta(standing: Standing, model: str) -> Figure | None:
+    found = betas(standing, model)
+    if not found:
+        return None
+    drawn = [relation for relation in found if relation != EVERY_TARGET]
+    if not 0 < len(drawn) <= _MOST_RELATIONS_DRAWN:
+        drawn = [EVERY_TARGET]
+    return lines(
+        standing.name(f"beta-{model}"),
+        standing.caption(f"Mean β of {model}; shaded, one SD"),
+        [_with_sd(name, [row["visit_index"] for row in found[name]], found[name]) for name in drawn],
+        "Day" if standing.cohort.kind == "given" else "Visit",
+        "β, the weight of history",
+        ylim=(0, 1.02),
+    )
+
+
+def learning_curves(standing: Standing, palette: Palette) -> Figure | None:
+    series = [
+        Line(model, list(curve["epoch"]), list(100 * curve["valid_mrr"]), colour=palette[model])
+        for model in standing.models
+        if model in CATALOGUE and len(curve := standing.curve(model))
+    ]
+    if not series:
+        return None
+    if BASELINE in standing.overall:
+        level = 100 * standing.overall[BASELINE]["valid_mrr"]
+        last = max(line.x[-1] for line in series)
+        series.append(Line(BASELINE, [0, last], [level, level], colour=GREY, dashed=True))
+    caption = standing.caption("Learning curves of each model's first seed")
+    return lines(standing.name("learning"), caption, series, "Epoch", "Validation MRR × 100")

@@ -1,0 +1,133 @@
+"""The results of one cohort in one setting: the only scores that can be compared."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ....schemas.cohorts import Cohort
+from ....schemas.models import CATALOGUE
+from ....schemas.results import BREAKDOWN, CONTRASTS, EVALUATION
+from ....schemas.runs import CURVE, RunCard, RunKey, Setting
+from ....schemas.store.artifact import Artifact
+from ....schemas.tables import Table
+from .. import formats
+
+BASELINE = "recurrence"
+PAPERS_MODEL = "rl4tkgr"
+_MOST_TARGETS_NAMED = 6
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Standing:
+    cohort: Cohort
+    setting: Setting
+    output: Path
+    runs: list[RunKey]
+    results: dict[Table, list[Row]]
+
+    def rows(self, table: Table, **equal: object) -> list[Row]:
+        return [row for row in self.results[table] if all(row[key] == equal[key] for key in equal)]
+
+    def name(self, topic: str) -> str:
+        """For a file or an anchor."""
+        return f"{self.cohort.name}-{self.setting}-{topic}"
+
+    def caption(self, what: str) -> str:
+        return f"{what}. {self.cohort.title}, {self.scope}."
+
+    @property
+    def scope(self) -> str:
+        targets = self.cohort.targets
+        named = (
+            formats.listing(targets) if len(targets) <= _MOST_TARGETS_NAMED else f"{len(targets)} relations"
+        )
+        return f"{self.setting} setting, predicting {named}"
+
+    @property
+    def unit(self) -> str:
+        """What the bootstrap resamples."""
+        return "subject" if self.cohort.kind == "given" else "patient"
+
+    @cached_property
+    def overall(self) -> dict[str, Row]:
+        """Per model, from the highest test MRR down."""
+        rows = sorted(self.rows(BREAKDOWN, aspect="all"), key=lambda row: -row["mrr"])
+        return {row["model"]: row for row in rows}
+
+    @property
+    def patients(self) -> int:
+        return int(max(row["patients"] for row in self.overall.values()))
+
+    @property
+    def queries(self) -> int:
+        return int(max(row["queries"] for row in self.overall.values()))
+
+    def seeds(self, model: str) -> list[int]:
+        return sorted(key.seed for key in self.runs if key.model == model)
+
+    @cached_property
+    def models(self) -> list[str]:
+        """All but the variants, which stand beside the model that they are cut from."""
+        return [model for model in self.overall if _parent(model) not in self.overall]
+
+    def ablations(self, model: str) -> list[str]:
+        alphas = self.alphas(model)
+        return [name for name in self._variants(model) if name not in alphas]
+
+    def alphas(self, model: str) -> dict[str, float]:
+        """The variants whose reward has a fixed alpha, from the lowest."""
+        found = {name: re.search(r"-alpha-([\d.]+)$", name) for name in sorted(self._variants(model))}
+        return {name: float(match[1]) for name, match in found.items() if match}
+
+    def _variants(self, model: str) -> list[str]:
+        return [name for name in CATALOGUE if name in self.overall and _parent(name) == model]
+
+    @cached_property
+    def challenger(self) -> str | None:
+        """The best model beside the baseline. It is chosen on validation, so that test can judge it."""
+        valid = {
+            model: self.overall[model]["valid_mrr"] for model in sorted(self.models) if model != BASELINE
+        }
+        return max((model for model in valid if pd.notna(valid[model])), key=valid.__getitem__, default=None)
+
+    def contrast(self, model: str | None, reference: str = BASELINE) -> Row | None:
+        return next(iter(self.rows(CONTRASTS, model=model, reference=reference)), None)
+
+    def cards(self, model: str) -> list[RunCard]:
+        return [RunCard.read(self.output / key.path) for key in self.runs if key.model == model]
+
+    def curve(self, model: str) -> pd.DataFrame:
+        """The validated epochs of its lowest seed."""
+        first = min(key for key in self.runs if key.model == model)
+        curve: pd.DataFrame = CURVE.read(self.output / first.path).to_pandas()
+        return curve.dropna(subset="valid_mrr")
+
+
+def _parent(model: str) -> str | None:
+    return CATALOGUE[model].variant_of if model in CATALOGUE else None
+
+
+def read_standings(output: Path, runs: list[RunKey]) -> list[Standing]:
+    """Forecasts first, and within a setting the cohort with the most test patients first."""
+    # Through pandas, so that a missing number is NaN and can be computed with.
+    results = {table: table.read(output).to_pandas().to_dict("records") for table in EVALUATION}
+    standings = [
+        Standing(
+            Cohort.read(Artifact.split(output, cohort).folder),
+            setting,
+            output,
+            sorted({key for key in runs if (key.cohort, key.setting) == (cohort, setting)}),
+            {
+                table: [row for row in rows if (row["cohort"], row["setting"]) == (cohort, setting)]
+                for table, rows in results.items()
+            },
+        )
+        for cohort, setting in sorted({(key.cohort, key.setting) for key in runs})
+    ]
+    return sorted(standings, key=lambda standing: (standing.setting, -standing.patients))

@@ -1,0 +1,1 @@
+"""From saved ranks to metrics, intervals and tests."""
