@@ -1,0 +1,30 @@
+"""From one cell's text to what it says. Pure functions, meant to be called once per distinct value."""
+
+from .dates import read_dates
+from .finding import Finding
+from .identifiers import IDENTIFIER_HINT, find_identifier, is_identifier
+from .labs import UNGRADED
+from .names import fold, tidy
+from .prescriptions import Prescription
+from .ranges import range_text
+from .rules import FieldRules
+from .splitting import split_list
+from .values import read_age, read_number, read_sex
+
+__all__ = [
+    "IDENTIFIER_HINT",
+    "UNGRADED",
+    "FieldRules",
+    "Finding",
+    "Prescription",
+    "find_identifier",
+    "fold",
+    "is_identifier",
+    "range_text",
+    "read_age",
+    "read_dates",
+    "read_number",
+    "read_sex",
+    "split_list",
+    "tidy",
+]

@@ -1,0 +1,160 @@
+"""A column's date spellings to timestamps, all at once: only the column can say what `03/04/2020` means."""
+
+from datetime import date
+from itertools import combinations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ...schemas.cues import DateOrder
+from ...schemas.errors import UserError
+
+Times = NDArray[np.datetime64]
+Numbers = NDArray[np.int64]
+
+_UNREAD = np.datetime64("NaT", "us")
+_EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
+_YEARS = range(1800, 2400)
+"""Wide enough for de-identified dates, which are shifted by centuries; 9999-12-31 stands for no date."""
+_STRAY_SHARE = 0.05
+"""An order is dismissed when the dates that only it can read are this few beside another's: typing slips."""
+
+_MONTH_NAMES = pa.array(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"])
+_MONTH = (
+    r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>\d{4}|\d{2})"
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?|(?:星期|周)[一二三四五六日天]"
+_ZONE = r"(?: ?(?:z|utc|gmt|bst|ces?t|[ecmp][sd]t))?(?: ?[-+]\d{1,2}(?::?\d{2})?)?"
+_CLOCK = (
+    r"(?:[ t,_:]{0,2}(?P<before>上午|下午|晚上)? ?(?P<hour>\d{1,2})[:时点.h]"
+    r"(?:(?P<minute>\d{1,2})分?(?:[:.]?(?P<second>\d{2})(?:[.,](?P<fraction>\d{1,6})\d*)?秒?)?)?"
+    rf" ?(?P<after>[ap]\.?m\.?)?{_ZONE}|z|[-+]\d{{2}}:\d{{2}})?"
+)
+_ISO = r"(?P<year>\d{4}) ?[-/.年 ] ?(?P<month>\d{1,2}) ?[-/.月 ] ?(?P<day>\d{1,2})(?: ?[日号]|\b|t)" + _CLOCK
+_SELF_EVIDENT = (
+    _ISO,
+    r"(?P<year>\d{4})(?P<month>\d{2})(?P<day>\d{2})"
+    rf"(?:[ t]?(?P<hour>\d{{2}}):?(?P<minute>\d{{2}}):?(?P<second>\d{{2}})?)?(?:\.\d+)?{_ZONE}",
+    rf"{_DAY}(?: of)?[-/. ]{{0,2}}{_MONTH}[-/, ]{{0,2}}{_YEAR}\b{_CLOCK}",
+    rf"{_MONTH}[-/ ]?{_DAY}[-/, ]{{1,2}}{_YEAR}\b{_CLOCK}",
+    rf"(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ]{_DAY}\b{_CLOCK}",
+    rf"(?P<year>\d{{2}})年(?P<month>\d{{1,2}})月(?P<day>\d{{1,2}})[日号]?{_CLOCK}",
+)
+_IN_DOUBT = rf"(?P<a>\d{{1,2}})[-/. ](?P<b>\d{{1,2}})[-/. ](?P<c>\d{{4}}|\d{{2}})\b{_CLOCK}"
+_PLACES: dict[DateOrder, tuple[str, ...]] = {
+    "dmy": ("day", "month", "year"),
+    "mdy": ("month", "day", "year"),
+    "ymd": ("year", "month", "day"),
+}
+
+
+def read_dates(spellings: pa.Array, order: DateOrder | None, place: str) -> pa.Array:
+    """A timestamp for each spelling, or null. A zone is passed over, so the day stays the one written."""
+    if isinstance(spellings, pa.ChunkedArray):
+        spellings = spellings.combine_chunks()
+    text = _evened(spellings.cast(pa.string()).fill_null(""))
+    times = np.full(len(text), _UNREAD)
+    for pattern in _SELF_EVIDENT:
+        rows, fields = _match(text, times, pattern)
+        times[rows] = _timestamps(fields)
+    rows, fields = _match(text, times, r"(?P<serial>[1-9]\d{4}(?:[.,]\d+)?)")
+    times[rows] = _from_excel(fields["serial"])
+    rows, fields = _match(text, times, _IN_DOUBT)
+    times[rows] = _in_order(fields, order) if order else _as_the_column_settles(fields, place)
+    return pa.array(times, pa.timestamp("us"), mask=np.isnat(times))
+
+
+def _evened(text: pa.Array) -> pa.Array:
+    text = pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
+    text = pc.replace_substring_regex(text, rf"\(?(?:{_WEEKDAY})\)?,?|\s{{2,}}|\t| at ", " ")
+    return pc.utf8_trim(text, " '\r\n")
+
+
+def _match(text: pa.Array, times: Times, pattern: str) -> tuple[Numbers, dict[str, pa.Array]]:
+    """The still unread rows that match, and their named groups."""
+    unread = np.flatnonzero(np.isnat(times))
+    groups = pc.extract_regex(text.take(unread), f"^{pattern}$")
+    matched = groups.is_valid().to_numpy(zero_copy_only=False)
+    groups = groups.drop_null()
+    return unread[matched], {field.name: groups.field(field.name) for field in groups.type}
+
+
+def _numbers(digits: pa.Array) -> Numbers:
+    return np.asarray(pc.utf8_lpad(digits, 1, "0").cast(pa.int64()))
+
+
+def _timestamps(fields: dict[str, pa.Array]) -> Times:
+    year, day = _full_year(fields["year"]), _numbers(fields["day"])
+    if "name" in fields:
+        month = np.asarray(pc.index_in(pc.utf8_slice_codeunits(fields["name"], 0, 3), _MONTH_NAMES)) + 1
+    else:
+        month = _numbers(fields["month"])
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1)
+    real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    real &= (year >= _YEARS.start) & (year < _YEARS.stop)
+    return np.where(real, days + _time_of_day(fields), _UNREAD)
+
+
+def _full_year(digits: pa.Array) -> Numbers:
+    """A two-digit year is the latest such year that does not lie beyond the next."""
+    year, latest = _numbers(digits), date.today().year + 1
+    return np.where(np.asarray(pc.utf8_length(digits)) <= 2, latest - (latest - year) % 100, year)
+
+
+def _time_of_day(fields: dict[str, pa.Array]) -> NDArray[np.timedelta64]:
+    hour, minute, second = (_numbers(fields[name]) for name in ("hour", "minute", "second"))
+    microseconds = np.zeros_like(hour)
+    if "fraction" in fields:
+        microseconds = _numbers(pc.utf8_rpad(fields["fraction"], 6, "0"))
+        half = pc.binary_join_element_wise(fields["before"], fields["after"], "")
+        morning, later = (np.asarray(pc.match_substring_regex(half, word)) for word in ("a|上午", "p|下|晚"))
+        hour = np.where(morning & (hour == 12), 0, np.where(later & (hour < 12), hour + 12, hour))
+    seconds = (hour * 60 + minute) * 60 + second
+    real = (seconds <= 86_400) & (minute < 60) & (second <= 60)
+    return np.where(real, (seconds * 10**6 + microseconds).astype("timedelta64[us]"), np.timedelta64("NaT"))
+
+
+def _from_excel(serials: pa.Array) -> Times:
+    days = np.asarray(pc.replace_substring(serials, ",", ".").cast(pa.float64()))
+    times: Times = _EXCEL_EPOCH + np.round(days * 86_400).astype("timedelta64[s]")
+    return np.where(days < 99_999, times, _UNREAD)
+
+
+def _in_order(fields: dict[str, pa.Array], order: DateOrder) -> Times:
+    return _timestamps(
+        fields | {part: fields[group] for part, group in zip(_PLACES[order], "abc", strict=True)}
+    )
+
+
+def _as_the_column_settles(fields: dict[str, pa.Array], place: str) -> Times:
+    readings = [_in_order(fields, "dmy"), _in_order(fields, "mdy")]
+    if _may_start_with_years(fields["a"]):
+        readings.append(_in_order(fields, "ymd"))
+    standing = [mine for mine in readings if not any(_outreads(other, mine) for other in readings)]
+    for one, other in combinations(standing, 2):
+        if (~np.isnat(one) & ~np.isnat(other) & (one != other)).any():
+            raise UserError(
+                f"The dates in {place} can be read with day, month and year in more than one order. "
+                "Say which in the study: 'date_order: dmy', 'date_order: mdy' or 'date_order: ymd'."
+            )
+    times: Times = np.fmin.reduce(standing)
+    return times
+
+
+def _may_start_with_years(digits: pa.Array) -> bool:
+    """A year has two digits, and a column of days soon holds one that would be a year yet to come."""
+    first, this_year = _numbers(digits), date.today().year % 100
+    two_digits = np.asarray(pc.utf8_length(digits)) == 2
+    return bool(two_digits.all() and not ((first > this_year + 1) & (first <= 31)).any())
+
+
+def _outreads(one: Times, other: Times) -> bool:
+    only_one = (~np.isnat(one) & np.isnat(other)).sum()
+    only_other = (np.isnat(one) & ~np.isnat(other)).sum()
+    return bool(only_other < _STRAY_SHARE * only_one)

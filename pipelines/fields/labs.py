@@ -1,0 +1,108 @@
+"""A lab result as indicator plus level: `WBC 11.2 (3.5-9.5)` is `WBC: high`."""
+
+import re
+from functools import lru_cache
+
+from ...schemas.cues import Cues
+from ...schemas.errors import UserError
+from .finding import Finding, described
+from .lexicon import REMEMBERED, any_of, compiled
+from .names import HAN, fold, tidy
+from .ranges import AMOUNT, COMPARISON, DASH, Range, has_decimal_comma, read_range, read_value
+from .splitting import COMMA, FULL_STOP, Splitter, prose
+
+UNGRADED = "measured"
+"""The level of a number that has neither a range nor a flag."""
+
+_phrases = Splitter(f"{COMMA}|{FULL_STOP}|、")
+_SIGNS = r"\+-|\+/-|±|\+{1,4}|[1-4]\+|[-—−]"
+_POWER = r"(?:[x×*] ?)?10[\^*e~]?\d{1,2}"
+_WITH_SLASH = r"(?:[a-zμ]{1,6}|个|次|毫?克|毫摩尔)?(?:/(?:\d{0,3}(?:\.\d\d)?[a-zμ]{1,5}[23]?|升|分)){1,2}"
+_RANGE = rf"(?:{AMOUNT} ?%? ?{DASH} ?{AMOUNT}|{COMPARISON} ?{AMOUNT})"
+_RANGE_LABEL = (
+    r"(?:参考(?:值|范围|区间)?|正常(?:值|范围)?|ref(?:erence)?\.?(?: range)?|normal(?: range)?|nr)[: ]{0,2}"
+)
+# A value follows a separator or Chinese. After a letter, as in WBC11.2, it must show that it is not CA125.
+_VALUE_START = (
+    rf"(?:(?<=[ :=])|(?<={HAN})|(?<=\))|(?=[<>≤≥])|(?<=[a-z])(?=\d+\.\d|\d+[a-zμ]{{1,4}}/|\d+ ?\([\d<>]))"
+    r"(?!(?:(?<=ca )|(?<=抗原))(?:125|199|153|724|242|50)(?![\d.]))"
+)
+_LINKING_WORDS = compiled(r"(?:[ :=]|为|\b(?:is|was|of)){1,4}$")
+
+
+class LabReader:
+    def __init__(self, cues: Cues, reference_ranges: dict[str, str]) -> None:
+        self._ranges = {fold(name): _study_range(name, text) for name, text in reference_ranges.items()}
+        self._empty = set(cues.empty)
+        levels = {"high": cues.high, "low": cues.low, "normal": cues.normal}
+        self._levels = {word: level for level, words in levels.items() for word in words}
+        flag = any_of(self._levels)
+        unit = rf"(?:{_POWER} ?)?(?:{_WITH_SLASH}|{any_of(cues.lab_units)})".replace("(?<![a-z])", "")
+        measured = rf"(?P<comparison>{COMPARISON})? ?(?P<amount>{AMOUNT})(?: ?(?:{unit}|{_POWER}))?"
+        stated = rf"[(\[]?(?P<stated>{any_of(cues.results, self._levels)}|{_SIGNS})[)\]]?"
+        remarks = (
+            rf"(?: ?[(\[]?(?P<flag>{flag}|{any_of(cues.results)}|{_SIGNS})[)\]]?(?![:\d]| ?{_RANGE}\)))?"
+            rf"(?: ?[(\[](?:{_RANGE_LABEL})?(?P<range>[^()\[\]]{{1,60}})[)\]]"
+            rf"| ?(?:{_RANGE_LABEL}|(?<= ))(?P<bare_range>{_RANGE}))?(?: ?{unit})?"
+            rf"(?: ?[(\[]?(?P<late_flag>{flag})[)\]]?)?"
+        )
+        self._cell = compiled(f"(?:{measured}|{stated}){remarks}")
+        self._in_text = compiled(
+            rf"(?:{_VALUE_START}{measured}|(?![hln]\b){stated}){remarks}"
+            rf"(?=$| (?![\d<>(+↑↓-])|(?<=[a-z%)↑↓+性])(?={HAN}{{2}}))"
+        )
+        self._heading = compiled(f"^{any_of(cues.headings)} ?: ?(?=.*[^ ] ?[\\d(+阳阴↑↓])")
+        self._level_first = compiled(f"({any_of(word for word in self._levels if len(word) > 2)}) (.+)")
+        self._read_phrase = lru_cache(REMEMBERED)(self._phrase)
+        self._read_range = lru_cache(REMEMBERED)(read_range)
+
+    def read(self, text: str) -> list[Finding]:
+        return [finding for phrase in _phrases(prose(text)) for finding in self._read_phrase(phrase)]
+
+    def row(self, indicator: str, value: str, reference: str, flag: str) -> Finding | None:
+        indicator, value = tidy(indicator), tidy(value)
+        level = self._levels.get(fold(flag))
+        if not indicator or (not level and (not value or fold(value) in self._empty)):
+            return None
+        if not level and (result := self._cell.fullmatch(value)):
+            level = self._level(indicator, result, reference)
+        if level == UNGRADED and fold(flag) in ("abnormal", "异常", "a"):
+            level = "abnormal"
+        return described(indicator, level or value)
+
+    def _phrase(self, phrase: str) -> list[Finding]:
+        phrase = self._heading.sub("", phrase)
+        findings, start, position = [], 0, 1
+        while result := self._in_text.search(phrase, position):
+            indicator = tidy(_LINKING_WORDS.sub("", phrase[start : result.start()]))
+            if not indicator or indicator.endswith(("不", "未见", "无", " not")):
+                position = result.end()
+                continue
+            findings.append(described(indicator, self._level(indicator, result, "")))
+            start = result.end()
+            position = start + 1
+        return findings + self._without_value(tidy(phrase[start:]))
+
+    def _without_value(self, text: str) -> list[Finding]:
+        if match := self._level_first.fullmatch(text):
+            return [described(match[2], self._levels[fold(match[1])])]
+        says_something = any(letter.isalnum() for letter in text) and fold(text) not in self._empty
+        return [Finding(text)] if says_something else []
+
+    def _level(self, indicator: str, result: re.Match[str], reference: str) -> str:
+        """What the lab itself states comes first, then the record's range, then the study's."""
+        if stated := result["stated"] or result["flag"] or result["late_flag"]:
+            return self._levels.get(fold(stated), stated)
+        reference = result["range"] or result["bare_range"] or reference
+        comparison, amount = result["comparison"] or "", result["amount"]
+        normal = self._read_range(reference) or self._ranges.get(fold(indicator))
+        value = read_value(comparison, amount, has_decimal_comma(reference))
+        if normal and value and (level := normal.level(value)):
+            return level
+        return comparison + amount if comparison or ":" in amount else UNGRADED
+
+
+def _study_range(indicator: str, text: str) -> Range:
+    if not (normal := read_range(text)):
+        raise UserError(f"'reference_ranges.{indicator}' is not a range. Write it as 3.5-9.5, <5 or '>=60'.")
+    return normal

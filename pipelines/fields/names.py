@@ -1,0 +1,28 @@
+"""One spelling for names that differ only in case, width or spacing."""
+
+import re
+import unicodedata
+
+HAN = "[\u3400-\u9fff]"
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b-\u200f\u2060\ufeff]")
+_SPACE_BESIDE_HAN = re.compile(f"(?<={HAN}) |(?<!:) (?={HAN})")
+
+
+def plain(text: str) -> str:
+    """Full-width letters, digits and punctuation as their ordinary forms."""
+    return text if text.isascii() and text.isprintable() else _INVISIBLE.sub("", _compatible(text))
+
+
+def _compatible(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
+
+
+def tidy(text: str) -> str:
+    """A name as it is shown: ordinary width, single spaces, and none inside Chinese."""
+    return _SPACE_BESIDE_HAN.sub("", " ".join(plain(text).split()))
+
+
+def fold(text: str) -> str:
+    """A name's identity: two names are one entity when this is the same for both."""
+    return tidy(text).casefold()

@@ -1,0 +1,75 @@
+"""Reference ranges, and where a measured value lies against one."""
+
+import math
+import re
+from typing import NamedTuple
+
+from .lexicon import compiled
+from .names import fold
+from .values import read_number
+
+NUMBER = r"[-+−]?(?:\d{1,12}(?:[.,]\d{1,20}){0,3}|\.\d{1,20})(?:e[-+]\d{1,3})?"
+AMOUNT = rf"(?:1: ?\d{{1,6}}|{NUMBER})"
+"""A number or a titre."""
+COMPARISON = r"(?:[<>]=?|[≤≥≦≧]|小于|大于|less than|greater than|up to)"
+DASH = r"(?:--|[-~–—〜至]|to)"
+
+_BETWEEN = compiled(rf"({AMOUNT}) ?%? ?{DASH} ?({AMOUNT})")
+_BEYOND = compiled(rf"({COMPARISON}) ?({AMOUNT})")
+_DECIMAL_COMMA = re.compile(r"(?<!\d)0,\d|\d,\d{1,2}(?!\d)")
+
+
+class Range(NamedTuple):
+    """Both ends are inside it. A value such as `<0.01` is a range too."""
+
+    low: float
+    high: float
+
+    def level(self, value: "Range") -> str | None:
+        """None where the value may lie on either side of an end."""
+        if value.low > self.high:
+            return "high"
+        if value.high < self.low:
+            return "low"
+        above_low = value.low >= self.low or (self.low == 0 and value.low == -math.inf)
+        return "normal" if above_low and value.high <= self.high else None
+
+
+def range_text(low: str, high: str) -> str:
+    """The range of a row that has a column for each end, either of which may be empty."""
+    low, high = low.strip(), high.strip()
+    return f"{low}~{high}" if low and high else f">={low}" if low else f"<={high}" if high else ""
+
+
+def read_range(text: str) -> Range | None:
+    """None unless the text holds just one range: of `男 130-175 女 115-150`, neither is chosen."""
+    text = fold(text)
+    commas = has_decimal_comma(text)
+    between, beyond = _BETWEEN.findall(text), _BEYOND.findall(text)
+    if len(between) + len(beyond) != 1:
+        return None
+    if beyond:
+        return read_value(*beyond[0], commas)
+    low, high = (_amount(end, commas) for end in between[0])
+    return Range(low, high) if low is not None and high is not None and low <= high else None
+
+
+def read_value(comparison: str, amount: str, decimal_comma: bool) -> Range | None:
+    if (value := _amount(amount, decimal_comma)) is None:
+        return None
+    if not comparison:
+        return Range(value, value)
+    comparison = fold(comparison)
+    inclusive = comparison.endswith(("=", "≤", "≥", "≦", "≧", "up to"))
+    if comparison.startswith(("<", "≤", "≦", "小", "less", "up")):
+        return Range(-math.inf, value if inclusive else math.nextafter(value, -math.inf))
+    return Range(value if inclusive else math.nextafter(value, math.inf), math.inf)
+
+
+def has_decimal_comma(text: str) -> bool:
+    return bool(_DECIMAL_COMMA.search(text))
+
+
+def _amount(text: str, decimal_comma: bool) -> float | None:
+    """A titre counts as its dilution, so that 1:160 is above 1:40."""
+    return read_number(text.removeprefix("1:"), decimal_comma)

@@ -1,0 +1,57 @@
+"""Every rule that reads cue words, set up once for a study."""
+
+from functools import cached_property
+
+from ...schemas.cues import Wording
+from .examination import ExaminationReader
+from .finding import Finding
+from .labs import LabReader
+from .lexicon import lexicon
+from .notes import NoteReader
+from .prescriptions import Prescription, PrescriptionReader
+
+
+class FieldRules:
+    """A reader's patterns are compiled on first use, so a study of codes pays for none."""
+
+    def __init__(self, wording: Wording) -> None:
+        self._cues = lexicon(wording.cues)
+        self._reference_ranges = wording.reference_ranges
+
+    def findings(self, text: str) -> list[Finding]:
+        return self._notes.read(text)
+
+    def diagnoses(self, text: str) -> list[Finding]:
+        return self._diagnoses.read(text)
+
+    def examination(self, text: str) -> list[Finding]:
+        return self._examinations.read(text)
+
+    def labs(self, text: str) -> list[Finding]:
+        return self._labs.read(text)
+
+    def lab(self, indicator: str, value: str, reference: str = "", flag: str = "") -> Finding | None:
+        return self._labs.row(indicator, value, reference, flag)
+
+    def prescription(self, text: str) -> Prescription:
+        return self._prescriptions.read(text)
+
+    @cached_property
+    def _notes(self) -> NoteReader:
+        return NoteReader(self._cues, "note")
+
+    @cached_property
+    def _diagnoses(self) -> NoteReader:
+        return NoteReader(self._cues, "diagnoses")
+
+    @cached_property
+    def _examinations(self) -> ExaminationReader:
+        return ExaminationReader(self._cues)
+
+    @cached_property
+    def _labs(self) -> LabReader:
+        return LabReader(self._cues, self._reference_ranges)
+
+    @cached_property
+    def _prescriptions(self) -> PrescriptionReader:
+        return PrescriptionReader(self._cues)

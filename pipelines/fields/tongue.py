@@ -1,0 +1,102 @@
+"""Tongue body, coating and pulse, which are often written in one breath: 舌暗红苔薄白脉沉细."""
+
+import re
+
+from ...schemas.cues import Cues
+from .finding import Part
+from .lexicon import any_of, compiled, made_of
+
+_DEGREES = (
+    "稍",
+    "略",
+    "微",
+    "偏",
+    "较",
+    "甚",
+    "而",
+    "且",
+    "兼",
+    "带",
+    "有",
+    "见",
+    "呈",
+    "均",
+    "仍",
+    "转",
+    "尚",
+    "虽",
+    "欠",
+    "不",
+)
+_DEGREES_IN_ENGLISH = ("slightly", "very", "and", "with", "on", "at", "the", "a")
+_WHICH_PULSE = "(?:[左右两双六二][手侧]?[寸关尺]{0,2}|[寸关尺]{1,2})?"
+_ENGLISH_PARTS: dict[Part, re.Pattern[str]] = {
+    "coating": compiled(r"\b(?:coating|coat|coated|fur)\b"),
+    "tongue": compiled(r"\btongue\b"),
+    "pulse": compiled(r"\bpulses?\b(?!.{0,12}\d)"),
+}
+_ENGLISH_JOINT = compiled(r"( with | and )")
+_ENGLISH_FILLER = compiled(r"\b(?:the|an?|is|was|has|had|that|which) |^(?:and|with) |:")
+
+
+class TongueAndPulse:
+    def __init__(self, cues: Cues) -> None:
+        words: dict[Part, list[str]] = {"tongue": cues.tongue, "coating": cues.coating, "pulse": cues.pulse}
+        self._words = {part: compiled(any_of(its)) for part, its in words.items()}
+        self._phrases = {
+            part: compiled(any_of(its, _DEGREES, _DEGREES_IN_ENGLISH)) for part, its in words.items()
+        }
+        tongue, coating, pulse = (
+            f":? ?{any_of(_DEGREES, ['无'])}{{0,2}}{any_of(its)}" for its in words.values()
+        )
+        self._start = compiled(
+            f"{any_of(cues.not_tongue_or_pulse)}"
+            f"|(?P<coating>舌?[面上]?苔(?={coating})|舌?(?:[少无]|[薄厚白黄灰黑腻剥]{{1,4}})苔(?!{coating}|[藓癣]))"
+            f"|(?P<tongue>舌(?={tongue})|^{any_of(cues.tongue)}{{1,4}}舌(?![头痛麻]))"
+            f"|(?P<pulse>{_WHICH_PULSE}[脉脈](?={pulse})|^{any_of(cues.pulse)}{{1,4}}脉$)"
+        )
+
+    def split(self, text: str) -> list[tuple[str, Part | None]]:
+        """The text in stretches, each with the part that it describes, if any."""
+        if text.isascii():
+            return self._split_english(text)
+        starts = [(m.start(), part) for m in self._start.finditer(text) for part in self._words if m[part]]
+        bounds: list[tuple[int, Part | None]] = [(0, None), *starts]
+        ends = [start for start, _ in starts] + [len(text)]
+        stretches = [
+            (text[start:end].strip(" 、"), part) for (start, part), end in zip(bounds, ends, strict=True)
+        ]
+        return [(re.sub(": ?", "", name) if part else name, part) for name, part in stretches if name]
+
+    def continues(self, part: Part, text: str) -> Part | None:
+        """The part that a clause without its own subject goes on about: 舌淡,边有齿痕 and 苔白,质淡."""
+        candidates: list[Part] = ["tongue"] if text.startswith(("质", "边")) else [part]
+        if part == "coating":
+            candidates.append("tongue")
+        return next((one for one in candidates if made_of(self._phrases[one], text)), None)
+
+    def _split_english(self, text: str) -> list[tuple[str, Part | None]]:
+        if not self._english_part(text):
+            return [(text, None)]
+        stretches: list[tuple[str, Part | None]] = []
+        first, *rest = _ENGLISH_JOINT.split(text)
+        for joint, piece in zip(["", *rest[::2]], [first, *rest[1::2]], strict=True):
+            part = self._english_part(piece)
+            if stretches and (joined := self._joined(*stretches[-1], joint + piece, part)):
+                stretches[-1] = joined
+            else:
+                stretches.append((piece, part))
+        return [(_ENGLISH_FILLER.sub("", name) if part else name, part) for name, part in stretches]
+
+    def _joined(
+        self, left: str, left_part: Part | None, right: str, right_part: Part | None
+    ) -> tuple[str, Part] | None:
+        """`pulse deep` takes in `and thready`, and `thready pulse` takes in a `deep` before it."""
+        part, bare = (left_part, right) if left_part else (right_part, left)
+        if part and not (left_part and right_part) and len(left) < 100 and self._words[part].search(bare):
+            return left + right, part
+        return None
+
+    def _english_part(self, text: str) -> Part | None:
+        named = (part for part, noun in _ENGLISH_PARTS.items() if noun.search(text))
+        return next((part for part in named if self._words[part].search(text)), None)
