@@ -5,29 +5,27 @@ malformed ones, go through Python. So each row keeps its line number, and a bad 
 """
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
-from typing import TextIO
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
-from ...schemas.encoding import HEAD_BYTES, detect_encoding
 from ...schemas.errors import UserError
 from .files import InputFile
 from .grid import Block
 from .header import HEAD_ROWS, Header, Row, Wanted, find_header
 from .limits import COLUMNS, ROW_CHARACTERS
+from .text import read_pieces, split_lines
 
 SEPARATORS = ",\t;|"
 DECLARED_SEPARATOR = re.compile(r'"?sep=([\t -~])"?\s*$', re.IGNORECASE)
-BLOCK_CHARACTERS = 1 << 20
+MARKUP = ("<html", "<?xml", "<!doc", "<table", "<meta", "%pdf")
 # ="007" is how an export keeps a spreadsheet from dropping zeros.
 FORMULA_QUOTES = r'^="(.*)"$'
 SINGLE_QUOTES = r"^'(.*)'$"
@@ -35,27 +33,14 @@ SINGLE_QUOTES = r"^'(.*)'$"
 csv.field_size_limit(max(csv.field_size_limit(), ROW_CHARACTERS))
 
 
-@contextmanager
-def open_text(file: InputFile, encoding: str | None) -> Iterator[TextIO]:
-    encoding = encoding or detect_encoding(file.start(HEAD_BYTES))
-    try:
-        with file.open() as stream:
-            yield io.TextIOWrapper(stream, encoding)
-    except UnicodeError:
-        raise UserError(
-            f"{file.name} is not {encoding} text throughout. Save it as UTF-8, "
-            "or name its encoding in the study, as in 'encoding: gb18030'."
-        ) from None
-
-
 class DelimitedText:
     sheet: str | None = None
 
     def __init__(self, file: InputFile, encoding: str | None, wanted: Sequence[Wanted]) -> None:
         self.file, self.encoding = file, encoding
-        with open_text(file, encoding) as stream:
-            lines = self._read(stream, HEAD_BYTES, 1).removesuffix("\n").split("\n")[:HEAD_ROWS]
-        if "\0" in lines[0] or lines[0].lstrip().lower().startswith(("<html", "<?xml", "<!doc", "<table")):
+        start = next(read_pieces(file, encoding), "\n")
+        lines = start.split("\n", HEAD_ROWS)[:-1]
+        if start.lstrip()[:6].lower().startswith(MARKUP):
             raise UserError(f"{file.name} is not a CSV, Excel or Parquet table. Save it as CSV or .xlsx.")
         if declared := DECLARED_SEPARATOR.match(lines[0]):
             lines[0] = ""
@@ -71,32 +56,16 @@ class DelimitedText:
 
     def body(self, header: Header) -> Iterator[Block]:
         parser = _Parser(self.separator, header.names, self.head[header.index + 1 :])
-        line, unfinished = self.last_lines[header.index] + 1, ""
-        with open_text(self.file, self.encoding) as stream:
-            for _ in range(line - 1):
-                stream.readline()
-            while (
-                fresh := self._read(stream, BLOCK_CHARACTERS, line + unfinished.count("\n"))
-            ) or unfinished:
-                text = unfinished + fresh
-                may_wait = bool(fresh) and len(unfinished) < ROW_CHARACTERS
-                blocks, lines, unfinished = parser.parse(text, line, may_wait)
+        above, pieces = self.last_lines[header.index], read_pieces(self.file, self.encoding)
+        line, unfinished = above + 1, next(pieces).split("\n", above)[-1]
+        for following in chain(pieces, [""]):
+            if text := unfinished:
+                blocks, lines, unfinished = parser.parse(
+                    text, line, bool(following) and len(text) < ROW_CHARACTERS
+                )
                 line += lines
                 yield from (self._unquoted(block, text) for block in blocks)
-
-    def _read(self, stream: TextIO, size: int, line: int) -> str:
-        """Whole lines, each with its end."""
-        text = stream.read(size)
-        rest = stream.readline(ROW_CHARACTERS)
-        if len(rest) == ROW_CHARACTERS:
-            line += text.count("\n")
-            raise UserError(
-                f"{self.file.name}, row {line:,} is over {ROW_CHARACTERS:,} characters long, the limit. "
-                "Check that this is a table."
-            )
-        # Files that were joined end to end keep their byte order marks.
-        text = (text + rest).replace("\ufeff", "")
-        return text if text.endswith("\n") or not text else text + "\n"
+            unfinished += following
 
     def _unquoted(self, block: Block, text: str) -> Block:
         if not self.single_quoted and not ("=" in text and '="' in text):
@@ -155,9 +124,7 @@ class _Parser:
     def parse(self, text: str, first: int, may_wait: bool) -> tuple[list[Block], int, str]:
         """The rows, the count of their lines, and the text of a last row that is still open."""
         data = text.encode()
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1
-        offsets = pa.py_buffer(np.concatenate([[0], ends]).astype(np.int32))
-        lines = pa.StringArray.from_buffers(len(ends), offsets, pa.py_buffer(data))
+        lines = split_lines(data)
         numbers = np.arange(first, first + len(lines))
         if self._are_whole(lines[-1:])[0] and (columns := self._columns(data, len(lines))):
             return [Block(numbers, columns)], len(lines), ""

@@ -11,10 +11,12 @@ import pyarrow.compute as pc
 from ...schemas.errors import UserError
 from ..database import Database
 from .delimited import DelimitedText
+from .fhir import is_fhir, open_resources
 from .files import InputFile
 from .grid import Block, Grid
 from .header import Header, Wanted, find_header
 from .limits import CELL_BYTES, COLUMNS
+from .meds import Events, is_meds
 from .parquet import ParquetTable
 from .spool import Spool
 from .workbook import open_sheets
@@ -62,25 +64,24 @@ def read_table(
     """Make the view `view(part, row, malformed, <key>...)`, in one pass over the files.
 
     Cells are as typed, and null where empty. A malformed row has its cells by position from the left, and
-    all its fields in the view `<view>_malformed(part, row, cell)`.
+    all its fields in the view `<view>_malformed(part, row, cell)`. A key that starts with `_` is only
+    looked for in the header.
     """
-    columns = [*POSITION, ("malformed", pa.bool_()), *((column.key, pa.string()) for column in wanted)]
+    keys = [column.key for column in wanted if not column.key.startswith("_")]
+    columns = [*POSITION, ("malformed", pa.bool_()), *((key, pa.string()) for key in keys)]
     parts: list[Part] = []
     with (
         Spool(db, view, pa.schema(columns)) as rows,
         Spool(db, f"{view}_malformed", pa.schema([*POSITION, ("cell", pa.string())])) as fields,
     ):
-        for file in files:
-            for grid, header in _tables(
-                open_grids(file, db.scratch, wanted, sheet, encoding), file, wanted, sheet
-            ):
-                part = Part(file.name, grid.sheet)
-                places = header.positions(wanted, str(part))
-                part.headers = {key: header.names[place].strip() for key, place in places.items()}
-                for block in grid.body(header):
-                    rows.add(_records(block, header, places, part), part=len(parts))
-                    fields.add(_malformed_fields(block), part=len(parts))
-                parts.append(part)
+        for file, grid, header in _all_tables(db, files, wanted, sheet, encoding):
+            part = Part(file.name, grid.sheet)
+            places = header.positions(wanted, str(part))
+            part.headers = {key: header.names[place].strip() for key, place in places.items()}
+            for block in grid.body(header):
+                rows.add(_records(block, header, places, part), part=len(parts))
+                fields.add(_malformed_fields(block), part=len(parts))
+            parts.append(part)
     return Cells(tuple(parts))
 
 
@@ -96,9 +97,26 @@ def open_grids(
     if start in WORKBOOK_STARTS:
         yield from open_sheets(file.unpacked(scratch), file.name, sheet)
     elif start == b"PAR1":
-        yield ParquetTable(file.unpacked(scratch), file.name)
+        table = ParquetTable(file.unpacked(scratch), file.name)
+        yield Events(table) if wanted and is_meds(table.head[0]) else table
     else:
         yield DelimitedText(file, encoding, wanted)
+
+
+def _all_tables(
+    db: Database,
+    files: Sequence[InputFile],
+    wanted: Sequence[Wanted],
+    sheet: str | None,
+    encoding: str | None,
+) -> Iterator[tuple[InputFile, Grid, Header]]:
+    if is_fhir(files):
+        for file, resources in open_resources(db, files, sheet, encoding):
+            yield file, resources, find_header(resources.head, wanted)
+        return
+    for file in files:
+        grids = open_grids(file, db.scratch, wanted, sheet, encoding)
+        yield from ((file, grid, header) for grid, header in _tables(grids, file, wanted, sheet))
 
 
 def _tables(
