@@ -1,6 +1,6 @@
 """From one cell's text to what it says. Pure functions, meant to be called once per distinct value."""
 
-from .dates import read_dates
+from .dates import read_dates, settle_date_order
 from .finding import Finding
 from .identifiers import IDENTIFIER_HINT, find_identifier, is_identifier
 from .labs import UNGRADED
@@ -25,6 +25,7 @@ __all__ = [
     "read_dates",
     "read_number",
     "read_sex",
+    "settle_date_order",
     "split_list",
     "tidy",
 ]

@@ -55,9 +55,7 @@ _PLACES: dict[DateOrder, tuple[str, ...]] = {
 
 def read_dates(spellings: pa.Array, order: DateOrder | None, place: str) -> pa.Array:
     """A timestamp for each spelling, or null. A zone is passed over, so the day stays the one written."""
-    if isinstance(spellings, pa.ChunkedArray):
-        spellings = spellings.combine_chunks()
-    text = _evened(spellings.cast(pa.string()).fill_null(""))
+    text = _evened(spellings)
     times = np.full(len(text), _UNREAD)
     for pattern in _SELF_EVIDENT:
         rows, fields = _match(text, times, pattern)
@@ -69,7 +67,16 @@ def read_dates(spellings: pa.Array, order: DateOrder | None, place: str) -> pa.A
     return pa.array(times, pa.timestamp("us"), mask=np.isnat(times))
 
 
-def _evened(text: pa.Array) -> pa.Array:
+def settle_date_order(spellings: pa.Array) -> DateOrder | None:
+    """The order of day, month and year that these spellings prove, if they prove one."""
+    text = _evened(spellings)
+    _, fields = _match(text, np.full(len(text), _UNREAD), _IN_DOUBT)
+    standing = list(_standing_readings(fields))
+    return standing[0] if len(standing) == 1 else None
+
+
+def _evened(spellings: pa.Array) -> pa.Array:
+    text = pa.chunked_array(spellings.cast(pa.string()).fill_null("")).combine_chunks()
     text = pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
     text = pc.replace_substring_regex(text, rf"\(?(?:{_WEEKDAY})\)?,?|\s{{2,}}|\t| at ", " ")
     return pc.utf8_trim(text, " '\r\n")
@@ -132,11 +139,19 @@ def _in_order(fields: dict[str, pa.Array], order: DateOrder) -> Times:
     )
 
 
+def _standing_readings(fields: dict[str, pa.Array]) -> dict[DateOrder, Times]:
+    """The orders that the column does not rule out, each with the dates it gives."""
+    orders = [order for order in _PLACES if order != "ymd" or _may_start_with_years(fields["a"])]
+    readings = {order: _in_order(fields, order) for order in orders}
+    return {
+        order: mine
+        for order, mine in readings.items()
+        if not any(_outreads(other, mine) for other in readings.values())
+    }
+
+
 def _as_the_column_settles(fields: dict[str, pa.Array], place: str) -> Times:
-    readings = [_in_order(fields, "dmy"), _in_order(fields, "mdy")]
-    if _may_start_with_years(fields["a"]):
-        readings.append(_in_order(fields, "ymd"))
-    standing = [mine for mine in readings if not any(_outreads(other, mine) for other in readings)]
+    standing = list(_standing_readings(fields).values())
     for one, other in combinations(standing, 2):
         if (~np.isnat(one) & ~np.isnat(other) & (one != other)).any():
             raise UserError(
