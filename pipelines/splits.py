@@ -56,7 +56,7 @@ _CUT_NUMBERED = """
 
 # Validation and test take the two ends of the draw, as in a numbered cohort, so that tuning on one cohort's
 # validation patients never touches the test patients of another.
-_PLACE_IN_ALL = f"""
+PLACE_IN_ALL = f"""
     SELECT subject_id,
         CASE WHEN draw < 0.1 THEN 'valid' WHEN draw >= 0.9 THEN 'test' ELSE 'train' END AS side,
         CASE
@@ -125,7 +125,7 @@ def _choose_visits(database: Database, design: CohortDesign, cohort: str) -> Non
         raise UserError("'calendar_cutoff' needs a date for every visit. Map the dates, or remove that key.")
     draw = {"seed": str(design.split_seed), "cutoff": design.calendar_cutoff}
     if cohort == ALL:
-        database.run(f"CREATE TABLE placed AS {_PLACE_IN_ALL}", **draw)
+        database.run(f"CREATE TABLE placed AS {PLACE_IN_ALL}", **draw)
         database.run(f"CREATE TABLE chosen AS {_CUT_ALL}", cutoff=design.calendar_cutoff)
     else:
         last = int(cohort)

@@ -11,6 +11,8 @@ from .runs import RunKey, Setting
 from .section import AnyCase, Many, Section
 
 Device = Literal["auto", "cpu", "cuda"]
+YARDSTICK = "recurrence"
+"""Always scored: a model that loses to "the same as last time" should never look good for want of it."""
 
 
 def _in_catalogue(name: str) -> str:
@@ -39,7 +41,7 @@ class Experiment(Section):
         keys = [
             RunKey(cohort, model, setting, seed)
             for setting in self.settings
-            for model in self.models
+            for model in (*self.models, YARDSTICK)
             for seed in self.seeds_by_model.get(model, self.seeds)
         ]
         return list(dict.fromkeys(keys))

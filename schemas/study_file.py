@@ -14,6 +14,7 @@ from .study import Study
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("studies/*.yaml"))}
 PRESETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("presets/*.yaml"))}
+FILL_IN = "FILL IN"
 LARGEST_STUDY_BYTES = 1_000_000
 MOST_STUDY_VALUES = 200_000
 
@@ -89,9 +90,11 @@ class _PlainValues:
             return None if node.style is None and node.value in ("", "~", "null") else node.value
         mapping: dict[str, Any] = {}
         for key_node, value in node.value:
-            if (key := str(key_node.value)) in mapping:
-                line = key_node.start_mark.line + 1
-                raise UserError(f"{self.path.name}, line {line}: '{key}' is given twice. Keep one.")
+            key, place = str(key_node.value), f"{self.path.name}, line {key_node.start_mark.line + 1}"
+            if key in mapping:
+                raise UserError(f"{place}: '{key}' is given twice. Keep one.")
+            if value.value == FILL_IN:
+                raise UserError(f"{place}: fill in '{key}', as its comment says.")
             mapping[key] = self.of(value)
         return mapping
 
