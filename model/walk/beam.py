@@ -8,7 +8,8 @@ from torch import Tensor
 
 from ..history import Queries
 from ..interface import Reasons
-from .edges import NO_FACT, Actions, Edges, Place
+from ..tensors import order_by, run_starts
+from .edges import NO_EDGE, Actions, Edges, Place
 
 State = tuple[Tensor, ...]
 """What a policy remembers, a row per walk."""
@@ -41,7 +42,7 @@ class Endings(NamedTuple):
 
     row: Tensor
     trail: Tensor
-    """[walks, hops - 1] The facts walked so far."""
+    """[walks, hops - 1] The edges walked so far."""
     actions: Actions
     probability: Tensor
     """[walks, actions] Of the whole path."""
@@ -55,6 +56,25 @@ class Endings(NamedTuple):
         cell = self.row[:, None] * (count + 2) + column
         total.view(-1).index_add_(0, cell.flatten(), self.probability.flatten())
         return total[:, 1:-1].log()
+
+    def reasons(self, edges: Edges, candidates: Tensor) -> Reasons:
+        """The likeliest paths to each of `candidates`, [queries, k]. A weight is a path's probability."""
+        wanted = (self.actions.node[..., None] == candidates[self.row, None]).any(2) & (self.probability > 0)
+        walk, choice = wanted.nonzero(as_tuple=True)
+        trail = torch.cat([self.trail[walk], self.actions.edge[walk, choice, None]], dim=1)
+        # Walks that differ only in when they stayed put are one path.
+        trail = trail.gather(1, (trail == NO_EDGE).byte().argsort(dim=1, stable=True))
+        named = torch.column_stack([self.row[walk], self.actions.node[walk, choice], trail])
+        paths, path = named.unique(dim=0, return_inverse=True)
+        weight = self.probability.new_zeros(len(paths)).index_add_(0, path, self.probability[walk, choice])
+
+        order = order_by(paths[:, 0], paths[:, 1], -weight)
+        paths, weight = paths[order], weight[order]
+        answer = run_starts(paths[:, 0], paths[:, 1]).cumsum(0)
+        rank = torch.arange(len(paths), device=paths.device) - torch.searchsorted(answer, answer)
+        path, hop = ((paths[:, 2:] != NO_EDGE) & (rank < PATHS_SHOWN)[:, None]).nonzero(as_tuple=True)
+        fact, backwards = edges.fact_of(paths[path, 2 + hop])
+        return Reasons(paths[path, 0], paths[path, 1], path, fact, backwards, weight[path])
 
 
 def search(
@@ -81,6 +101,6 @@ def search(
         row, slot = (best > floor * best[:, :1]).nonzero(as_tuple=True)
         so_far, cell = best[row, slot], cell[row, slot]
         walk, choice = walk_at[row, cell // width], cell % width
-        trail = torch.cat([trail[walk], edges.facts(actions, walk, choice)[:, None]], dim=1)
+        trail = torch.cat([trail[walk], actions.edge[walk, choice, None]], dim=1)
         walks = walks._replace(state=state).move(actions, walk, choice)
     return Endings(walks.row, trail, actions, probability)

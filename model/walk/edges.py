@@ -9,7 +9,7 @@ from ..history import History, Queries
 
 _MOMENTS = 2**24
 _PATIENT = -1
-NO_FACT = -1
+NO_EDGE = -1
 
 
 class Place(NamedTuple):
@@ -93,15 +93,16 @@ class Edges:
         relation, node = self._relation.take(edge), self._node.take(edge)
         lag = queries.visit[:, None] - self._visit.take(edge)
         allowed = is_same | ((slot <= same_count + any_count) & (relation != queries.relation[:, None]))
-        relation[:, 0], node[:, 0], lag[:, 0] = self.stay, place.node, place.lag
+        relation[:, 0], node[:, 0], lag[:, 0], edge[:, 0] = self.stay, place.node, place.lag, NO_EDGE
         allowed &= self._can_end_well(queries, node, hops_left)
         allowed[:, 0] |= ~allowed.any(1)
         # A closed slot still reads some edge, perhaps a held-out one: let it say nothing.
         return Actions(relation * allowed, node * allowed, lag * allowed, edge, allowed)
 
-    def facts(self, actions: Actions, walk: Tensor, choice: Tensor) -> Tensor:
-        """The chosen actions' places in `History.facts`, or `NO_FACT` for staying put."""
-        return self._fact[actions.edge[walk, choice]].masked_fill(choice == 0, NO_FACT)
+    def fact_of(self, edge: Tensor) -> tuple[Tensor, Tensor]:
+        """Each edge's place in `History.facts`, and whether it runs from that fact's object to its subject."""
+        fact = self._fact[edge]
+        return fact, self._relation[edge] != self._history.facts.relation[fact]
 
     def _list(self, holder: Tensor, relation: Tensor | int) -> Tensor:
         return (holder * (self.stay + 1) + relation) * _MOMENTS

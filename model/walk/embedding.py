@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ...schemas.models.walk import Walking
+from ..history import Queries
 from ..vocabulary import Vocabulary
 from .edges import Actions, Place
 
@@ -45,6 +46,10 @@ class Embedding(nn.Module):
     def time(self, visits: Tensor) -> Tensor:
         """The second half of equation 4, with the cosine as its activation."""
         return torch.cos(self.frequency * visits[:, None] + self.phase)
+
+    def query(self, queries: Queries) -> Tensor:
+        """[s; p]"""
+        return torch.cat([self.node(queries.subject), self.relation(queries.relation)], dim=1)
 
     def action(self, place: Place) -> Tensor:
         """E(a): the relation, joined to equation 4's entity at a time."""

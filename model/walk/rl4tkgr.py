@@ -4,7 +4,6 @@ Equation 4 is in `embedding`, and equations 10 and 11 are in `walker`.
 """
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ...schemas.models.walk import RL4TKGRSettings
@@ -14,7 +13,7 @@ from ..interface import Mode
 from ..vocabulary import Vocabulary
 from .beam import State
 from .edges import Actions, Place
-from .walker import Walker, among_allowed, answer_at
+from .walker import Channel, Walker, among_allowed, answer_at
 
 
 def dual_reward(frequency: Tensor, alpha: Tensor | float) -> Tensor:
@@ -27,23 +26,6 @@ def dual_reward(frequency: Tensor, alpha: Tensor | float) -> Tensor:
 def mixture(beta: Tensor, historical: Tensor, nonhistorical: Tensor) -> Tensor:
     """Equation 8."""
     return beta * historical + (1 - beta) * nonhistorical
-
-
-class Channel(nn.Module):
-    """W2 ReLU(W1 [s; p; x] + b1) + b2: the action that a channel wants next.
-
-    W1 is cut in two, so that a query's part is worked out once for all its walks and hops.
-    """
-
-    def __init__(self, query: int, step: int, hidden: int, action: int) -> None:
-        super().__init__()
-        self.of_query = nn.Linear(query, hidden)
-        self.of_step = nn.Linear(step, hidden, bias=False)
-        self.output = nn.Linear(hidden, action)
-
-    def forward(self, of_query: Tensor, step: Tensor) -> Tensor:
-        wanted: Tensor = self.output(F.relu(of_query + self.of_step(step)))
-        return wanted
 
 
 class RL4TKGR(Walker[RL4TKGRSettings]):
@@ -67,14 +49,14 @@ class RL4TKGR(Walker[RL4TKGRSettings]):
         alpha: Tensor | float | None = self.settings.alpha
         if alpha is None:
             with torch.no_grad():
-                alpha = self._balance(self._query(batch.queries), batch.queries.visit)[batch.answers.row, 0]
+                alpha = self._balance(self.embedding.query(batch.queries), batch.queries.visit)[
+                    batch.answers.row, 0
+                ]
         is_answer, answer = answer_at(batch, row, last.node)
         return is_answer * dual_reward(frequency, alpha).take(answer)
 
     def begin(self, queries: Queries, mode: Mode) -> State:
-        query = self._query(queries)
-        if self.training and self.settings.dropout:
-            query = F.dropout(query, self.settings.dropout)
+        query = self.embedding.query(queries)
         nonhistorical = self.nonhistorical.of_query(query)
         if not self.settings.history_encoder:
             return (nonhistorical,)
@@ -99,12 +81,7 @@ class RL4TKGR(Walker[RL4TKGRSettings]):
     def beta(self, batch: Batch) -> Tensor | None:
         if not self.settings.history_encoder:
             return None
-        return self._balance(self._query(batch.queries), batch.queries.visit).squeeze(1)
-
-    def _query(self, queries: Queries) -> Tensor:
-        return torch.cat(
-            [self.embedding.node(queries.subject), self.embedding.relation(queries.relation)], dim=1
-        )
+        return self._balance(self.embedding.query(batch.queries), batch.queries.visit).squeeze(1)
 
     def _balance(self, query: Tensor, visit: Tensor) -> Tensor:
         """Equation 9: beta, [queries, 1]."""

@@ -4,12 +4,13 @@ from functools import partial
 from typing import TypeVar
 
 import torch
-from torch import Tensor
+import torch.nn.functional as F
+from torch import Tensor, nn
 
 from ...schemas.models.walk import Walking
 from ..batches import Asked, Batch
 from ..history import History, Queries
-from ..interface import Mode, Model
+from ..interface import Mode, Model, Reasons
 from ..vocabulary import Vocabulary
 from .beam import Endings, State, Walks, search
 from .edges import Actions, Edges, Place
@@ -50,7 +51,7 @@ class Walker(Model[Settings]):
         )
 
     def start(self, history: History, train: Asked, valid: Asked) -> None:
-        facts = history.facts.take(history.shared & (history.facts.visit <= int(train.queries.visit.max())))
+        facts = history.training_facts()
         self.embedding.make_rows(torch.cat([facts.subject, facts.object]))
 
     def loss(self, batch: Batch) -> Tensor:
@@ -63,7 +64,7 @@ class Walker(Model[Settings]):
         log_probability = entropy = torch.zeros((), device=walks.row.device)
         for hops_left in reversed(range(settings.hops)):
             actions = self.edges.actions(batch.queries.take(walks.row), walks.place, hops_left)
-            state, chances = self.step(walks.state, walks.place, actions, batch._last_visit)
+            state, chances = self.step(walks.state, walks.place, actions, batch.last_visit)
             log_chances = (chances + _TINY).log()
             entropy = entropy - (chances * log_chances).sum(1).mean() / settings.hops
             if not hops_left:
@@ -87,17 +88,37 @@ class Walker(Model[Settings]):
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         return self._search(batch, mode).scores(len(batch), batch.candidates)
 
+    def explain(self, batch: Batch, candidates: Tensor) -> Reasons:
+        return self._search(batch, "full").reasons(self.edges, candidates)
+
     def _search(self, batch: Batch, mode: Mode) -> Endings:
         settings = self.settings
         return search(
             self.edges,
-            partial(self.step, longest_lag=batch._last_visit),
+            partial(self.step, longest_lag=batch.last_visit),
             batch.queries,
             self.begin(batch.queries, mode),
             hops=settings.hops,
             beam=settings.validation_beam if mode == "quick" else settings.beam,
             floor=settings.beam_floor,
         )
+
+
+class Channel(nn.Module):
+    """W2 ReLU(W1 [s; p; x] + b1) + b2: the action that a channel wants next.
+
+    W1 is cut in two, so that a query's part is worked out once for all its walks and hops.
+    """
+
+    def __init__(self, query: int, step: int, hidden: int, action: int) -> None:
+        super().__init__()
+        self.of_query = nn.Linear(query, hidden)
+        self.of_step = nn.Linear(step, hidden, bias=False)
+        self.output = nn.Linear(hidden, action)
+
+    def forward(self, of_query: Tensor, step: Tensor) -> Tensor:
+        wanted: Tensor = self.output(F.relu(of_query + self.of_step(step)))
+        return wanted
 
 
 def answer_at(batch: Batch, row: Tensor, node: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,5 +1,6 @@
 """The walking models: RL4TKGR, its ablations, and TITer."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
@@ -27,7 +28,7 @@ class Walking(Training):
     """At most so many actions go to edges of the query's relation, before the last hop."""
     rollouts: PositiveInt = 2
     """Walks sampled for each training query."""
-    entropy_weight: NonNegativeFloat = 0.3
+    entropy_weight: NonNegativeFloat = 1.0
     beam: PositiveInt = 100
     validation_beam: PositiveInt = 30
     """The beam between epochs."""
@@ -35,7 +36,6 @@ class Walking(Training):
     """A walk with less than this share of the best walk's probability leaves the beam."""
     scale: float = 0.1
     relation_scale: float = 0.1
-    dropout: float = 0.0
 
 
 class RL4TKGRSettings(Walking):
@@ -45,13 +45,50 @@ class RL4TKGRSettings(Walking):
     """The historical reward's weight. Unset, it is each query's beta."""
 
 
+ALPHAS = (0, 0.25, 0.5, 0.75, 1)
+
+_RL4TKGR = Entry(
+    "rl4tkgr",
+    "Walks the graph with a history channel and a non-history channel, trained by REINFORCE",
+    "rl4tkgr",
+    "model.walk.rl4tkgr:RL4TKGR",
+    RL4TKGRSettings(),
+    serves_new_patients=False,
+    runs_on_benchmarks=True,
+)
+
+
+def _variant(name: str, description: str, settings: RL4TKGRSettings) -> Entry:
+    return replace(
+        _RL4TKGR,
+        name=f"rl4tkgr-{name}",
+        description=f"RL4TKGR {description}",
+        defaults=settings,
+        variant_of="rl4tkgr",
+    )
+
+
 ENTRIES: tuple[Entry, ...] = (
+    _RL4TKGR,
+    _variant("no-encoder", "without the history encoder", RL4TKGRSettings(history_encoder=False)),
+    _variant("no-reward", "without the history reward", RL4TKGRSettings(alpha=0)),
+    _variant(
+        "no-both", "without the history encoder or reward", RL4TKGRSettings(history_encoder=False, alpha=0)
+    ),
+    *(
+        _variant(
+            f"alpha-{alpha}",
+            f"with the history reward's weight fixed at {alpha}",
+            RL4TKGRSettings(alpha=alpha),
+        )
+        for alpha in ALPHAS
+    ),
     Entry(
-        "rl4tkgr",
-        "Walks the graph with a history channel and a non-history channel, trained by REINFORCE",
-        "rl4tkgr",
-        "model.walk.rl4tkgr:RL4TKGR",
-        RL4TKGRSettings(),
+        "titer",
+        "Walks the graph backwards in time with one channel and a time-shaped reward, trained by REINFORCE",
+        "baseline",
+        "model.walk.titer:TITer",
+        Walking(),
         serves_new_patients=False,
         runs_on_benchmarks=True,
     ),
