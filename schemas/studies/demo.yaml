@@ -1,0 +1,35 @@
+description: A synthetic gastritis clinic, of the size of the one in the RL4TKGR paper
+synthetic: true
+demo_scale: 1
+
+sources:
+  patients:
+    file: patients
+    patient_id: 患者编号
+    sex: 性别
+    birth: 出生年份
+  visits:
+    file: visits
+    patient_id: 患者编号
+    visit_date: 就诊日期
+    facts:
+      symptom: {text: [主诉, 现病史, 舌脉]}
+      endoscopy: {text: 胃镜所见}
+      diagnosis: {text: 西医诊断}
+      syndrome: {list: 中医证候}
+      medication: {text: 处方}
+  labs:
+    file: labs
+    patient_id: 患者编号
+    time: 采样日期
+    facts:
+      lab_result: {measurement: 结果, name: 检验项目, range: 参考范围}
+  pathology:
+    file: pathology
+    patient_id: 患者编号
+    time: 报告日期
+    attach: {to: previous, within_days: 7}
+    facts:
+      pathology: {text: 病理诊断}
+
+targets: [diagnosis, syndrome, medication]
