@@ -55,6 +55,8 @@ class Notice(StrEnum):
     """Visits dropped for having no fact, of all visits."""
     END_BEFORE_START = "end_before_start"
     """Recorded visits, of all recorded visits."""
+    OVERLONG_STAY = "overlong_stay"
+    """Recorded visits whose end, over a year after their start, was ignored, of all recorded visits."""
     VISIT_AFTER_DEATH = "visit_after_death"
     """Visits, of all visits in the graph."""
     VISIT_BEFORE_BIRTH = "visit_before_birth"
@@ -120,7 +122,7 @@ RECORD_VISITS = Table(
         PATIENT_KEY,
         VISIT_INDEX,
         Column("start", pa.timestamp("us"), "Null without dates"),
-        Column("number", pa.float64(), "The visit_number as recorded; null with dates"),
+        Column("number", pa.float64(), "The visit_number as recorded, if any"),
         AGE,
     ),
 )

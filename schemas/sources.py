@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
+from .cues import DateOrder, Wording
 from .relations import Relation, RelationName
 from .section import AnyCase, Many, Section, StudyPath
 
@@ -76,7 +77,6 @@ class Facts(Section):
     grade: Value | None = None
     """The laboratory's own verdict on a measurement, such as H or abnormal."""
     lookup: Lookup | None = None
-    missing: Many[str] = Field(default=[])
 
     @model_validator(mode="after")
     def _has_a_column(self) -> Self:
@@ -101,6 +101,8 @@ class Source(Section):
     optional: bool = False
     optional_columns: Many[str] = Field(default=[])
     missing: Many[str] = Field(default=[])
+    missing_in: dict[str, Many[str]] = Field(default={})
+    """Words for missing that hold in one column only."""
     where: dict[str, Many[str]] = Field(default={})
     """Read only the rows that have one of these values in each of these columns."""
     unless: dict[str, Many[str]] = Field(default={})
@@ -141,7 +143,7 @@ class Source(Section):
         return self
 
 
-class RecordMapping(Section):
+class RecordMapping(Wording):
     """The study keys that decide what the graph holds."""
 
     sources: dict[str, Source] = Field(default={})
@@ -154,5 +156,5 @@ class RecordMapping(Section):
     crosswalks: dict[RelationName, Many[Crosswalk]] = Field(default={})
     as_of: date | None = None
     """Build the graph as it stood at the end of this day."""
-    date_order: AnyCase[Literal["dmy", "mdy", "ymd"]] | None = None
+    date_order: AnyCase[DateOrder] | None = None
     encoding: str | None = None

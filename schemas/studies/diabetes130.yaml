@@ -12,6 +12,7 @@ sources:
     sex: gender
     age: age
     missing: ["?", Unknown/Invalid]
+    missing_in: {max_glu_serum: None, A1Cresult: None}
     # `readmitted` is left out: it describes the future.
     facts:
       diagnosis:
@@ -44,6 +45,5 @@ sources:
         means_yes: [Steady, Up, Down]
       lab_result:
         measurement: [max_glu_serum, A1Cresult]
-        missing: None
       specialty:
         code: medical_specialty

@@ -1,0 +1,6 @@
+"""From text cells to the record tables: patients, visits, observations, and an account of every row."""
+
+from .sources import source_files
+from .stage import write_records
+
+__all__ = ["source_files", "write_records"]

@@ -1,0 +1,117 @@
+"""A study's column expressions as SQL over a table of text cells."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Self
+
+from ...schemas.errors import UserError
+from ...schemas.sources import alternatives
+from ..database import Database
+from ..read.files import InputFile
+from ..read.table import Part, Wanted, read_table
+
+ALWAYS_MISSING = ("", "null", "\\n", "#n/a")
+"""What databases and spreadsheets write for an empty cell. `NA` is not among them: it may be sodium."""
+
+_serial = count()
+
+
+def constant(db: Database, value: object) -> str:
+    """SQL for a user's text, which never becomes part of a statement itself."""
+    name = f"constant_{next(_serial)}"
+    db.run(f"SET VARIABLE {name} = $value", value=value)
+    return f"getvariable('{name}')"
+
+
+def column_names(value: str) -> list[str]:
+    return list(dict.fromkeys(name for pieces in alternatives(value) for name in pieces[1::2]))
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A table, opened for the values that a study asks of it."""
+
+    db: Database
+    view: str
+    parts: tuple[Part, ...]
+    keys: dict[str, str]
+    """The view's column for each name that some part has."""
+    missing_in: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @classmethod
+    def open(
+        cls,
+        db: Database,
+        files: Sequence[InputFile],
+        needed: Iterable[str],
+        optional: Iterable[str] = (),
+        sheet: str | None = None,
+        encoding: str | None = None,
+    ) -> Self:
+        """Every file must have one alternative of each value that is `needed`."""
+        needed = list(dict.fromkeys(needed))
+        names = dict.fromkeys(name for value in (*needed, *optional) for name in column_names(value))
+        keys = {name: f"c{number}" for number, name in enumerate(names)}
+        view = f"table_{next(_serial)}"
+        parts = read_table(db, view, files, _wanted(keys, needed), sheet, encoding).parts
+        for part in parts:
+            for value in needed:
+                _check_complete(part, value, keys)
+        found = {name: key for name, key in keys.items() if any(key in part.headers for part in parts)}
+        return cls(db, view, parts, found)
+
+    def with_missing(self, missing_in: Mapping[str, Sequence[str]]) -> Self:
+        return replace(self, missing_in={name.casefold(): words for name, words in missing_in.items()})
+
+    def keys_of(self, *values: str | None) -> list[str]:
+        """The view's columns that these values are made from."""
+        names = (name for value in values for pieces in self._found(value) for name in pieces[1::2])
+        return list(dict.fromkeys(self.keys[name] for name in names))
+
+    def header(self, key: str) -> str:
+        return next(part.headers[key] for part in self.parts if key in part.headers)
+
+    def headers(self, *values: str | None) -> str:
+        return ", ".join(map(self.header, self.keys_of(*values)))
+
+    def sql(self, value: str | None, missing: Sequence[str] = ()) -> str:
+        """A row's value, trimmed; null if it has none."""
+        choices = [" || ".join(self._pieces(pieces, missing)) for pieces in self._found(value)]
+        return f"coalesce({', '.join(choices)})" if choices else "NULL::VARCHAR"
+
+    def _found(self, value: str | None) -> list[list[str]]:
+        choices = alternatives(value) if value else []
+        return [pieces for pieces in choices if all(name in self.keys for name in pieces[1::2])]
+
+    def _pieces(self, pieces: list[str], missing: Sequence[str]) -> Iterable[str]:
+        for place, piece in enumerate(pieces):
+            if place % 2:
+                words = (*ALWAYS_MISSING, *missing, *self.missing_in.get(piece.casefold(), ()))
+                yield f"given({self.keys[piece]}, {constant(self.db, [word.lower() for word in words])})"
+            elif piece:
+                yield constant(self.db, piece)
+
+
+def _wanted(keys: dict[str, str], needed: list[str]) -> list[Wanted]:
+    """A column is required if no alternative does without it. A key that starts with _ asks for any of several."""
+    required: set[str] = set()
+    any_of: list[Wanted] = []
+    for value in needed:
+        choices = [pieces[1::2] for pieces in alternatives(value)]
+        if shared := set(choices[0]).intersection(*choices):
+            required |= shared
+        else:
+            any_of.append(Wanted(f"_{len(any_of)}", tuple(names[-1] for names in choices)))
+    return [Wanted(key, (name,), required=name in required) for name, key in keys.items()] + any_of
+
+
+def _check_complete(part: Part, value: str, keys: dict[str, str]) -> None:
+    lacking = [
+        [name for name in pieces[1::2] if keys[name] not in part.headers] for pieces in alternatives(value)
+    ]
+    if all(lacking):
+        name = min(lacking, key=len)[0]
+        raise UserError(
+            f"{part} has no column '{name}', which '{value}' needs. Name the right one in the study."
+        )

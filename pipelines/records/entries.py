@@ -1,0 +1,58 @@
+"""A source's rows as integers: where each stands in its file, its place, and its cells."""
+
+from collections.abc import Sequence
+
+from ..database import Database
+from .cells import CellTable
+from .scripts import insert
+from .sources import OpenSource
+
+
+def describe_source(db: Database, source: OpenSource) -> None:
+    spec = source.spec
+    declares = bool(spec.visit_date or spec.visit_number)
+    joins = not declares and bool(spec.visit_id or spec.time)
+    attach = (spec.attach.to, spec.attach.within_days) if spec.attach else (None, None)
+    insert(db, "sources", [(source.number, source.name, declares, joins, bool(spec.facts), *attach)])
+    for number, part in enumerate(source.columns.parts, source.first_part):
+        blank = part.empty + part.repeated_headers
+        insert(db, "parts", [(number, source.number, part.file, part.sheet, part.rows + blank, blank)])
+
+
+def add_entries(db: Database, source: OpenSource, tables: Sequence[CellTable]) -> None:
+    places = f"places_{source.number}"
+    keys = ["kept", *source.columns.keys_of(*source.roles.values())]
+    position = f"INSERT INTO entries SELECT {source.first_part} + part, row, place"
+    placed = f"FROM {source.rows} AS lines JOIN {places} ON {_alike(places, keys)}"
+    if not tables:
+        db.run(f"{position}, NULL, true {placed}")
+    for table in tables:
+        leads = table is tables[0]
+        db.run(
+            f"{position}, cell, {leads} {placed} {'LEFT' * leads} JOIN {table.name} ON {_alike(table.name, table.keys)}"
+        )
+        db.run(f"DROP TABLE {table.name}")
+    db.run(f"DROP TABLE {places}")
+
+
+def add_malformed(db: Database, sources: Sequence[OpenSource]) -> None:
+    """A malformed row's patient stands in the usual column or, if the fields have shifted, in any other."""
+    for source in sources:
+        if not any(part.malformed for part in source.columns.parts):
+            continue
+        view = source.columns.view
+        db.run(f"INSERT INTO malformed SELECT {source.first_part} + part, row FROM {view} WHERE malformed")
+        if source.roles.keys() & {"visit_id", "visit_date", "visit_number", "time"}:
+            db.run(f"""
+                INSERT INTO malformed_patients
+                WITH in_place AS (
+                    SELECT part, row, as_key({source.columns.sql(source.spec.patient_id)}) AS patient_id
+                    FROM {view} WHERE malformed AND patient_id IN (SELECT patient_id FROM written)
+                )
+                SELECT patient_id FROM in_place
+                UNION SELECT as_key(trimmed(cell)) FROM {view}_malformed ANTI JOIN in_place USING (part, row)
+            """)
+
+
+def _alike(table: str, keys: Sequence[str]) -> str:
+    return " AND ".join(f"lines.{key} IS NOT DISTINCT FROM {table}.{key}" for key in keys)

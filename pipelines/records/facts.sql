@@ -1,0 +1,59 @@
+-- What each visit's cells say, with "as last time" resolved; then the vocabulary of what is left.
+
+CREATE VIEW seated AS FROM entries JOIN seats USING (place);
+
+-- A `chain` of a patient's prescriptions under one relation starts with one that
+-- is written out, and goes on while each says "as last time".
+CREATE TABLE prescribed AS
+WITH repeating AS (
+    SELECT DISTINCT patient, relation FROM seated JOIN cells USING (cell) JOIN visits USING (visit) WHERE repeats
+),
+prescriptions AS (
+    SELECT patient, relation, visit, is_late, part, row, cell, repeats
+    FROM seated JOIN cells USING (cell) JOIN visits USING (visit) JOIN repeating USING (patient, relation)
+),
+chains AS (
+    SELECT patient, relation, visit,
+        count(*) FILTER (NOT bool_or(repeats)) OVER (PARTITION BY patient, relation ORDER BY visit) AS chain
+    FROM prescriptions GROUP BY patient, relation, visit
+)
+FROM prescriptions JOIN chains USING (patient, relation, visit);
+
+-- A medicine is inherited if its last mention in the chain adds it rather than takes it away.
+CREATE TABLE inherited AS
+WITH mentions AS (
+    SELECT patient, prescribed.relation, chain, visit AS mentioned, folded, finding, spelling
+    FROM prescribed JOIN sayings USING (cell) JOIN findings USING (finding, relation)
+    UNION ALL
+    SELECT patient, relation, chain, visit, folded, NULL, NULL FROM prescribed JOIN removals USING (cell)
+)
+SELECT visit, first(finding ORDER BY mentioned DESC, spelling NULLS LAST) AS finding, is_late, part, row, cell,
+    count(finding) > 0 AS has_precedent
+FROM prescribed JOIN mentions USING (patient, relation, chain)
+WHERE repeats AND (mentioned < visit OR (mentioned = visit AND finding IS NULL))
+GROUP BY visit, is_late, part, row, cell, folded;
+
+CREATE VIEW stated AS
+SELECT visit, finding, is_late, part, row, cell FROM seated JOIN sayings USING (cell)
+UNION ALL
+SELECT * EXCLUDE (has_precedent) FROM inherited WHERE finding IS NOT NULL;
+
+CREATE TABLE refused AS FROM stated SEMI JOIN rejections USING (visit, finding);
+CREATE VIEW said AS FROM stated ANTI JOIN rejections USING (visit, finding);
+
+-- An entity is its type and its folded name, and is shown in its commonest spelling.
+CREATE TABLE finding_terms AS
+WITH used AS (FROM findings JOIN (SELECT finding, count(*) AS uses FROM said GROUP BY finding) USING (finding)),
+names AS (
+    SELECT entity_type, folded, arg_max(spelling, (uses, spelling)) AS name
+    FROM (SELECT entity_type, folded, spelling, sum(uses) AS uses FROM used GROUP BY ALL)
+    GROUP BY entity_type, folded
+)
+SELECT finding, (dense_rank() OVER (ORDER BY relation, name) - 1)::INTEGER AS term, relation, entity_type, name
+FROM used JOIN names USING (entity_type, folded);
+
+CREATE TABLE cell_uses AS SELECT cell, count(*) AS uses FROM seated WHERE cell IS NOT NULL GROUP BY cell;
+
+INSERT INTO notices
+SELECT notice, source, coalesce(sum(uses) FILTER (is_met), 0), sum(uses)
+FROM cell_notices JOIN cell_uses USING (cell) JOIN cells USING (cell) GROUP BY notice, source;

@@ -1,0 +1,51 @@
+-- The tables that Python fills, and that the other scripts start from.
+--
+-- A *place* is a distinct combination of the cells that say whose row it is, and when. A *cell* is a distinct
+-- text of a column of facts. Both are far fewer than the rows, so all interpreting is done on them, and the
+-- rows themselves are kept as *entries*: integers only.
+
+CREATE MACRO trimmed(text) AS trim(text, concat(' ', chr(9), chr(10), chr(13), chr(160), chr(8203), chr(12288), chr(65279)));
+CREATE MACRO given(text, missing) AS CASE WHEN NOT list_contains(missing, lower(trimmed(text))) THEN trimmed(text) END;
+-- Ids must match between files: an input method widens their digits, and pandas writes 123 as 123.0.
+CREATE MACRO as_key(text) AS regexp_replace(translate(text, '０１２３４５６７８９', '0123456789'), '^(-?\d+)\.0$', '\1');
+
+CREATE TABLE sources (
+    source INTEGER, source_name VARCHAR,
+    declares BOOLEAN,  -- its rows say that a visit took place
+    joins BOOLEAN,     -- its rows join the visits of other sources; with neither, it is a table of patients
+    has_facts BOOLEAN, attach_to VARCHAR, attach_days INTEGER
+);
+CREATE TABLE parts (part INTEGER, source INTEGER, file VARCHAR, sheet VARCHAR, rows BIGINT, blank BIGINT);
+CREATE TABLE fields (source INTEGER, "column" VARCHAR, role VARCHAR, is_key BOOLEAN, rows BIGINT, missing BIGINT);
+
+CREATE TABLE written (
+    place INTEGER, source INTEGER, kept BOOLEAN, rows BIGINT,
+    patient_id VARCHAR, visit_id VARCHAR, part_of VARCHAR, visit_number VARCHAR,
+    visit_date VARCHAR, visit_end VARCHAR, time VARCHAR, birth VARCHAR, death VARCHAR,
+    sex VARCHAR, age VARCHAR, age_in VARCHAR
+);
+CREATE VIEW spelled AS
+UNPIVOT (SELECT * EXCLUDE (kept, rows, patient_id, visit_id, part_of) FROM written WHERE kept)
+ON COLUMNS(* EXCLUDE (place, source)) INTO NAME role VALUE spelling;
+CREATE TABLE readings (
+    source INTEGER, role VARCHAR, spelling VARCHAR, moment TIMESTAMP, number DECIMAL(38, 6), sex VARCHAR
+);
+CREATE TABLE withheld_patients (patient_id VARCHAR);
+
+-- Only the cells that say something: a finding, "as last time", or what must go to quarantine.
+CREATE TABLE cells (
+    cell INTEGER, source INTEGER, "column" VARCHAR, text VARCHAR, relation VARCHAR, repeats BOOLEAN, rule VARCHAR
+);
+CREATE TABLE findings (finding INTEGER, relation VARCHAR, entity_type VARCHAR, spelling VARCHAR, folded VARCHAR);
+CREATE TABLE sayings (cell INTEGER, finding INTEGER);
+CREATE TABLE removals (cell INTEGER, folded VARCHAR);
+CREATE TABLE cell_notices (cell INTEGER, notice VARCHAR, is_met BOOLEAN);
+
+-- Each well-formed row has one entry that leads, whose cell may be null, and one for each further cell.
+CREATE TABLE entries (part INTEGER, row INTEGER, place INTEGER, cell INTEGER, leads BOOLEAN);
+CREATE TABLE malformed (part INTEGER, row INTEGER);
+CREATE TABLE malformed_patients (patient_id VARCHAR);
+
+CREATE TABLE notices (notice VARCHAR, source INTEGER, count BIGINT, total BIGINT);
+-- The findings that a reviewer rejected.
+CREATE TABLE rejections (visit INTEGER, finding INTEGER);

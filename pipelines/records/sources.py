@@ -1,0 +1,142 @@
+"""A study's sources, opened: each one's rows, and the columns that give its facts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ...schemas.errors import UserError
+from ...schemas.sources import Facts, Lookup, Source
+from ...schemas.study import Study
+from ..database import Database
+from ..read.files import InputFile, find_files
+from .columns import Columns, column_names, constant
+
+KEY_ROLES = ("patient_id", "visit_id", "part_of", "visit_number")
+DATE_ROLES = ("visit_date", "visit_end", "time", "birth", "death")
+ROLES = (*KEY_ROLES, *DATE_ROLES, "sex", "age", "age_in")
+"""The study keys that say whose row it is, and when."""
+
+Kind = Literal["code", "list", "flag", "measurement", "text"]
+
+
+class Field(NamedTuple):
+    """One column of facts."""
+
+    relation: str
+    kind: Kind
+    value: str
+    facts: Facts
+
+    @property
+    def inputs(self) -> dict[str, str | None]:
+        """The values that together make one of its cells."""
+        beside = ("relation", "name", "range", "low", "high", "grade")
+        return {"value": self.value} | {name: getattr(self.facts, name) for name in beside}
+
+
+@dataclass(frozen=True)
+class OpenSource:
+    number: int
+    name: str
+    spec: Source
+    columns: Columns
+    first_part: int
+    missing: tuple[str, ...]
+
+    @cached_property
+    def rows(self) -> str:
+        """The well-formed rows, with `kept` false for those that the filter leaves out."""
+        tests = [self._is_among(value, words) for value, words in self.spec.where.items()]
+        tests += [f"NOT {self._is_among(value, words)}" for value, words in self.spec.unless.items()]
+        return f"(SELECT *, {' AND '.join(tests) or 'true'} AS kept FROM {self.columns.view} WHERE NOT malformed)"
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """Those whose column is there."""
+        return {role: value for role, value in _roles(self.spec).items() if self.columns.keys_of(value)}
+
+    @property
+    def fields(self) -> list[Field]:
+        return [field for field in _fields(self.spec) if self.columns.keys_of(field.value)]
+
+    def place(self, role: str) -> str:
+        """A role's column, in the words of a message."""
+        return f"column '{self.columns.headers(self.roles[role])}' of {self.columns.parts[0]}"
+
+    def _is_among(self, value: str, words: list[str]) -> str:
+        folded = constant(self.columns.db, [word.lower() for word in words])
+        return f"list_contains({folded}::VARCHAR[], lower(coalesce({self.columns.sql(value)}, '')))"
+
+
+def source_files(study: Study) -> list[Path]:
+    """Every file of the user's that a build reads."""
+    files: list[InputFile] = []
+    for source, found in _present(study).values():
+        lookups = [field.facts.lookup for field in _fields(source) if field.facts.lookup]
+        files += found + [file for lookup in lookups for file in lookup_files(study, lookup)]
+    crosswalks = [crosswalk.file for listed in study.crosswalks.values() for crosswalk in listed]
+    files += [file for path in (*study.synonyms, *crosswalks) for file in find_files(path)]
+    return sorted({file.path for file in files})
+
+
+def lookup_files(study: Study, lookup: Lookup) -> list[InputFile]:
+    return find_files(study.input, lookup.file, required=not lookup.optional)
+
+
+def open_sources(db: Database, study: Study) -> list[OpenSource]:
+    opened: list[OpenSource] = []
+    for name, (source, files) in _present(study).items():
+        needed, optional = _values(source)
+        columns = Columns.open(db, files, needed, optional, source.sheet, study.encoding)
+        first_part = sum(len(earlier.columns.parts) for earlier in opened)
+        missing = (*study.missing, *source.missing)
+        opened.append(
+            OpenSource(
+                len(opened), name, source, columns.with_missing(source.missing_in), first_part, missing
+            )
+        )
+    return opened
+
+
+def _present(study: Study) -> dict[str, tuple[Source, list[InputFile]]]:
+    if not any(source.facts for source in study.sources.values()):
+        raise UserError("The study names no facts. Add 'facts' to one of its 'sources', or 'extends: facts'.")
+    if not any(source.visit_date or source.visit_number for source in study.sources.values()):
+        raise UserError("Nothing puts the visits in order. Give a source a 'visit_date' or a 'visit_number'.")
+    found = {
+        name: (source, find_files(study.input, source.file, required=not source.optional))
+        for name, source in study.sources.items()
+    }
+    return {name: (source, files) for name, (source, files) in found.items() if files}
+
+
+def _roles(source: Source) -> dict[str, str]:
+    return {role: value for role in ROLES if (value := getattr(source, role))}
+
+
+def _fields(source: Source) -> Iterator[Field]:
+    for relation, entries in source.facts.items():
+        for facts in entries:
+            kinds: dict[Kind, list[str]] = {
+                "code": facts.code,
+                "list": facts.items,
+                "flag": facts.flag,
+                "measurement": facts.measurement,
+                "text": facts.text,
+            }
+            yield from (Field(relation, kind, value, facts) for kind in kinds for value in kinds[kind])
+
+
+def _values(source: Source) -> tuple[list[str], list[str]]:
+    """What every file must have, and all that is read."""
+    fields = list(_fields(source))
+    inputs = [value for field in fields for value in field.inputs.values() if value]
+    values = [*_roles(source).values(), *inputs, *source.where, *source.unless]
+    optional = {name.casefold() for name in source.optional_columns}
+    needed = [value for value in values if not optional & {name.casefold() for name in column_names(value)}]
+    # Though each may be optional, one column must give the order and one the facts.
+    order = [value for value in (source.visit_date, source.visit_number) if value]
+    groups = [group for group in (order, [field.value for field in fields]) if not set(group) & set(needed)]
+    return needed + [" | ".join(group) for group in groups if group], values

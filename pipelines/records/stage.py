@@ -1,0 +1,119 @@
+"""The records stage, step by step. `setup.sql` explains its words."""
+
+from pathlib import Path
+
+from ...schemas.errors import UserError
+from ...schemas.records import (
+    CELLS,
+    FIELDS,
+    LEDGER,
+    NOTICES,
+    OBSERVATIONS,
+    OLDEST_AGE,
+    PARTS,
+    QUARANTINE,
+    RECORD_PATIENTS,
+    RECORD_VISITS,
+    TERMS,
+)
+from ...schemas.store.manifest import Summary
+from ...schemas.study import Study
+from ..database import Database, connect
+from .cells import CellReader
+from .entries import add_entries, add_malformed, describe_source
+from .places import gather_places, read_places
+from .scripts import run_script
+from .sources import open_sources
+
+# One sort serves twice: an empty OVER clause keeps the order of its input, and sees the row before.
+_OBSERVATIONS = """
+    SELECT *, (visit <> lag(visit) OVER () OR term <> lag(term) OVER ()) IS NOT FALSE AS is_first
+    FROM (
+        SELECT visit, term, is_late, part, row, cell FROM said JOIN finding_terms USING (finding) ORDER BY ALL
+    )
+"""
+_TABLES = {
+    RECORD_PATIENTS: "FROM patients ORDER BY patient",
+    RECORD_VISITS: f"""
+        SELECT *, CASE WHEN years >= 0 THEN least(years, {OLDEST_AGE}) END AS age
+        FROM visits JOIN ages USING (visit) ORDER BY visit""",
+    TERMS: "SELECT DISTINCT term, relation, entity_type, name FROM finding_terms ORDER BY term",
+    CELLS: """
+        SELECT cell, source_name AS source, "column", text FROM cells JOIN sources USING (source)
+        SEMI JOIN cell_uses USING (cell) WHERE rule IS NULL ORDER BY cell""",
+    PARTS: """
+        SELECT part, source_name AS source, file, sheet, rows, blank, coalesce(used, 0) AS used
+        FROM parts JOIN sources USING (source) LEFT JOIN used USING (part) ORDER BY part""",
+    LEDGER: "FROM ledger ORDER BY part, row",
+    FIELDS: """
+        SELECT source_name AS source, "column", role, rows, missing FROM fields JOIN sources USING (source)
+        ORDER BY fields.rowid""",
+    NOTICES: """
+        SELECT notice, source_name AS source, count, total FROM notices LEFT JOIN sources USING (source)
+        ORDER BY ALL""",
+    QUARANTINE: """
+        SELECT file, sheet, row, "column", rule, source_name AS source
+        FROM faults JOIN parts USING (part) JOIN sources USING (source) ORDER BY ALL""",
+}
+
+
+def write_records(study: Study, staging: Path) -> Summary:
+    with connect(study, staging) as db:
+        run_script(db, "setup")
+        db.run("SET VARIABLE as_of = $day::DATE", day=study.as_of)
+        reader = CellReader(db, study)
+        sources = open_sources(db, study)
+        for source in sources:
+            describe_source(db, source)
+            gather_places(db, source)
+            add_entries(db, source, [reader.read(source, field) for field in source.fields])
+        reader.store_findings()
+        add_malformed(db, sources)
+        date_order = read_places(db, sources, study.date_order)
+
+        run_script(db, "encounters")
+        _refuse_cut_without_dates(db, study)
+        run_script(db, "visits")
+        run_script(db, "facts")
+        observations = db.save(OBSERVATIONS, staging, _OBSERVATIONS)
+        db.open(staging, OBSERVATIONS)
+        run_script(db, "account")
+        if not observations:
+            raise UserError(_why_nothing_is_left(db))
+
+        rows = {table: db.save(table, staging, query) for table, query in _TABLES.items()}
+        return {
+            "rows": db.count("SELECT sum(rows) FROM parts"),
+            "quarantined": db.count("SELECT count(*) FROM ledger WHERE outcome = 'quarantined'"),
+            "patients": rows[RECORD_PATIENTS],
+            "visits": rows[RECORD_VISITS],
+            "observations": observations,
+            "date_order": date_order,
+        }
+
+
+def _refuse_cut_without_dates(db: Database, study: Study) -> None:
+    if study.as_of and db.count("SELECT count(*) FROM encounters WHERE start IS NULL"):
+        raise UserError(
+            "'as_of' needs dates, and these visits have only numbers. Remove it, or add 'visit_date'."
+        )
+
+
+def _why_nothing_is_left(db: Database) -> str:
+    commonest = """
+        SELECT file, "column", replace(rule, '_', ' '), count(*) AS rows, min(row) FROM faults JOIN parts USING (part)
+        GROUP BY ALL ORDER BY rows DESC, 1, 2, 3 LIMIT 1"""
+    for file, column, rule, rows, first in db.run(commonest).fetchall():
+        place = f"column '{column}' of {file}" if column else file
+        return (
+            f"No fact could be read. The commonest fault is '{rule}', in {place}: {rows:,} rows, from row "
+            f"{first:,}. Mend them, or check that the study names the right column."
+        )
+    if not db.count("SELECT sum(rows - blank) FROM parts"):
+        file = db.run("SELECT min(file) FROM parts").fetchall()[0][0]
+        return f"{file} has a header and no records. Export it again."
+    outcomes = db.run(
+        "SELECT replace(outcome, '_', ' '), count(*) FROM ledger GROUP BY ALL ORDER BY ALL"
+    ).fetchall()
+    account = ", ".join(f"{rows:,} {outcome}" for outcome, rows in outcomes)
+    return f"The records hold no fact (rows: {account}). Check the study's columns, its filters and 'as_of'."

@@ -1,0 +1,140 @@
+-- Each place finds its encounter, or the reason why it has none. Then the visits are numbered.
+
+CREATE TABLE homes AS SELECT place, code, visit_id, stay_places.number, encounter
+FROM stay_places JOIN stays USING (code, stay);
+
+-- By its own stay, by the id that it cites or, with neither id nor date, by its number.
+CREATE TABLE cited AS
+SELECT places.*, coalesce(homes.encounter, by_id.encounter, by_number.encounter) AS named
+FROM places
+LEFT JOIN homes USING (place)
+LEFT JOIN (SELECT DISTINCT code, visit_id, encounter FROM homes WHERE visit_id IS NOT NULL) AS by_id
+    ON by_id.code = places.code AND by_id.visit_id = places.visit_id
+LEFT JOIN (
+    SELECT code, number, min(encounter) AS encounter FROM homes WHERE number IS NOT NULL
+    GROUP BY code, number HAVING min(encounter) = max(encounter)
+) AS by_number ON by_number.code = places.code AND by_number.number = if(places.start IS NULL, places.number, NULL);
+
+-- A bare date goes to its day's last visit, so that no visit learns what a later one found.
+CREATE TABLE timed AS
+WITH asked AS (
+    SELECT place, source, code, visit_id, declares, coalesce(time, start) AS moment, moment::DATE AS day
+    FROM cited WHERE named IS NULL AND moment IS NOT NULL
+),
+near AS (
+    SELECT place, visit_id, before.encounter AS previous, after.encounter AS next,
+        day <= before.last_day AS on_previous_day,
+        day = after.first_day AS on_next_day,
+        CASE
+            WHEN on_next_day AND moment > before.until THEN next
+            WHEN on_previous_day THEN previous
+            WHEN on_next_day THEN next
+            WHEN declares THEN previous
+        END AS holder,
+        (on_previous_day AND on_next_day AND (moment <= before.until) IS NOT TRUE)
+            OR (moment = day AND day = before.first_day AND before.shares_first_day) AS is_ambiguous,
+        CASE
+            WHEN attach_to = 'next' AND after.first_day - day <= attach_days THEN next
+            WHEN attach_to = 'previous' AND day - before.last_day <= attach_days THEN previous
+        END AS nearby
+    FROM asked JOIN sources USING (source, declares)
+    ASOF LEFT JOIN encounters AS before ON before.code = asked.code AND latest(moment) >= before.start
+    ASOF LEFT JOIN encounters AS after ON after.code = asked.code AND latest(moment) < after.start
+)
+SELECT place,
+    CASE WHEN visit_id IS NULL THEN coalesce(holder, nearby) WHEN is_ambiguous IS NOT TRUE THEN holder END AS found,
+    CASE WHEN visit_id IS NOT NULL THEN 'placed_by_time' WHEN holder IS NULL THEN 'attached' END AS notice
+FROM near WHERE found IS NOT NULL;
+
+CREATE TABLE located AS
+WITH left_out AS (SELECT DISTINCT code, visit_id, true AS is_filtered FROM places WHERE declares AND NOT kept),
+unread AS (
+    SELECT place, min(role) AS role, arg_min(rule, role) AS rule FROM unreadable
+    WHERE role IN ('visit_date', 'visit_number', 'time') GROUP BY place
+),
+judged AS (
+    SELECT cited.*, encounter, notice,
+        coalesce(joins AND time::DATE > last_day, false) AS is_late,
+        CASE
+            WHEN NOT kept OR (named IS NULL AND is_filtered) THEN 'left_out'
+            WHEN greatest(coalesce(time, cited.start)::DATE, first_day) > getvariable('as_of') THEN 'left_out'
+            WHEN encounter IS NOT NULL THEN NULL
+            WHEN NOT says AND has_facts AND NOT (declares AND names_visit) THEN 'empty'
+            WHEN NOT says AND NOT names_patient AND NOT names_visit THEN 'empty'
+            WHEN cited.code IS NULL THEN 'quarantined'
+            WHEN NOT declares AND NOT joins THEN NULL
+            WHEN declares OR cited.visit_id IS NOT NULL OR unread.rule IS NOT NULL THEN 'quarantined'
+            ELSE 'outside_any_visit'
+        END AS outcome,
+        CASE
+            WHEN cited.code IS NULL THEN ['patient_id', if(names_patient, 'identifier', 'missing_patient')]
+            WHEN joins AND cited.visit_id IS NOT NULL THEN ['visit_id', 'unknown_visit']
+            WHEN unread.rule IS NOT NULL THEN [unread.role, unread.rule]
+            ELSE [if(getvariable('is_dated') AND cited.number IS NULL, 'visit_date', NULL), 'missing_visit']
+        END AS fault
+    FROM cited
+    JOIN (SELECT source, has_facts FROM sources) USING (source)
+    LEFT JOIN timed USING (place)
+    LEFT JOIN unread USING (place)
+    LEFT JOIN encounters ON encounter = coalesce(named, found)
+    LEFT JOIN left_out ON left_out.code = cited.code AND left_out.visit_id = cited.visit_id
+)
+SELECT * EXCLUDE (fault), fault[1] AS role, fault[2] AS rule FROM judged;
+
+-- A cell that is withheld later still counts as a fact here, so that its visit keeps its number.
+CREATE TABLE visits AS
+SELECT (row_number() OVER (ORDER BY encounter) - 1)::INTEGER AS visit,
+    (dense_rank() OVER (ORDER BY code) - 1)::INTEGER AS patient,
+    row_number() OVER (PARTITION BY code ORDER BY encounter) AS visit_index,
+    min(first_day) OVER (PARTITION BY code) AS patients_first_day,
+    encounters.*
+FROM encounters SEMI JOIN (FROM located WHERE says AND outcome IS NULL) USING (encounter);
+
+CREATE TABLE seats AS
+SELECT place, visit, is_late FROM located JOIN visits USING (encounter) WHERE outcome IS NULL;
+
+CREATE TABLE patients AS
+WITH unsure AS (
+    SELECT code FROM located WHERE outcome = 'quarantined' AND code IS NOT NULL
+    UNION SELECT patient_id FROM malformed_patients WHERE patient_id IS NOT NULL
+),
+described AS (
+    SELECT code, CASE WHEN min(sex) = max(sex) THEN min(sex) END AS sex, min(sex) <> max(sex) AS has_two_sexes,
+        min(birth) AS birth, min(death) AS death,
+        max(age_in - age) AS birth_year,
+        min(age) FILTER (NOT declares AND NOT joins) AS first_age
+    FROM located WHERE outcome IS DISTINCT FROM 'left_out' GROUP BY code
+)
+SELECT patient, described.*, code NOT IN (FROM unsure) AS order_is_sure
+FROM (SELECT DISTINCT patient, code FROM visits) JOIN described USING (code);
+
+CREATE TABLE ages AS
+SELECT visit, first_day > death AS is_after_death, first_day < birth AS is_before_birth,
+    floor(coalesce(
+        stated,
+        CASE WHEN first_day >= birth THEN date_sub('year', birth, first_day) END,
+        year(first_day) - birth_year,
+        first_age + coalesce(date_sub('year', patients_first_day, first_day), 0)
+    )) AS years
+FROM visits JOIN patients USING (patient)
+LEFT JOIN (
+    SELECT visit, min(age) AS stated FROM located JOIN seats USING (place) WHERE age_in IS NULL GROUP BY visit
+) USING (visit);
+
+INSERT INTO notices
+SELECT notice, NULL, count, total FROM (
+    SELECT count(*) AS total,
+        count(*) FILTER (is_after_death) AS visit_after_death,
+        count(*) FILTER (is_before_birth) AS visit_before_birth,
+        count(*) FILTER (years >= 90) AS age_capped,
+        count(*) FILTER (years > 120) AS implausible_age
+    FROM ages
+) UNPIVOT (count FOR notice IN (visit_after_death, visit_before_birth, age_capped, implausible_age))
+UNION ALL
+SELECT 'conflicting_sex', NULL, count(*) FILTER (has_two_sexes), count(*) FROM patients
+UNION ALL
+SELECT 'visit_without_facts', NULL, count(*) - (SELECT count(*) FROM visits), count(*)
+FROM encounters WHERE (first_day > getvariable('as_of')) IS NOT TRUE
+UNION ALL
+SELECT kind, source, coalesce(sum(rows) FILTER (notice = kind AND outcome IS NULL), 0), sum(rows)
+FROM located, (VALUES ('placed_by_time'), ('attached')) AS kinds(kind) WHERE joins GROUP BY kind, source;
