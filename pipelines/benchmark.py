@@ -118,6 +118,7 @@ def write_split(study: Study, cohort: str, output: Path, staging: Path) -> Summa
             staging,
             "SELECT DISTINCT subject_id, visit_index, split FROM given_facts ORDER BY ALL",
         )
+        subjects = db.count("SELECT count(DISTINCT subject_id) FROM given_facts")
     Cohort(
         name=GIVEN,
         targets=study.targets_among(RELATIONS.read(output)["name"].to_pylist()),
@@ -126,7 +127,7 @@ def write_split(study: Study, cohort: str, output: Path, staging: Path) -> Summa
         facts=facts,
         not_trained_because=next((f"{split}.txt is empty" for split in SPLITS if not facts[split]), None),
     ).write(staging)
-    return {"patients": 0, "lost": {}}
+    return {"patients": subjects, "lost": {}}
 
 
 def _files(study: Study) -> dict[str, InputFile]:
@@ -179,7 +180,7 @@ def _read_facts(db: Database, files: dict[str, InputFile]) -> None:
         db,
         files,
         "FROM given WHERE time IS NULL OR '' IN (subject, relation, object)",
-        "a line must be a subject, a relation, an object and a time (a whole number, or a date), with tabs between.",
+        "a line must be a subject, relation, object and time (a whole number or a date), with tabs between.",
     )
     if not db.count("SELECT count(*) FROM given"):
         raise UserError(f"{files['train'].name} is empty. Point --input at a benchmark's folder.")
@@ -214,8 +215,10 @@ def _number_facts(db: Database, files: dict[str, InputFile]) -> None:
         """CREATE TABLE facts AS
         SELECT file, file AS split, row, s.id AS subject_id, r.id AS relation_id, o.id AS object_id,
             (time - $first) // $step + 1 AS visit_index
-        FROM given LEFT JOIN entity_names AS s ON s.written = subject
-        LEFT JOIN relation_names AS r ON r.written = relation LEFT JOIN entity_names AS o ON o.written = object""",
+        FROM given
+        LEFT JOIN entity_names AS s ON s.written = subject
+        LEFT JOIN relation_names AS r ON r.written = relation
+        LEFT JOIN entity_names AS o ON o.written = object""",
         first=times[0],
         step=step,
     )
@@ -228,5 +231,5 @@ def _number_facts(db: Database, files: dict[str, InputFile]) -> None:
         files,
         """FROM facts QUALIFY split <> 'train'
             AND visit_index <= max(visit_index) FILTER (split = 'train') OVER (PARTITION BY subject_id)""",
-        "this fact is no later than its subject's training facts. Forecasting needs a benchmark split by time.",
+        "this fact is no later than its subject's training facts. Use a benchmark that is split by time.",
     )

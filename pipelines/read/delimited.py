@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -38,26 +38,29 @@ class DelimitedText:
 
     def __init__(self, file: InputFile, encoding: str | None, wanted: Sequence[Wanted]) -> None:
         self.file, self.encoding = file, encoding
-        start = next(read_pieces(file, encoding), "\n")
-        lines = start.split("\n", HEAD_ROWS)[:-1]
-        if start.lstrip()[:6].lower().startswith(MARKUP):
+        lines = list(islice(_each_line(read_pieces(file, encoding)), HEAD_ROWS)) or [""]
+        if lines[0].lstrip()[:6].lower().startswith(MARKUP):
             raise UserError(f"{file.name} is not a CSV, Excel or Parquet table. Save it as CSV or .xlsx.")
         if declared := DECLARED_SEPARATOR.match(lines[0]):
             lines[0] = ""
         heads = {sign: _head(lines, sign) for sign in (declared[1] if declared else SEPARATORS)}
         self.separator = max(heads, key=lambda sign: _fit(heads[sign][0], wanted))
         rows, self.last_lines = heads[self.separator]
+        header = find_header(rows, ())
         # As in AHRQ's files, which quote some columns with ' and others with ".
-        names = find_header(rows, ()).names
-        self.single_quoted = all(re.match(SINGLE_QUOTES, name) for name in names)
+        self.single_quoted = all(re.match(SINGLE_QUOTES, name) for name in header.names)
+        self.padded = f"{self.separator} " in lines[self.last_lines[header.index] - 1]
         self.head: Sequence[Row] = rows
         if self.single_quoted:
             self.head = [[re.sub(SINGLE_QUOTES, r"\1", cell) for cell in row] for row in rows]
 
     def body(self, header: Header) -> Iterator[Block]:
-        parser = _Parser(self.separator, header.names, self.head[header.index + 1 :])
+        parser = _Parser(self.separator, header.names, self.head[header.index + 1 :], self.padded)
         above, pieces = self.last_lines[header.index], read_pieces(self.file, self.encoding)
-        line, unfinished = above + 1, next(pieces).split("\n", above)[-1]
+        top = ""
+        while top.count("\n") < above:
+            top += next(pieces)
+        line, unfinished = above + 1, top.split("\n", above)[-1]
         for following in chain(pieces, [""]):
             if text := unfinished:
                 blocks, lines, unfinished = parser.parse(
@@ -77,6 +80,10 @@ class DelimitedText:
         return replace(block, columns={p: pc.if_else(pc.equal(c, ""), None, c) for p, c in bare.items()})
 
 
+def _each_line(pieces: Iterator[str]) -> Iterator[str]:
+    return (line for piece in pieces for line in piece.split("\n")[:-1])
+
+
 def _record(lines: Iterator[str], separator: str) -> tuple[Row | None, int]:
     """The first record's fields, or None if its quotes do not close well; and how many lines were read."""
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != " ")
@@ -86,13 +93,18 @@ def _record(lines: Iterator[str], separator: str) -> tuple[Row | None, int]:
         return None, reader.line_num
 
 
+def _cut(line: str, separator: str) -> Row:
+    """What can be made of a line whose quotes make no sense."""
+    return line.rstrip("\n").replace('"', "").split(separator)
+
+
 def _head(lines: list[str], separator: str) -> tuple[list[Row], list[int]]:
     """The first records, and the number of each one's last line."""
     rows: list[Row] = []
     ends = [0]
     while (start := ends[-1]) < len(lines):
         fields, length = _record((line + "\n" for line in lines[start:]), separator)
-        rows.append(lines[start].split(separator) if fields is None else fields)
+        rows.append(_cut(lines[start], separator) if fields is None else fields)
         ends.append(start + (1 if fields is None else length))
     return rows, ends[1:]
 
@@ -105,8 +117,10 @@ def _fit(head: list[Row], wanted: Sequence[Wanted]) -> tuple[int, int, int]:
 
 
 class _Parser:
-    def __init__(self, separator: str, names: Row, sample: Sequence[Row]) -> None:
+    def __init__(self, separator: str, names: Row, sample: Sequence[Row], padded: bool) -> None:
         self.separator = separator
+        self.padded_quote = f'{separator} "' if padded else None
+        """Arrow sees no quote after a space, so in a file written `a, "b"` such lines are not plain."""
         self.named = max(place for place, name in enumerate(names) if name.strip()) + 1
         # Some programs end each row, or only the header, with a separator.
         widths = Counter(len(row) for row in sample if len(row) >= self.named and self._ends_blank(row))
@@ -126,7 +140,8 @@ class _Parser:
         data = text.encode()
         lines = split_lines(data)
         numbers = np.arange(first, first + len(lines))
-        if self._are_whole(lines[-1:])[0] and (columns := self._columns(data, len(lines))):
+        seems_plain = self._are_whole(lines[-1:])[0] and not (self.padded_quote and self.padded_quote in text)
+        if seems_plain and (columns := self._columns(data, len(lines))):
             return [Block(numbers, columns)], len(lines), ""
         is_plain = self._are_whole(lines)
         others, done = self._other_rows(lines, is_plain, first, may_wait)
@@ -137,7 +152,10 @@ class _Parser:
         return blocks, done, "".join(lines[done:].to_pylist())
 
     def _are_whole(self, lines: pa.Array) -> np.ndarray:
-        return np.array(pc.match_substring_regex(lines, self.whole_row))
+        whole = pc.match_substring_regex(lines, self.whole_row)
+        return np.array(
+            pc.and_not(whole, pc.match_substring(lines, self.padded_quote)) if self.padded_quote else whole
+        )
 
     def _columns(self, data: bytes, lines: int) -> dict[int, pa.Array]:
         """Nothing, unless each line is one row."""
@@ -176,7 +194,7 @@ class _Parser:
                 break
             is_sound = fields is not None and self._is_sound(fields)
             if fields is None:
-                fields, length = lines[start].as_py().rstrip("\n").replace('"', "").split(self.separator), 1
+                fields, length = _cut(lines[start].as_py(), self.separator), 1
             rows[first + start] = fields
             if not is_sound:
                 malformed.append(first + start)

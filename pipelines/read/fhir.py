@@ -1,4 +1,4 @@
-"""FHIR R4, as Bulk NDJSON or bundles. Each resource type becomes a table, which a study names as its `sheet`."""
+"""FHIR R4, as Bulk NDJSON or bundles. Each resource type becomes a table: a study's `sheet` names it."""
 
 import json
 import re

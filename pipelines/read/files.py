@@ -18,7 +18,7 @@ from ...schemas.errors import UserError, did_you_mean
 from ...schemas.store.folder import MARKER
 from .limits import check_packing
 
-TABLE_SUFFIX = re.compile(r"\.(csv|tsv|tab|psv|txt|xls[xmb]?|ods|parquet|pq)(\.gz)?$", re.IGNORECASE)
+TABLE_SUFFIX = re.compile(r"\.(csv|tsv|tab|psv|txt|xls[xmb]?|parquet|pq)(\.gz)?$", re.IGNORECASE)
 # Hidden files, Office's lock files and the copies that macOS adds to an archive.
 CLUTTER = (".", "~$", "__MACOSX")
 PAPERWORK = ("readme", "license", "licence", "changelog", "sha256sums", "说明")

@@ -71,8 +71,8 @@ class Header:
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """A column's or sheet's name without its case, width and spacing."""
-    return re.sub(r"[\s_.\-\u200b\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
+    """A column's or sheet's name without case, width, spacing, and the signs that a study cannot write."""
+    return re.sub(r"[\s_.\-|{}\u200b\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def find_header(head: Sequence[Row], wanted: Sequence[Wanted]) -> Header:

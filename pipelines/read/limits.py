@@ -8,7 +8,6 @@ BUNDLE_CHARACTERS = 500_000_000
 COLUMNS = 20_000
 WORKBOOK_BYTES = 2_000_000_000
 """Unpacked. A workbook is read in memory."""
-SHEET_CELLS = 50_000_000
 PACKING_RATIO = 250
 """Records pack to between a fifth and a fiftieth of their size."""
 ALWAYS_UNPACKED_BYTES = 50_000_000

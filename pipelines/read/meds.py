@@ -11,7 +11,7 @@ from .header import Header, Row
 NUMBERED_VISIT = "visit_number"
 """A graph without dates is exported with this column, since MEDS needs a time that is then made up."""
 VOCABULARIES = "ICD9CM ICD10CM ICD10 SNOMED ICD9Proc ICD10PCS CPT4 HCPCS RxNorm NDC ATC LOINC Visit Gender"
-"""Data that came through OMOP writes `LOINC/2345-7`. Any other single slash is part of a name, as in `mg/dL`."""
+"""Data that came through OMOP writes `LOINC/2345-7`. Any other single slash is part of a name."""
 
 
 def is_meds(names: Row) -> bool:
@@ -19,7 +19,7 @@ def is_meds(names: Row) -> bool:
 
 
 class Events:
-    """A MEDS table, and after its own columns `code_type`, `code_name` and, if times are real, `event_time`."""
+    """A MEDS table, with the added columns `code_type`, `code_name` and, if times are real, `event_time`."""
 
     sheet: str | None = None
 
@@ -43,7 +43,7 @@ class Events:
 
 
 def _split(codes: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """`DIAGNOSIS//ICD//9//4019` is ICD9:4019 of type DIAGNOSIS; `ICD10CM/K29.5` is ICD10:K29.5 of type ICD10CM."""
+    """`DIAGNOSIS//ICD//9//4019` gives DIAGNOSIS and ICD9:4019; `ICD10CM/K29.5`, ICD10CM and ICD10:K29.5."""
     parts = pc.extract_regex(codes, r"(?s)^(?:(?P<type>.+?)//|(?P<system>[\w ]+)/)?(?P<name>.+)$")
     kind, system, name = (pc.struct_field(parts, field) for field in ("type", "system", "name"))
     has_type, has_system = pc.not_equal(kind, ""), pc.is_in(system, pa.array(VOCABULARIES.split()))

@@ -1,5 +1,6 @@
 """A text file, decoded, in pieces of whole lines."""
 
+import codecs
 import io
 from collections.abc import Iterator
 
@@ -12,32 +13,55 @@ from ...schemas.errors import UserError
 from .files import InputFile
 from .limits import ROW_CHARACTERS
 
-PIECE_CHARACTERS = 1 << 20
+PIECE_BYTES = 1 << 20
 
 
 def read_pieces(file: InputFile, encoding: str | None, longest_line: int = ROW_CHARACTERS) -> Iterator[str]:
     """Every line ends in a plain line feed."""
-    encoding = encoding or detect_encoding(file.start(HEAD_BYTES))
+    open_line: list[str] = []
+    for text in _decoded(file, encoding):
+        # Files joined end to end keep their byte order marks; fixed-width exports pad with NUL.
+        if "\ufeff" in text or "\0" in text:
+            text = text.replace("\ufeff", "").replace("\0", "")
+        if end := text.rfind("\n") + 1:
+            yield "".join([*open_line, text[:end]])
+            open_line = []
+        open_line.append(text[end:])
+        if sum(map(len, open_line)) > longest_line:
+            raise UserError(
+                f"{file.name} has a row of over {longest_line:,} characters, the limit. "
+                "Check that this is the right file."
+            )
+    if any(open_line):
+        yield "".join([*open_line, "\n"])
+
+
+def _decoded(file: InputFile, encoding: str | None) -> Iterator[str]:
+    """ASCII says nothing of a file's encoding, so that is told from where the first other letter stands."""
+    line_ends, decoder = io.IncrementalNewlineDecoder(None, translate=True), None
     try:
-        with file.open() as raw, io.TextIOWrapper(raw, encoding) as stream:
-            while text := stream.read(PIECE_CHARACTERS):
-                if len(rest := stream.readline(longest_line)) == longest_line:
-                    raise UserError(
-                        f"{file.name} has a row of over {longest_line:,} characters, the limit. "
-                        "Check that this is the right file."
-                    )
-                # Files that were joined end to end keep their byte order marks; fixed-width exports pad with NUL.
-                text = (text + rest).replace("\ufeff", "").replace("\0", "")
-                yield text if text.endswith("\n") else text + "\n"
+        with file.open() as stream:
+            while data := stream.read(PIECE_BYTES):
+                if not decoder and (encoding or not data.isascii()):
+                    data += stream.read(HEAD_BYTES)
+                    encoding = encoding or detect_encoding(_telling_lines(data))
+                    decoder = codecs.getincrementaldecoder(encoding)()
+                yield line_ends.decode(decoder.decode(data) if decoder else data.decode("ascii"))
+            yield line_ends.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
     except UnicodeError:
         raise UserError(
             f"{file.name} is not {encoding} text throughout. Save it as UTF-8, "
             "or name its encoding in the study, as in 'encoding: gb18030'."
         ) from None
     except LookupError:
-        raise UserError(
-            f"'encoding': '{encoding}' is unknown. Try utf-8, gb18030, utf-16 or cp1252."
-        ) from None
+        raise UserError(f"'encoding': '{encoding}' is unknown. Try utf-8, gb18030 or cp1252.") from None
+
+
+def _telling_lines(data: bytes) -> bytes:
+    """Whole lines from the first that is not ASCII, since half a letter would mislead."""
+    first = int(np.argmax(np.frombuffer(data, np.uint8) > 127))
+    lines = data[max(data.rfind(b"\n", 0, first) + 1, first - 1000) :][:HEAD_BYTES]
+    return lines[: lines.rfind(b"\n") + 1] or lines
 
 
 def split_lines(data: bytes) -> pa.Array:

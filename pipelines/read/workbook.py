@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks, with each cell as the text that its owner would read."""
+"""Excel workbooks, with each cell as the text that its owner would read."""
 
 import datetime
 import zipfile
@@ -32,11 +32,18 @@ def open_sheets(path: Path, name: str, pattern: str | None) -> Iterator["Sheet"]
         _check_size(path, name)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             for sheet in _chosen(workbook, name, pattern):
-                yield Sheet(workbook.get_sheet_by_name(sheet))
+                yield Sheet(workbook.get_sheet_by_name(sheet, load_merged_cells=True))
     except PasswordError:
         raise UserError(f"{name} has a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile):
-        raise UserError(f"{name} is damaged, or is no workbook. Open it and save it as .xlsx.") from None
+    except (CalamineError, zipfile.BadZipFile) as error:
+        if "limit exceeded" in str(error):
+            raise UserError(
+                f"{name} has a sheet that spans over 100 million cells, the limit. "
+                "Delete the stray cells far from its table, or save it as CSV."
+            ) from None
+        raise UserError(
+            f"{name} is damaged, or is no Excel workbook. Open it and save it as .xlsx."
+        ) from None
 
 
 def _check_size(path: Path, name: str) -> None:
