@@ -1,5 +1,6 @@
 """Figures as SVG. Their text stays text, so the reader's own fonts draw it, in any script."""
 
+import html
 import io
 import re
 import warnings
@@ -61,7 +62,8 @@ class Figure:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{self.name}.svg").write_bytes(self.svg.encode("utf-8"))
+        titled = self.svg.replace(">", f">\n <title>{html.escape(one_line(self.caption))}</title>", 1)
+        (folder / f"{self.name}.svg").write_bytes(titled.encode("utf-8"))
 
 
 @dataclass(frozen=True)

@@ -110,24 +110,26 @@ class ReportTable:
         ]
         return "\n".join(lines) + "\n"
 
-    def csv(self) -> str:
+    def csv(self, **about: str) -> str:
+        """It has no caption, so each of `about` is a last column that says the same in every row."""
         cells = self.cells
-        columns = []
+        columns: list[list[str | float]] = []
         for place, title in enumerate(self.header):
             column = [row[place] for row in cells]
             columns.append([spreadsheet_text(title), *map(_csv_field, column)])
             for part in dict.fromkeys(part for cell in column for part in cell.spread):
                 fields = (_csv_field(cell.spread.get(part)) for cell in column)
                 columns.append([spreadsheet_text(f"{title} {part}"), *fields])
+        columns += [[title, *[spreadsheet_text(text)] * len(cells)] for title, text in about.items()]
         text = io.StringIO()
         # With every text quoted, a spreadsheet that splits at semicolons cannot cut a formula out of one.
         csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(zip(*columns, strict=True))
         return text.getvalue()
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, **about: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         # Excel needs the byte order mark to show Chinese.
-        (folder / f"{self.name}.csv").write_bytes(self.csv().encode("utf-8-sig"))
+        (folder / f"{self.name}.csv").write_bytes(self.csv(**about).encode("utf-8-sig"))
         (folder / f"{self.name}.tex").write_bytes(self.latex().encode("utf-8"))
 
 

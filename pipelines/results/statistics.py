@@ -9,9 +9,9 @@ from scipy import special
 
 Floats = NDArray[np.float64]
 
-RESAMPLES = 4000
+RESAMPLES = 2000
 _UPPER_TAIL = 0.975
-_DRAWS_AT_ONCE = 2_000_000
+_DRAWS_AT_ONCE = 100_000
 
 
 class OverSeeds(NamedTuple):

@@ -76,7 +76,9 @@ def test_no_csv_text_starts_a_formula(start, rest):
 
 
 def test_csv_holds_numbers_and_gives_the_sd_its_own_column():
-    table = ReportTable("t", "", ["Gain"], [[Cell("−1.50", -1.5, spread={"SD": Cell.number(0.25, 2)})], [None]])
+    table = ReportTable(
+        "t", "", ["Gain"], [[Cell("−1.50", -1.5, spread={"SD": Cell.number(0.25, 2)})], [None]]
+    )
     assert list(csv.reader(io.StringIO(table.csv()))) == [["Gain", "Gain SD"], ["-1.5", "0.25"], ["", ""]]
 
 

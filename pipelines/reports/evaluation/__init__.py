@@ -3,17 +3,21 @@
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 from ....schemas.runs import RunKey
 from ....schemas.store.manifest import Summary
 from ....schemas.study import Study
 from ..escapes import markdown_text
+from ..figures import Figure
 from ..page import write_page
 from ..tables import ReportTable
-from .chapters import chapter_of, palette_of
+from .chapters import Chapter, chapter_of, palette_of
 from .comparisons import overview
-from .findings import FEWEST_PATIENTS_TO_JUDGE, finding
-from .standing import read_standings
+from .findings import FEWEST_PATIENTS_TO_JUDGE, finding, leading
+from .standing import Standing, read_standings
+
+Part = TypeVar("Part", ReportTable, Figure)
 
 PAGE = "reports/evaluation.html"
 FILES = "reports/evaluation"
@@ -28,28 +32,43 @@ def write_evaluation_report(
     palette = palette_of(standings)
     chapters = [chapter_of(standing, palette) for standing in standings]
     by_setting = (list(alike) for _, alike in groupby(standings, lambda standing: standing.setting))
-    overviews = [overview(alike) for alike in by_setting if len(alike) > 1]
-    headline = finding(standings[0], synthetic=study.synthetic) if standings else _NOTHING_TRAINED
+    overviews = [(alike[0], overview(alike)) for alike in by_setting if len(alike) > 1]
+    lead = leading(standings) if standings else None
+    headline = finding(lead, synthetic=study.synthetic) if lead else _NOTHING_TRAINED
     write_page(
         staging / PAGE,
         "evaluation.html",
         study,
+        lead=lead,
         finding=headline,
         left_out=left_out,
-        overviews=overviews,
+        overviews=[table for _, table in overviews],
         chapters=chapters,
         fewest_to_judge=FEWEST_PATIENTS_TO_JUDGE,
     )
-    topics = [topic for chapter in chapters for topic in (chapter.main, *chapter.topics)]
-    for table in (*overviews, *(table for topic in topics for table in topic.tables)):
-        _on_its_own(table, study).save(staging / FILES)
-    for figure in (figure for topic in topics for figure in topic.figures):
-        figure.save(staging / FILES)
+    for standing, table in overviews:
+        _on_its_own(table, study).save(staging / FILES, **_about(standing, study))
+    for chapter in chapters:
+        _save_parts(chapter, study, staging / FILES)
     main_tables = [_on_its_own(chapter.main.tables[0], study).markdown() for chapter in chapters]
     notes = "".join(f"- {markdown_text(sentence)}\n" for sentence in left_out)
     return {"finding": headline, "markdown": "\n".join([*main_tables, notes]).strip() or headline}
 
 
-def _on_its_own(table: ReportTable, study: Study) -> ReportTable:
+def _save_parts(chapter: Chapter, study: Study, folder: Path) -> None:
+    about = {"Cohort": chapter.standing.cohort.title} | _about(chapter.standing, study)
+    for topic in (chapter.main, *chapter.topics):
+        for table in topic.tables:
+            _on_its_own(table, study).save(folder, **about)
+        for figure in topic.figures:
+            _on_its_own(figure, study).save(folder)
+
+
+def _about(standing: Standing, study: Study) -> dict[str, str]:
+    about = {"Setting": standing.setting, "Targets": standing.targets}
+    return about | {"Data": "synthetic"} if study.synthetic else about
+
+
+def _on_its_own(part: Part, study: Study) -> Part:
     """Away from the page and its banner."""
-    return replace(table, caption=f"Synthetic data. {table.caption}") if study.synthetic else table
+    return replace(part, caption=f"Synthetic data. {part.caption}") if study.synthetic else part

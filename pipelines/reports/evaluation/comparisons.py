@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ....schemas.results import COMPARISON, LIST_METRICS, RANK_METRICS
+from ..formats import count, listing
 from ..tables import Cell, Content, ReportTable
 from .cells import highest_in_bold, metric_title, p_value, score, with_interval, with_sd
 from .findings import verdict
@@ -55,12 +56,12 @@ def overview(standings: list[Standing]) -> ReportTable:
         cells = [standing.overall.get(model) for model in models]
         scores = [with_interval(row, "mrr") if row else Cell.of(None) for row in cells]
         columns[standing.cohort.title] = highest_in_bold(scores)
-    sizes = "; ".join(f"{standing.cohort.title}: {standing.patients:,}" for standing in standings)
+    sizes = listing([count(standing.patients) for standing in standings])
     return _table(
         f"{standings[0].setting}-overview",
         f"Test MRR × 100 by cohort, {standings[0].scope}.",
         columns,
-        f"95% intervals from a bootstrap over the test patients ({sizes}). Compare within a column only.",
+        f"95% intervals from a bootstrap over the {sizes} test patients. Compare within a column only.",
     )
 
 

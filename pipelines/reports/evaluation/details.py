@@ -3,7 +3,6 @@
 from statistics import fmean
 
 from ....schemas.cohorts import FEWEST_HELD_OUT_PATIENTS
-from ....schemas.models import CATALOGUE
 from ....schemas.results import BETA_BY_VISIT, BREAKDOWN, CALIBRATION
 from ..formats import duration
 from ..naming import FEWEST_PATIENTS_TO_NAME
@@ -128,7 +127,7 @@ def cost(standing: Standing) -> ReportTable | None:
     def seconds(values: list[float]) -> Cell:
         return Cell(duration(fmean(values)), fmean(values))
 
-    trained = {model: standing.cards(model) for model in standing.overall if model in CATALOGUE}
+    trained = {model: cards for model in standing.overall if (cards := standing.cards(model))}
     table = ReportTable(
         standing.name("cost"),
         standing.caption("Cost of one run"),

@@ -26,6 +26,16 @@ def verdict(standing: Standing, contrast: Row) -> Cell:
     return BETTER if contrast["ci_low"] > 0 else WORSE if contrast["ci_high"] < 0 else WITHIN_NOISE
 
 
+def leading(standings: list[Standing]) -> Standing:
+    """The one that the page opens with. Its scores play no part in the choice."""
+
+    def weight(standing: Standing) -> tuple[bool, bool, int, int]:
+        can_tell = standing.patients >= FEWEST_PATIENTS_TO_JUDGE
+        return standing.setting == "forecast", can_tell, len(standing.models), standing.patients
+
+    return max(standings, key=weight)
+
+
 def finding(standing: Standing, *, synthetic: bool = False) -> str:
     """Which model is best, and whether it beats the baseline beyond noise."""
     where = f"On {'the synthetic ' * synthetic}{standing.cohort.title} ({standing.scope})"

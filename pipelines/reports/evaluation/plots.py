@@ -3,7 +3,6 @@
 import math
 from typing import TYPE_CHECKING
 
-from ....schemas.models import CATALOGUE
 from ....schemas.results import COMPARISON, EVERY_TARGET, RELIABILITY
 from ..figures import COLOURS, GREY, INK, Figure, Line, label, lines, plot
 from .details import betas, subsets
@@ -125,9 +124,14 @@ def beta(standing: Standing, model: str) -> Figure | None:
 
 def learning_curves(standing: Standing, palette: Palette) -> Figure | None:
     series = [
-        Line(model, list(curve["epoch"]), list(100 * curve["valid_mrr"]), colour=palette[model])
+        Line(
+            model,
+            [row["epoch"] for row in curve],
+            [100 * row["valid_mrr"] for row in curve],
+            colour=palette[model],
+        )
         for model in standing.models
-        if model in CATALOGUE and len(curve := standing.curve(model))
+        if (curve := standing.curve(model))
     ]
     if not series:
         return None

@@ -1,12 +1,11 @@
 """The results of one cohort in one setting: the only scores that can be compared."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from ....schemas.cohorts import Cohort
 from ....schemas.models import CATALOGUE
@@ -42,12 +41,13 @@ class Standing:
         return f"{what}. {self.cohort.title}, {self.scope}."
 
     @property
+    def targets(self) -> str:
+        names = self.cohort.targets
+        return formats.listing(names) if len(names) <= _MOST_TARGETS_NAMED else f"{len(names)} relations"
+
+    @property
     def scope(self) -> str:
-        targets = self.cohort.targets
-        named = (
-            formats.listing(targets) if len(targets) <= _MOST_TARGETS_NAMED else f"{len(targets)} relations"
-        )
-        return f"{self.setting} setting, predicting {named}"
+        return f"{self.setting} setting, predicting {self.targets}"
 
     @property
     def unit(self) -> str:
@@ -94,19 +94,24 @@ class Standing:
         valid = {
             model: self.overall[model]["valid_mrr"] for model in sorted(self.models) if model != BASELINE
         }
-        return max((model for model in valid if pd.notna(valid[model])), key=valid.__getitem__, default=None)
+        return max(
+            (model for model in valid if not math.isnan(valid[model])), key=valid.__getitem__, default=None
+        )
 
     def contrast(self, model: str | None, reference: str = BASELINE) -> Row | None:
         return next(iter(self.rows(CONTRASTS, model=model, reference=reference)), None)
 
     def cards(self, model: str) -> list[RunCard]:
-        return [RunCard.read(self.output / key.path) for key in self.runs if key.model == model]
+        return [RunCard.read(self.output / key.path) for key in self._trained(model)]
 
-    def curve(self, model: str) -> pd.DataFrame:
+    def curve(self, model: str) -> list[Row]:
         """The validated epochs of its lowest seed."""
-        first = min(key for key in self.runs if key.model == model)
-        curve: pd.DataFrame = CURVE.read(self.output / first.path).to_pandas()
-        return curve.dropna(subset="valid_mrr")
+        curves = (CURVE.read(self.output / key.path).to_pylist() for key in self._trained(model))
+        return [epoch for epoch in next(curves, []) if epoch["valid_mrr"] is not None]
+
+    def _trained(self, model: str) -> list[RunKey]:
+        """None for scores that were handed back from outside."""
+        return [key for key in self.runs if key.model == model and model in CATALOGUE]
 
 
 def _parent(model: str) -> str | None:
@@ -114,7 +119,7 @@ def _parent(model: str) -> str | None:
 
 
 def read_standings(output: Path, runs: list[RunKey]) -> list[Standing]:
-    """Forecasts first, and within a setting the cohort with the most test patients first."""
+    """Forecasts first, and within a setting in the order 4, 8, 12, all."""
     # Through pandas, so that a missing number is NaN and can be computed with.
     results = {table: table.read(output).to_pandas().to_dict("records") for table in EVALUATION}
     standings = [
@@ -130,4 +135,4 @@ def read_standings(output: Path, runs: list[RunKey]) -> list[Standing]:
         )
         for cohort, setting in sorted({(key.cohort, key.setting) for key in runs})
     ]
-    return sorted(standings, key=lambda standing: (standing.setting, -standing.patients))
+    return sorted(standings, key=lambda standing: (standing.setting, standing.cohort.name.rjust(9)))

@@ -1,0 +1,52 @@
+"""Scores handed back from outside, ranked into model folders that the evaluation reads like any other."""
+
+from functools import partial
+from pathlib import Path
+
+from ...pipelines.results.external import read_scores
+from ...schemas.cohorts import Cohort, cohort_title
+from ...schemas.errors import UserError
+from ...schemas.external import ScoreFile
+from ...schemas.runs import RunKey
+from ...schemas.store.artifact import Artifact
+from ...schemas.store.hashes import hash_file
+from ...schemas.store.manifest import Recipe, Summary
+from ...schemas.study import Study
+
+
+def rank_external_scores(study: Study, output: Path) -> list[RunKey]:
+    """Rank each file that is not yet ranked on its cohort as it now is, and give the runs of all."""
+    for entry in study.external_scores:
+        split = _split_of(entry, study, output)
+        recipe = Recipe.of(
+            "assets.workflows.external",
+            inputs=[split.whole()],
+            sources={str(entry.file): hash_file(entry.file)},
+            settings=entry.key._asdict(),
+        )
+        Artifact.run(output, entry.key).produce(recipe, partial(_write, study, entry, split.folder))
+    return [entry.key for entry in study.external_scores]
+
+
+def _split_of(entry: ScoreFile, study: Study, output: Path) -> Artifact:
+    about = f"'external_scores' of {entry.model}"
+    if not entry.file.is_file():
+        raise UserError(f"{about}: there is no file {entry.file}. Correct the path, or remove the entry.")
+    if entry.cohort not in study.cohorts:
+        raise UserError(f"{about}: the study has no {cohort_title(entry.cohort)}. Add it to 'cohorts'.")
+    split = Artifact.split(output, entry.cohort)
+    split.whole()
+    if reason := Cohort.read(split.folder).not_trained_because:
+        raise UserError(
+            f"{about}: {cohort_title(entry.cohort)} is not scored, as {reason}. Remove the entry."
+        )
+    return split
+
+
+def _write(study: Study, entry: ScoreFile, split: Path, staging: Path) -> Summary:
+    scores = read_scores(study, entry.file, split, staging)
+
+    from ...model.external import write_ranks  # Only now, since it imports torch.
+
+    write_ranks(split, staging, entry.setting, scores.rows, scores.covered)
+    return {"scores": len(scores.rows), "ignored": scores.ignored, "covered": list(scores.covered)}

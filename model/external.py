@@ -1,0 +1,57 @@
+"""Scores that were made elsewhere, dressed as a model so that the one ranker ranks them."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import torch
+from torch import Tensor
+
+from ..schemas.models.entry import Hyperparameters
+from ..schemas.runs import BETAS, RANKS, TOP, Setting
+from ..schemas.tables import Split
+from .batches import Batch
+from .calibration import Calibration
+from .history import Queries
+from .interface import Mode, Model
+from .results import rank_split, top_table
+from .split import read_split
+from .tensors import spans
+from .vocabulary import Vocabulary, as_tensor
+
+
+class HandedBack(Model[Hyperparameters]):
+    """A candidate without a score was not reached, and ties for last."""
+
+    def __init__(self, vocabulary: Vocabulary, scores: pa.Table) -> None:
+        super().__init__(vocabulary, Hyperparameters())
+        inverse = as_tensor(scores["inverse"]) * vocabulary.relation_count
+        queries = Queries(
+            vocabulary.dense_nodes(scores["subject_id"]),
+            vocabulary.dense_relations(scores["relation_id"]) + inverse,
+            as_tensor(scores["visit_index"]).long(),
+        )
+        self._keys, order = self._key(queries).sort()
+        self._entities = vocabulary.dense_nodes(scores["object_id"])[order]
+        self._scores = as_tensor(scores["score"])[order]
+
+    def _key(self, queries: Queries) -> Tensor:
+        pair = queries.visit * 2 * self.vocabulary.relation_count + queries.relation
+        return pair * self.vocabulary.node_count + queries.subject
+
+    def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
+        key, candidates = self._key(batch.queries), batch.candidates
+        start = torch.searchsorted(self._keys, key)
+        row, given = spans(start, torch.searchsorted(self._keys, key, right=True) - start)
+        scores = self._scores.new_full((len(batch), candidates.stop - candidates.start), -torch.inf)
+        return scores.index_put_((row, self._entities[given] - candidates.start), self._scores[given])
+
+
+def write_ranks(split: Path, staging: Path, setting: Setting, scores: pa.Table, covered: list[Split]) -> None:
+    """`scores` are in the graph's ids, and hold every query of the `covered` splits."""
+    history, asked = read_split(split, setting, torch.device("cpu"))
+    model = HandedBack(history.vocabulary, scores)
+    ranked = {name: rank_split(model, history, asked[name].answered(), name) for name in covered}
+    RANKS.write(staging, pa.concat_tables([own.ranks for own in ranked.values()]))
+    # Scores come only for queries with an answer, so a calibration on them would promise too much.
+    TOP.write(staging, top_table(history.vocabulary, ranked, Calibration()))
+    BETAS.write(staging, BETAS.schema.empty_table())

@@ -1,0 +1,169 @@
+import re
+import shutil
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+from cgtkg.pipelines.reports.evaluation import write_evaluation_report
+from cgtkg.pipelines.reports.evaluation.findings import finding, leading
+from cgtkg.pipelines.reports.evaluation.standing import read_standings
+from cgtkg.pipelines.results.evaluation import write_evaluation
+from cgtkg.schemas.results import COMPARISON
+from cgtkg.schemas.runs import RunKey
+from cgtkg.schemas.store.artifact import Artifact
+from support.models import run_folder
+from support.results import STUDY, drawn_run, read, save_run, write_cohort
+from support.splits import clinic, events, write_benchmark_split, write_split
+
+
+def report(output, runs, left_out=(), study=STUDY):
+    write_evaluation(study, output, runs, output)
+    summary = write_evaluation_report(study, output, runs, list(left_out), output)
+    return summary, (output / "reports/evaluation.html").read_text(encoding="utf-8")
+
+
+def lead_of(output, runs):
+    write_evaluation(STUDY, output, runs, output)
+    return leading(read_standings(output, runs))
+
+
+def saved(output, name):
+    return pd.read_csv(output / "reports/evaluation" / f"{name}.csv", encoding="utf-8-sig")
+
+
+def topics(page):
+    return re.findall(r"<summary>(.*?) <small>", page)
+
+
+@pytest.fixture
+def output(tmp_path):
+    write_cohort(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("drawn", "patients", "said"),
+    [
+        ({"valid": 0.6, "test": 0.6}, 60, "rl4tkgr is best on validation, and on test it beats recurrence"),
+        ({"valid": 0.6, "test": 0.1}, 60, "rl4tkgr is best on validation, and on test it trails recurrence"),
+        ({"valid": 0.6, "test": 0.3}, 60, "is within noise of recurrence"),
+        ({"valid": 0.1, "test": 0.6}, 60, "recurrence is best on validation"),
+        ({"valid": 0.9, "test": 0.9}, 10, "cannot be told from recurrence in so small a cohort"),
+    ],
+)
+def test_the_finding(output, drawn, patients, said):
+    runs = [drawn_run(output, "recurrence", patients=patients)]
+    runs.append(drawn_run(output, "rl4tkgr", patients=patients, **drawn))
+    assert said in finding(lead_of(output, runs))
+
+
+def test_the_best_model_is_chosen_on_validation_and_is_no_variant(output):
+    runs = [
+        drawn_run(output, "recurrence"),
+        drawn_run(output, "rl4tkgr", valid=0.6, test=0.3),
+        drawn_run(output, "popularity", valid=0.4, test=0.9),
+        drawn_run(output, "rl4tkgr-no-reward", valid=0.9, test=0.9),
+    ]
+    assert "rl4tkgr is best on validation" in finding(lead_of(output, runs))
+
+
+def test_the_page_opens_with_the_fullest_comparison_that_can_be_judged(output):
+    runs = []
+    for cohort, patients, rivals in (("4", 40, 2), ("12", 10, 3), ("all", 90, 1)):
+        write_cohort(output, cohort)
+        models = ("recurrence", "popularity", "rl4tkgr")[:rivals]
+        runs += [drawn_run(output, model, cohort=cohort, patients=patients) for model in models]
+    assert lead_of(output, runs).cohort.name == "4"
+
+
+def test_without_runs_the_page_says_why(tmp_path):
+    summary, page = report(tmp_path, [], ["CG-TKG-12 is not trained: it has <5 patients."])
+    assert "No model was trained" in summary["finding"]
+    assert "CG-TKG-12 is not trained: it has &lt;5 patients." in page
+
+
+def test_one_query_of_one_model_is_enough_for_a_page(output):
+    summary, page = report(
+        output, [save_run(output, RunKey("4", "popularity", "forecast", 0), [{"rank": 2}])]
+    )
+    assert "test MRR of 50.00" in summary["finding"]
+    assert "recurrence was not run" in summary["finding"]
+    assert not re.search(r"\bnan\b", page)
+
+
+def test_the_papers_experiment(output):
+    models = ["recurrence", "rl4tkgr", "rl4tkgr-no-reward", "rl4tkgr-alpha-0.5", "rl4tkgr-alpha-1"]
+    _, page = report(output, [drawn_run(output, model, seed=seed) for model in models for seed in (0, 1)])
+    assert {"Ablations", "Fixed α against adaptive β"} <= set(topics(page))
+    assert not {"Calibration", "The weight of history"} & set(topics(page))
+    assert list(saved(output, "4-forecast-ablations-rl4tkgr")["Model"]) == models[1:3]
+    assert list(saved(output, "4-forecast-fixed-alphas-rl4tkgr")["Model"]) == [models[1], *models[3:]]
+    assert saved(output, "4-forecast-tests")["Pooled paired t test, P"].between(0, 1).all()
+
+    scores = saved(output, "4-forecast-scores").set_index("Model")
+    compared = read(output, COMPARISON).set_index(["model", "metric"]).loc["rl4tkgr", "hits_3"]
+    assert set(scores.index) == set(models[:2])
+    assert list(scores.loc["rl4tkgr", ["Hits@3", "Hits@3 SD"]]) == pytest.approx(
+        [100 * compared["mean"], 100 * compared["sd"]], rel=1e-5
+    )
+
+
+def test_every_table_names_its_cohort_targets_and_one_setting(output):
+    runs = [drawn_run(output, "recurrence"), drawn_run(output, "popularity", setting="today")]
+    summary, page = report(output, runs, study=STUDY.model_copy(update={"synthetic": True}))
+    assert "synthetic" in summary["finding"]
+    for caption in re.findall(r"<figcaption>(.*?)</figcaption>", page):
+        assert re.search(r"CG-TKG-4, (forecast|today) setting, predicting diagnosis and medication", caption)
+    files = list((output / "reports/evaluation").iterdir())
+    assert {file.suffix for file in files} == {".csv", ".tex", ".svg"}
+    for file in files:
+        text = file.read_text(encoding="utf-8")
+        assert all(word in text.lower() for word in ("cg-tkg-4", "diagnosis and medication", "synthetic"))
+        assert ("popularity" if "-forecast-" in file.name else "recurrence") not in text
+
+
+def test_a_relations_name_stays_text(output):
+    write_cohort(output, targets=("<script>症状", "=1+1"))
+    summary, page = report(output, [drawn_run(output, "recurrence")])
+    assert "<script>" not in page + summary["markdown"]
+    assert list(saved(output, "4-forecast-by-relation")["Relation"]) == ["<script>症状", "'=1+1"]
+    ElementTree.parse(output / "reports/evaluation/4-forecast-answers.svg")
+
+
+def test_no_mean_is_shown_of_a_few_patients(output):
+    ranks = [{"subject_id": patient, "rank": 2, "visit_index": 2} for patient in range(11)]
+    ranks.append({"rank": 1, "visit_index": 30})
+    run = save_run(
+        output, RunKey("4", "rl4tkgr", "forecast", 0), ranks, betas=[r | {"beta": 1} for r in ranks]
+    )
+    report(output, [run])
+    assert list(saved(output, "4-forecast-by-history")["Earlier visits"]) == [1]
+    assert set(saved(output, "4-forecast-beta")["Last visit"]) == {2}
+
+
+def trained(output, cohort, models):
+    keys = [RunKey(cohort, model, "forecast", 0) for model in models]
+    for key in keys:
+        run_folder(key.model, Artifact.split(output, cohort).folder, output / key.path)
+    return keys
+
+
+def test_a_page_from_real_runs_is_self_contained_and_the_same_each_time(tmp_path):
+    write_split(Artifact.split(tmp_path, "3").folder, clinic(patients=400, visits=3), "3")
+    runs = trained(tmp_path, "3", ["recurrence", "rl4tkgr"])
+    _, page = report(tmp_path, runs)
+    assert {"Kinds of query", "Calibration", "The weight of history", "Training"} <= set(topics(page))
+    assert 'id="3-forecast-learning"' in page
+    assert not re.search(r"<script|(src|href)=\"(?!#|data:)|\bnan\b", page)
+    ids = re.findall(r'\bid="([^"]+)"', page)
+    assert len(ids) == len(set(ids))
+    shutil.rmtree(tmp_path / "reports")
+    assert report(tmp_path, runs)[1] == page
+
+
+def test_a_benchmark_has_subjects_and_no_length_of_history(tmp_path):
+    write_benchmark_split(Artifact.split(tmp_path, "given").folder, events())
+    summary, page = report(tmp_path, trained(tmp_path, "given", ["recurrence", "popularity"]))
+    assert "test subjects" in summary["finding"]
+    assert "Earlier visits" not in page
