@@ -4,6 +4,10 @@ telemetry:
 nux:
   enabled: false
 
+# The console gets a plain line per stage from cgtkg itself. The UI keeps every event.
+python_logs:
+  python_log_level: CRITICAL
+
 # Runs from the command line and from the UI share one history.
 storage:
   sqlite:

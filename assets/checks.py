@@ -8,6 +8,7 @@ from ..pipelines.audit.check import Check, read_outcomes
 from ..pipelines.audit.structure import GRAPH_CHECKS, GRAPH_OUTCOMES, SPLIT_CHECKS, SPLIT_OUTCOMES
 from ..schemas.store.artifact import Produced
 from ..schemas.tables import Table
+from .console import say
 from .resources import StudyResource
 from .workflows import build
 from .workflows.workspace import Workspace
@@ -33,7 +34,7 @@ def _asset_checks(
                 continue
             _, status, failed, total = found[check.name]
             if status == "fail":
-                context.log.warning(f"Check {check.name} fails for {failed:,} of {total:,}. {check.remedy}")
+                say(f"Error: check {check.name} fails for {failed:,} of {total:,}. {check.remedy}")
             yield dg.AssetCheckResult(
                 asset_key=asset,
                 check_name=check.name,

@@ -1,5 +1,6 @@
 """The `cgtkg` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -53,6 +54,25 @@ def run(**folders: Any) -> None:
 def build(**folders: Any) -> None:
     """Build the graph, the splits and the quality report. Trains nothing."""
     _launch("build", **folders)
+
+
+@cgtkg.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--to", type=click.Path(path_type=Path), help="The study file to write.  [default: FILE's name, .yaml]"
+)
+def init(file: Path, to: Path | None) -> None:
+    """Draft a study file from an export."""
+    from ..pipelines.draft import draft_study, lines_to_fill
+
+    to = to or Path(f"{file.resolve().name.split('.')[0] or 'study'}.yaml")
+    if to.exists():
+        raise UserError(f"{to} exists already. Name another file with --to.")
+    draft = draft_study(file, to)
+    to.write_text(draft, encoding="utf-8")
+    lines = ", ".join(map(str, lines_to_fill(draft)))
+    task = f"Fill in line {lines}" if lines else "Read it through"
+    click.echo(f"Wrote {to}. {task}, then run: cgtkg build --study {shlex.quote(str(to))}")
 
 
 @cgtkg.command()

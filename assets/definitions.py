@@ -1,18 +1,23 @@
 """Everything that Dagster loads."""
 
+import warnings
+
 import dagster as dg
 
 from .checks import graph_checks, split_checks
-from .console import plain_console
+from .exports import exports
 from .graph import entities, quadruples, relations, visit_records
 from .models import MODEL_ASSETS
 from .reports import evaluation, evaluation_report, every_run_finished
 from .resources import StudyResource
 from .splits import cgtkg_splits
 
+# Data versions on an op's output are in beta, which a user can do nothing about.
+warnings.filterwarnings("ignore", category=dg.BetaWarning, module="cgtkg")
+
 defs = dg.Definitions(
     assets=[
-        *(visit_records, entities, relations, quadruples, cgtkg_splits),
+        *(visit_records, entities, relations, quadruples, cgtkg_splits, exports),
         *MODEL_ASSETS,
         *(evaluation, evaluation_report),
     ],
@@ -26,7 +31,6 @@ defs = dg.Definitions(
         ),
     ],
     resources={"study": StudyResource()},
-    loggers={"console": plain_console},
     # A process per step would spend longer importing than working.
     executor=dg.in_process_executor,
 )

@@ -6,6 +6,7 @@ from typing import Literal
 
 import dagster as dg
 
+from .console import QUIET
 from .definitions import defs
 from .resources import StudyResource
 
@@ -13,7 +14,7 @@ from .resources import StudyResource
 def launch(job: Literal["run", "build"], study: StudyResource) -> bool:
     """Whether it succeeded. The run has by then said why not."""
     with _instance() as instance:
-        run_config = dg.RunConfig(resources={"study": study})
+        run_config = dg.RunConfig(resources={"study": study}, loggers=QUIET)
         result = defs.resolve_job_def(job).execute_in_process(run_config, instance, raise_on_error=False)
         return result.success
 

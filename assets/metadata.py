@@ -7,6 +7,7 @@ import dagster as dg
 from ..schemas.store.artifact import Produced
 from ..schemas.store.hashes import hash_code
 from ..schemas.tables import Table
+from .console import say
 
 _VERSION_LENGTH = 16
 
@@ -35,7 +36,7 @@ def materialized(produced: Produced, **metadata: Any) -> dg.MaterializeResult[No
     counts = {name: count for name, count in manifest.summary.items() if isinstance(count, int)}
     told = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.items())
     line = "up to date" if produced.skipped else told or "done"
-    dg.get_dagster_logger().info(f"{manifest.name}: {line}")
+    say(f"{manifest.name}: {line}")
     return dg.MaterializeResult(
         value=None,
         data_version=data_version(manifest.content_hash),

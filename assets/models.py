@@ -7,6 +7,7 @@ from ..schemas.models.entry import Family
 from ..schemas.runs import RANKS, RunCard
 from ..schemas.store.artifact import Artifact
 from ..schemas.store.hashes import hash_json
+from .console import say
 from .metadata import code_version, columns_of, data_version, table
 from .resources import StudyResource
 from .workflows.experiment import train_family
@@ -24,12 +25,9 @@ def _family_asset(family: Family, description: str) -> dg.AssetsDefinition:
         metadata=columns_of(RANKS.moved_to(f"models/<cohort>/<model>/seed-<n>/{RANKS.path}")),
         code_version=code_version("model.run", *modules),
     )
-    def models(context: dg.AssetExecutionContext, study: StudyResource) -> dg.MaterializeResult[None]:
+    def models(study: StudyResource) -> dg.MaterializeResult[None]:
         def train(workspace: Workspace) -> dg.MaterializeResult[None]:
-            runs = [
-                Artifact.run(workspace.output, key)
-                for key in train_family(workspace, family, context.log.info)
-            ]
+            runs = [Artifact.run(workspace.output, key) for key in train_family(workspace, family, say)]
             cards = [RunCard.read(run.folder) for run in runs]
             rows = [
                 card.key._asdict() | {"epochs": card.epochs, "validation MRR": round(card.valid_mrr, 4)}

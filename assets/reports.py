@@ -6,6 +6,7 @@ Each lists `cgtkg_splits` as a direct dependency, since on the command line `cgt
 import dagster as dg
 
 from ..schemas.results import METRICS
+from .console import say
 from .metadata import code_version, columns_of, materialized
 from .models import MODEL_ASSETS
 from .resources import StudyResource
@@ -29,25 +30,26 @@ def evaluation(study: StudyResource) -> dg.MaterializeResult[None]:
     metadata=columns_of(METRICS.moved_to("reports/evaluation.html")),
     code_version=code_version("pipelines.reports.evaluation"),
 )
-def evaluation_report(context: dg.AssetExecutionContext, study: StudyResource) -> dg.MaterializeResult[None]:
+def evaluation_report(study: StudyResource) -> dg.MaterializeResult[None]:
     """One self-contained page that says which model is best. It holds aggregates only."""
     produced = study.do(publish.report_evaluation)
     page = study.do(lambda workspace: workspace.output / "reports" / "evaluation.html")
     summary = produced.manifest.summary
     result = materialized(
         produced,
+        runs=len(study.do(publish.current_runs)),
         finding=str(summary["finding"]),
         scores=dg.MetadataValue.md(str(summary["markdown"])),
         report=dg.MetadataValue.path(page),
     )
-    context.log.info(f"{summary['finding']}\nRead {page}")
+    say(f"{summary['finding']}\nRead {page}")
     return result
 
 
 @dg.asset_check(asset=evaluation_report, blocking=True)
-def every_run_finished(context: dg.AssetCheckExecutionContext, study: StudyResource) -> dg.AssetCheckResult:
+def every_run_finished(study: StudyResource) -> dg.AssetCheckResult:
     """No run that the study names is missing from the report."""
     unfinished = study.do(publish.unfinished_runs)
     for sentence in unfinished:
-        context.log.warning(sentence)
+        say(f"Error: {sentence}")
     return dg.AssetCheckResult(passed=not unfinished, metadata={"unfinished": unfinished})

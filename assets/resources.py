@@ -8,9 +8,10 @@ from typing import Self, TypeVar
 import dagster as dg
 from pydantic import Field, PrivateAttr
 
-from ..schemas.errors import guarded
+from ..schemas.errors import UserError, guarded
 from ..schemas.store.folder import hold
 from ..schemas.store.lineage import write_lineage
+from .console import say
 from .workflows.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -35,7 +36,11 @@ class StudyResource(dg.ConfigurableResource["StudyResource"]):
 
     def do(self, work: Callable[[Workspace], Result]) -> Result:
         """Work in the output folder, which this run holds from its first step to its last."""
-        return guarded(lambda: self._do(work))
+        try:
+            return guarded(lambda: self._do(work))
+        except UserError as error:
+            say(f"Error: {error}")
+            raise dg.Failure(str(error), allow_retries=False) from None
 
     def _do(self, work: Callable[[Workspace], Result]) -> Result:
         if self._workspace is None:

@@ -6,7 +6,7 @@ from ..schemas.cohorts import Cohort
 from ..schemas.store.hashes import hash_json
 from ..schemas.tables import SPLIT_FACTS, SPLITS
 from .checks import graph_checks
-from .console import plain_console
+from .console import QUIET, say
 from .graph import entities, quadruples, relations, visit_records
 from .metadata import code_version, columns_of, data_version, table
 from .resources import StudyResource
@@ -27,19 +27,20 @@ def refresh_graph(context: dg.OpExecutionContext, study: StudyResource) -> None:
         asset_checks=[graph_checks],
         jobs=[dg.define_asset_job("refresh_graph_job", executor_def=dg.in_process_executor)],
         resources={"study": StudyResource(study=study.study, input=study.input, output=study.output)},
-        loggers={"console": plain_console},
     ).resolve_job_def("refresh_graph_job")
-    result = refresh.execute_in_process(instance=context.instance, raise_on_error=False)
+    result = refresh.execute_in_process({"loggers": QUIET}, context.instance, raise_on_error=False)
     if not result.success:
+        errors = [event.step_failure_data.error for event in result.get_step_failure_events()]
         raise dg.Failure(
-            "The graph could not be built.", {"run": dg.MetadataValue.dagster_run(result.run_id)}
+            " ".join(error.message for error in errors if error),
+            {"run": dg.MetadataValue.dagster_run(result.run_id)},
         )
 
 
 @dg.op(
     ins={"graph": dg.In(dg.Nothing)}, out=dg.Out(dg.Nothing, code_version=code_version("pipelines.splits"))
 )
-def cut_cohorts(context: dg.OpExecutionContext, study: StudyResource) -> dg.Output[None]:
+def cut_cohorts(study: StudyResource) -> dg.Output[None]:
     produced = study.do(build.build_splits)
     cohorts = study.do(lambda workspace: [Cohort.read(split.folder) for split in workspace.splits()])
     rows = []
@@ -47,7 +48,7 @@ def cut_cohorts(context: dg.OpExecutionContext, study: StudyResource) -> dg.Outp
         patients = manifest.summary.get("patients", 0)
         remark = f"not trained: {cohort.not_trained_because}" if cohort.not_trained_because else ""
         state = "up to date" if skipped else f"patients {patients:,}"
-        context.log.info("; ".join(filter(None, [f"{manifest.name}: {state}", remark])))
+        say("; ".join(filter(None, [f"{manifest.name}: {state}", remark])))
         facts = {f"{split} facts": cohort.facts[split] for split in SPLITS}
         rows.append({"cohort": cohort.title, "patients": patients, **facts, "remark": remark})
     return dg.Output(

@@ -6,11 +6,12 @@ from pydantic import ByteSize, Field, JsonValue, PositiveFloat, PositiveInt
 
 from .cohorts import CohortDesign
 from .experiment import Experiment
+from .external import ExternalScores
 from .section import AnyCase, Many, Section, StudyPath
 from .sources import RecordMapping
 
 
-class Study(RecordMapping, CohortDesign, Experiment):
+class Study(RecordMapping, CohortDesign, Experiment, ExternalScores):
     name: str = Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")
     """Names the default output folder. Unset: the study file's name."""
     description: str = ""

@@ -2,16 +2,37 @@
 
 from functools import partial
 
+from ...pipelines.export.meds import write_meds_export
+from ...pipelines.export.text import write_text_export
 from ...pipelines.reports.evaluation import write_evaluation_report
 from ...pipelines.results.evaluation import write_evaluation
 from ...schemas.runs import RunKey
 from ...schemas.store.artifact import Artifact, Produced
+from .build import GRAPH_STAGES
 from .experiment import left_out, planned_jobs, why_unfinished
+from .external import rank_external_scores
 from .workspace import Workspace
 
 
+def export(workspace: Workspace) -> list[Produced]:
+    """The exports that the study asks for. One that it no longer asks for would go stale, so it is removed."""
+    study = workspace.study
+    ways_out = {
+        "text": partial(workspace.run_stage, write=write_text_export, after=workspace.splits()),
+        "meds": partial(
+            workspace.run_stage,
+            write=write_meds_export,
+            after=GRAPH_STAGES,
+            settings={"name": study.name, "split_seed": study.split_seed},
+        ),
+    }
+    for unwanted in ways_out.keys() - set(study.exports):
+        workspace.stage(f"{unwanted}_export").remove()
+    return [ways_out[kind](f"{kind}_export") for kind in study.exports]
+
+
 def evaluate(workspace: Workspace) -> Produced:
-    runs = _current_runs(workspace)
+    runs = current_runs(workspace)
     return workspace.produce(
         workspace.stage("evaluation"),
         partial(write_evaluation, workspace.study, workspace.output, runs),
@@ -20,7 +41,7 @@ def evaluate(workspace: Workspace) -> Produced:
 
 
 def report_evaluation(workspace: Workspace) -> Produced:
-    runs = _current_runs(workspace)
+    runs = current_runs(workspace)
     # Materialised alone, the report would otherwise pair today's runs with yesterday's metrics.
     evaluate(workspace)
     remarks = [*unfinished_runs(workspace), *left_out(workspace)]
@@ -36,8 +57,9 @@ def unfinished_runs(workspace: Workspace) -> list[str]:
     return [why_unfinished(job) for job, done in planned_jobs(workspace).items() if not done]
 
 
-def _current_runs(workspace: Workspace) -> list[RunKey]:
-    return [job.key for job, done in planned_jobs(workspace).items() if done]
+def current_runs(workspace: Workspace) -> list[RunKey]:
+    trained = [job.key for job, done in planned_jobs(workspace).items() if done]
+    return trained + rank_external_scores(workspace.study, workspace.output)
 
 
 def _splits_and_runs(workspace: Workspace, runs: list[RunKey]) -> list[Artifact]:

@@ -63,7 +63,9 @@ class Workspace:
     def remember(self) -> None:
         remembered = _Remembered(request=self.request or Request(), study=self.study)
         with whole_file(self.output / _REMEMBERED) as draft:
-            draft.write_text(remembered.model_dump_json(indent=2, exclude_unset=True), encoding="utf-8")
+            draft.write_text(
+                remembered.model_dump_json(indent=2, exclude_unset=True, by_alias=True), encoding="utf-8"
+            )
 
     def stage(self, name: str) -> Artifact:
         return Artifact.stage(self.output, name)

@@ -104,10 +104,16 @@ class Artifact:
         """Delete what the manifest lists, and nothing else."""
         self._delete_files(keep=set())
         self.manifest_path.unlink(missing_ok=True)
-        with suppress(OSError):
-            self.manifest_path.parent.rmdir()
+        self._delete_if_empty(self.manifest_path.parent)
 
     def _delete_files(self, keep: set[str]) -> None:
         if earlier := self.manifest():
             for file in earlier.files.keys() - keep:
                 (self.folder / file).unlink(missing_ok=True)
+                self._delete_if_empty((self.folder / file).parent)
+
+    def _delete_if_empty(self, folder: Path) -> None:
+        with suppress(OSError):
+            while folder.is_relative_to(self.folder):
+                folder.rmdir()
+                folder = folder.parent

@@ -1,0 +1,133 @@
+import json
+import stat
+import threading
+
+import pytest
+
+from cgtkg.schemas.errors import UserError, guarded
+from cgtkg.schemas.store.artifact import Artifact
+from cgtkg.schemas.store.folder import MARKER, hold
+from cgtkg.schemas.store.lineage import find_faults, write_lineage
+from cgtkg.schemas.store.manifest import Recipe
+
+
+def writing(**files):
+    def write(staging):
+        for folder, text in files.items():
+            (staging / folder).mkdir()
+            (staging / folder / "file.txt").write_text(text)
+        return {}
+
+    return write
+
+
+@pytest.fixture
+def artifact(tmp_path):
+    artifact = Artifact.stage(tmp_path, "stage")
+    artifact.produce(Recipe.of(), writing(graph="first", reports="page"))
+    return artifact
+
+
+def test_only_a_changed_recipe_or_a_damaged_file_redoes_the_work(artifact, tmp_path):
+    file = tmp_path / "graph/file.txt"
+    assert artifact.produce(Recipe.of(), writing(graph="second")).skipped
+    assert file.read_text() == "first"
+    for recipe in (Recipe.of(settings={"a": 1}), Recipe.of(sources={"a": "1"}), Recipe.of("schemas.tables")):
+        assert not artifact.produce(recipe, writing(graph="second")).skipped
+    for damaged in (file, artifact.manifest_path):
+        damaged.write_text("{")
+        assert not artifact.produce(recipe, writing(graph="third")).skipped
+        assert file.read_text() == "third"
+
+
+def test_a_failed_write_leaves_the_earlier_files(artifact, tmp_path):
+    def fail(staging):
+        writing(graph="half")(staging)
+        raise RuntimeError
+
+    with pytest.raises(RuntimeError):
+        artifact.produce(Recipe.of(settings={"a": 1}), fail)
+    assert artifact.current(Recipe.of())
+    assert {path.name for path in tmp_path.iterdir()} == {"graph", "reports", "manifests"}
+
+
+def test_only_what_it_wrote_is_deleted(artifact, tmp_path):
+    (tmp_path / "graph/notes.txt").write_text("mine")
+    artifact.produce(Recipe.of(settings={"a": 1}), writing(reports="page"))
+    assert [path.name for path in (tmp_path / "graph").iterdir()] == ["notes.txt"]
+
+
+def test_a_manifest_cannot_name_a_file_outside_its_folder(tmp_path):
+    artifact = Artifact.portable("model", tmp_path / "model")
+    artifact.produce(Recipe.of(), writing(weights="1"))
+    (tmp_path / "records.csv").write_text("mine")
+    fields = json.loads(artifact.manifest_path.read_text())
+    artifact.manifest_path.write_text(json.dumps(fields | {"files": {"../records.csv": "0"}}))
+    artifact.produce(Recipe.of(), writing(weights="2"))
+    assert (tmp_path / "records.csv").exists()
+
+
+def test_only_reports_can_be_read_by_others(artifact, tmp_path):
+    modes = {
+        path: stat.S_IMODE((tmp_path / path).stat().st_mode)
+        for path in ("graph", "graph/file.txt", "reports/file.txt")
+    }
+    assert modes == {"graph": 0o700, "graph/file.txt": 0o600, "reports/file.txt": 0o644}
+
+
+def test_what_a_newer_release_wrote_is_refused(artifact, tmp_path):
+    for path in (artifact.manifest_path, tmp_path / MARKER):
+        path.write_text(json.dumps({"format_version": 99}))
+    with pytest.raises(UserError, match="newer cgtkg"):
+        artifact.produce(Recipe.of(), writing())
+    with pytest.raises(UserError, match="newer cgtkg"), hold(tmp_path):
+        pass
+
+
+def test_a_folder_with_other_files_is_refused_untouched(tmp_path):
+    (tmp_path / "thesis.docx").touch()
+    with pytest.raises(UserError, match="did not write"), hold(tmp_path):
+        pass
+    assert [path.name for path in tmp_path.iterdir()] == ["thesis.docx"]
+
+
+def test_a_second_writer_is_told_who_holds_the_folder(tmp_path):
+    told = []
+
+    def second():
+        try:
+            with hold(tmp_path):
+                told.append("free")
+        except UserError as error:
+            told.append(str(error))
+
+    def try_second():
+        thread = threading.Thread(target=second)
+        thread.start()
+        thread.join()
+
+    with hold(tmp_path), hold(tmp_path):
+        try_second()
+    try_second()
+    assert "is in use by process" in told[0]
+    assert told[1] == "free"
+
+
+def test_a_fault_reaches_all_that_was_made_from_it(artifact, tmp_path):
+    later = Artifact.stage(tmp_path, "later")
+    later.produce(Recipe.of(inputs=[artifact.whole()]), writing(splits="cut"))
+    write_lineage(tmp_path)
+    assert not any(find_faults(tmp_path, {}).values())
+    (tmp_path / "graph/file.txt").write_text("edited")
+    assert find_faults(tmp_path, {}) == {
+        "stage": ["graph/file.txt is altered or missing"],
+        "later": ["stale: it was made from stage"],
+        "lineage.json": [],
+    }
+
+
+def test_a_librarys_error_cannot_carry_a_cell_out():
+    with pytest.raises(UserError, match="unexpected ValueError") as raised:
+        guarded(lambda: int("13800138000 x"))
+    assert "13800138000" not in str(raised.value)
+    assert raised.value.__context__ is None
