@@ -14,7 +14,7 @@ from .edges import NO_EDGE, Actions, Edges, Place
 State = tuple[Tensor, ...]
 """What a policy remembers, a row per walk."""
 Policy = Callable[[State, Place, Actions], tuple[State, Tensor]]
-"""From the state before the last hop, that hop and the next actions: the new state, and their probabilities."""
+"""From the state before the last hop, that hop and the next actions: the new state and their chances."""
 
 PATHS_SHOWN = 3
 

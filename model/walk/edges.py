@@ -100,7 +100,7 @@ class Edges:
         return Actions(relation * allowed, node * allowed, lag * allowed, edge, allowed)
 
     def fact_of(self, edge: Tensor) -> tuple[Tensor, Tensor]:
-        """Each edge's place in `History.facts`, and whether it runs from that fact's object to its subject."""
+        """Each edge's place in `History.facts`, and whether it runs from the fact's object."""
         fact = self._fact[edge]
         return fact, self._relation[edge] != self._history.facts.relation[fact]
 

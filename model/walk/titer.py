@@ -30,7 +30,7 @@ class TITer(Walker[Walking]):
         self.gate_of_path = nn.Linear(hidden, 1, bias=False)
         self.gate_of_action = nn.Parameter(torch.zeros(action))
         self.lag_share = nn.Buffer(torch.zeros(2 * vocabulary.relation_count, LONGEST_REWARDED_LAG + 2))
-        """Per relation, how long ago its answers' earlier facts lie. The last column is for any longer lag."""
+        """Per relation, how long ago its answers' earlier facts lie. The last column is any longer lag."""
 
     def start(self, history: History, train: Asked, valid: Asked) -> None:
         super().start(history, train, valid)

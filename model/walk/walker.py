@@ -122,7 +122,7 @@ class Channel(nn.Module):
 
 
 def answer_at(batch: Batch, row: Tensor, node: Tensor) -> tuple[Tensor, Tensor]:
-    """Whether each `node`, [walks, actions], answers the query `row`, and if so its place in `batch.answers`."""
+    """Whether each `node`, [walks, actions], answers the query `row`, and its place in `batch.answers`."""
     nodes = batch.history.vocabulary.node_count
     answers, reached = batch.answers.row * nodes + batch.answers.entity, row[:, None] * nodes + node
     place = torch.searchsorted(answers, reached).clamp(max=len(answers) - 1)

@@ -1,0 +1,116 @@
+"""The beam and REINFORCE, against every walk of a small graph taken one at a time."""
+
+from collections import defaultdict
+
+import pytest
+import torch
+
+from cgtkg.model.batches import scoring_batches
+from cgtkg.model.ranking import best_candidates, score
+from cgtkg.model.walk.beam import PATHS_SHOWN, Walks
+from cgtkg.model.walk.edges import NO_EDGE, Actions
+from support.models import trained
+from support.splits import clinic, write_split
+
+SMALL = {"entity_dimension": 4, "relation_dimension": 4, "time_dimension": 2, "hidden_dimension": 4}
+
+
+@pytest.fixture(scope="module", params=["rl4tkgr", "titer"])
+def walker(request, tmp_path_factory):
+    split = write_split(tmp_path_factory.mktemp("split"), clinic(patients=6))
+    changes = SMALL | {"actions": 6, "same_relation": 3, "beam_floor": 0, "learning_rate": 0.1}
+    model, (history, asked) = trained(request.param, split, **changes)
+    return model, next(scoring_batches(history, asked["test"].answered(), 2))
+
+
+def every_walk(model, batch, row):
+    """(edges, end, probability, reward) of each."""
+
+    def continued(walks, trail, so_far, hops_left):
+        actions = model.edges.actions(batch.queries.take(walks.row), walks.place, hops_left)
+        state, chances = model.step(walks.state, walks.place, actions, batch.last_visit)
+        for choice in actions.allowed[0].nonzero():
+            longer, probability = (*trail, int(actions.edge[0, choice])), so_far * chances[0, choice[0]]
+            if hops_left:
+                moved = walks._replace(state=state).move(actions, torch.tensor([0]), choice)
+                yield from continued(moved, longer, probability, hops_left - 1)
+            else:
+                reward = model.reward(batch, walks.row, actions)[0, choice[0]]
+                yield longer, int(actions.node[0, choice]), probability, reward
+
+    query = batch.queries.take(slice(row, row + 1))
+    start = Walks.start(query, model.begin(query, "full"), model.edges.stay)
+    return list(continued(start._replace(row=torch.tensor([row])), (), 1.0, model.settings.hops - 1))
+
+
+def change(model, monkeypatch, **settings):
+    monkeypatch.setattr(model, "settings", model.settings.model_copy(update=settings))
+
+
+@torch.no_grad()
+@pytest.mark.parametrize("beam", [100, 7])
+def test_a_score_sums_the_walks_that_the_beam_keeps(walker, beam, monkeypatch):
+    model, batch = walker
+    change(model, monkeypatch, beam=beam)
+    expected = torch.zeros(len(batch), model.vocabulary.node_count)
+    for row in range(len(batch)):
+        walks, beginnings = every_walk(model, batch, row), defaultdict(float)
+        assert sum(walk[2] for walk in walks) == pytest.approx(1)
+        for trail, _, probability, _ in walks:
+            beginnings[trail[:2]] += probability
+        assert 7 < len(beginnings) <= 100
+        kept = sorted(beginnings, key=beginnings.get)[-beam:]
+        for trail, end, probability, _ in walks:
+            expected[row, end] += probability * (trail[:2] in kept)
+    torch.testing.assert_close(score(model, batch).exp(), expected[:, batch.candidates])
+
+
+@torch.no_grad()
+def test_reasons_are_the_likeliest_paths_and_lead_from_the_patient_to_the_answer(walker):
+    model, batch = walker
+    facts = batch.history.facts
+    candidates = best_candidates(batch, score(model, batch), 3).entity
+    reasons = model.explain(batch, candidates)
+    for row, own in enumerate(candidates.tolist()):
+        paths = defaultdict(lambda: defaultdict(float))
+        for trail, end, probability, _ in every_walk(model, batch, row):
+            paths[end][tuple(edge for edge in trail if edge != NO_EDGE)] += float(probability)
+        for candidate in own:
+            weights = []
+            for path in reasons.path[(reasons.row == row) & (reasons.candidate == candidate)].unique():
+                hops, at = reasons.path == path, batch.queries.subject[row]
+                for fact, backwards in zip(reasons.fact[hops], reasons.backwards[hops], strict=True):
+                    head, tail = (facts.subject[fact], facts.object[fact])[:: -1 if backwards else 1]
+                    assert head == at
+                    at = tail
+                assert at == candidate
+                weights.append(float(reasons.weight[hops][0]))
+            assert weights == pytest.approx(sorted(paths[candidate].values(), reverse=True)[:PATHS_SHOWN])
+
+
+def test_the_sampled_gradient_is_that_of_the_expected_reward(walker, monkeypatch):
+    model, batch = walker
+    change(model, monkeypatch, rollouts=20_000, entropy_weight=0)
+
+    def direction(value):
+        gradients = torch.autograd.grad(value, list(model.parameters()))
+        return torch.nn.functional.normalize(torch.cat([part.flatten() for part in gradients]), dim=0)
+
+    walks = [walk for row in range(len(batch)) for walk in every_walk(model, batch, row)]
+    exact = direction(sum(probability * reward for _, _, probability, reward in walks))
+    torch.manual_seed(0)
+    assert direction(-model.loss(batch)) @ exact > 0.995
+
+
+def test_matching_through_tables_equals_the_dot_product_with_each_action(walker):
+    model, batch = walker
+    embedding = model.embedding
+    torch.manual_seed(0)
+    highest = (model.edges.stay + 1, model.vocabulary.node_count, batch.last_visit + 1, 1, 1)
+    actions = Actions(*(torch.randint(high, (70, 5)) for high in highest))
+    wanted = torch.randn(70, 2, embedding.width, requires_grad=True)
+    every = embedding.action(actions.take(torch.arange(350) // 5, torch.arange(350) % 5)).view(70, 5, -1)
+    results = []
+    for scores in (sum(embedding.match(wanted, actions, batch.last_visit)), wanted @ every.mT):
+        results.append([scores, *torch.autograd.grad(scores.sin().sum(), [wanted, *embedding.parameters()])])
+    torch.testing.assert_close(*results, rtol=1e-4, atol=1e-4)
