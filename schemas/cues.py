@@ -46,7 +46,7 @@ class Cues(Section):
     add: Words = []
     remove: Words = []
     replace: Words = []
-    not_changes: Words = []
+    in_medicine_names: Words = []
     dose_units: Words = []
     directions: Words = []
     preparations: Words = []

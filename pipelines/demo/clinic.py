@@ -45,6 +45,7 @@ class Clinic(_Entry):
     conditions: dict[str, Cause]
     anyone: Cause
     rare_symptoms: dict[str, Terms]
+    contradicted_by: dict[str, Terms]
     asked_about: Terms
     cooking: dict[str, str]
     panels: dict[str, Panel]

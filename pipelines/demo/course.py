@@ -34,7 +34,7 @@ class Odds(NamedTuple):
 
 
 ODDS = {
-    "symptoms": Odds(0.9, 0.4, 0.75, 0.6),
+    "symptoms": Odds(0.95, 0.45, 0.85, 0.6),
     "tongue": Odds(0.7, 0.3, 0, 0.7),
     "coating": Odds(0.7, 0.3, 0, 0.6),
     "pulse": Odds(0.7, 0.3, 0, 0.6),
@@ -137,7 +137,10 @@ def _record(
         return Recorded(
             terms, np.eye(len(terms), dtype=bool)[np.argmax((1.01 - missed) / -np.log(draws), axis=1)]
         )
-    return Recorded(terms, draws > missed)
+    flags = draws > missed
+    for remark in clinic.contradicted_by.keys() & terms:
+        flags[:, terms.index(remark)] &= ~flags[:, np.isin(terms, clinic.contradicted_by[remark])].any(axis=1)
+    return Recorded(terms, flags)
 
 
 def _lasting_draws(number: Numbers, width: int, lasts: float, random: np.random.Generator) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 from .dates import read_dates, settle_date_order
 from .finding import Finding
-from .identifiers import IDENTIFIER_HINT, find_identifier, is_identifier
+from .identifiers import find_identifier, is_identifier
 from .labs import UNGRADED
 from .names import fold, tidy
 from .prescriptions import Prescription
@@ -12,7 +12,6 @@ from .splitting import split_list
 from .values import read_age, read_number, read_sex
 
 __all__ = [
-    "IDENTIFIER_HINT",
     "UNGRADED",
     "FieldRules",
     "Finding",

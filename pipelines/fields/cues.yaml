@@ -5,7 +5,7 @@
 
 # Before a finding, and over the list that follows: 无反酸、烧心
 absent_before: >
-  无, 并无, 均无, 亦无, 也无, 已无, 尚无, 从无, 再无, 没有, 没, 否认, 不伴, 不伴有, 不伴随, 不觉, 不再, 不存在,
+  无, 没有, 没, 否认, 不伴, 不伴有, 不伴随, 不觉, 不再, 不存在,
   未见, 未见到, 未见有, 未及, 未触及, 未扪及, 未闻及, 未引出, 未探及, 未诉, 未述, 未觉, 未感, 未有, 未伴, 未曾, 未发现, 未出现,
   未发生, 未再, 未再出现, 未再发生, 未再发, 未检出, 未查见, 未提示, 已排除, 已除外, 可排除, 無, 沒有, 否認, 未見,
   no, not, nor, neither, never, never had, without, w/o, nil, denies, denied, deny, denying, negative for, neg for,
@@ -13,13 +13,13 @@ absent_before: >
   doesn't have, didn't have, has not had, hasn't had, does not report, did not report, does not complain of,
   not complaining of, not experiencing, not having, not associated with, not accompanied by, no evidence of,
   no evidence for, without evidence of, no sign of, no signs of, without signs of, no symptoms of,
-  no complaint of, no complaints of, no episodes of, no recurrence of, no history of, no hx of, no h/o,
+  no known, no complaint of, no complaints of, no episodes of, no recurrence of, no history of, no hx of, no h/o,
   ruled out, resolution of, disappearance of
 
 # After a finding, and of that one alone: 压痛(-)
 absent_after: >
   (-), (—), (–), (−), 阴性, 陰性, 无, 未见, 未及, 未触及, 未扪及, 未闻及, 未引出, 未检出, 未发现, 不明显, 否认, 否, 没有, 已排除,
-  absent, negative, neg, -ve, denied, denies, none, no, nil, not present, not seen, not found, not detected,
+  absent, free, negative, neg, -ve, denied, denies, none, no, nil, not present, not seen, not found, not detected,
   not identified, not noted, not observed, not reported, not elicited, ruled out, excluded
 
 # After a finding, and over the list before it: 胃痛、反酸消失
@@ -56,7 +56,7 @@ suspected_after: >
 relatives: >
   父亲, 母亲, 父母, 爸爸, 妈妈, 其父, 其母, 其兄, 其弟, 其姐, 其妹, 父患, 母患, 父有, 母有, 哥哥, 弟弟, 姐姐, 妹妹, 兄弟, 姐妹, 兄长,
   兄弟姐妹, 祖父, 祖母, 外祖父, 外祖母, 爷爷, 奶奶, 外公, 外婆, 姥爷, 姥姥, 叔叔, 伯父, 舅舅, 姑姑, 姑妈, 姨妈, 儿子, 女儿, 丈夫, 妻子,
-  配偶, 爱人, 家人, 家中, 家族中, 亲属, 一级亲属, 直系亲属, 父親, 母親,
+  配偶, 爱人, 家人, 家族中, 亲属, 一级亲属, 直系亲属, 父親, 母親,
   father, mother, dad, mom, mum, parent, parents, brother, brothers, sister, sisters, sibling, siblings, son,
   daughter, grandfather, grandmother, grandparent, uncle, aunt, cousin, husband, wife, spouse, relative,
   relatives, first-degree relative, family member, family members
@@ -74,7 +74,7 @@ course: >
 
 # Before a finding that is still there
 course_before: >
-  no change in, no changes in, no significant change in, no improvement in, no improvement of, no relief of,
+  反复, no change in, no changes in, no significant change in, no improvement in, no improvement of, no relief of,
   no relief from, no worsening of, no increase in, no decrease in, no reduction in, no resolution of,
   partial resolution of, without improvement in, improvement in, improvement of, worsening of, worsening,
   improving, improved, persistent, ongoing, continued, unchanged, unresolved, resolving, alleviated
@@ -95,13 +95,14 @@ headings: >
 lead_ins: >
   患者, 病人, 患儿, 病员, 本人, 目前, 现在, 刻下, 刻下症, 刻诊, 近来, 近日, 近期, 最近, 平素, 平时, 素来, 既往, 今日, 今晨, 昨日, 此后, 以后, 随后,
   继而, 继则, 随即, 同时, 并且, 而且, 且, 服药后, 药后, 用药后, 治疗后, 经治疗, 经治疗后, 经治, 查体, 突然,
-  the patient, patient, pt, he, she, they, also, currently, now, today, recently, and, the, a, an, any
+  the patient, patient, pt, he, she, they, also, currently, now, today, recently, and, the, an, any
 
 # Dropped too; they also say that the finding is there, which ends a negation
 affirmations: >
   有, 伴, 伴有, 伴见, 伴随, 并, 并有, 并伴, 并伴有, 并见, 兼, 兼见, 兼有, 仍, 仍然, 仍有, 仍感, 仍觉, 仍见, 尚有, 还有, 又, 偶, 偶有, 偶感, 偶见, 偶尔,
   时有, 时感, 时觉, 时常, 常, 常有, 常感, 常觉, 经常, 素有, 唯, 惟, 仅, 仅有, 自觉, 自感, 自诉, 自述, 诉, 主诉, 感, 感到, 感觉, 觉, 觉得, 出现, 发现,
-  现, 现症, 现症见, 症见, 证见, 诊见, 诊得, 查见, 见, 可见, 可及, 可触及, 可闻及, 示, 提示, 患, 患有, 诊为, 诊断为, 确诊, 确诊为, 反复,
+  现, 现症, 现症见, 症见, 证见, 诊见, 诊得, 查见, 见, 可见, 可及, 可触及, 可闻及, 示, 提示, 患, 患有, 诊为, 诊断为, 确诊, 确诊为,
+  稍有, 略有, 稍感, 略感,
   母亲代诉, 父亲代诉, 家人代诉, 家属代诉, 母亲诉, 父亲诉, 家人诉, 家属诉, 其母代诉, 其父代诉, 其母诉, 其父诉,
   has, had, have, having, has had, reports, reported, reporting, states, says, notes, describes, endorses, admits,
   admits to, complains of, complained of, complaining of, c/o, presents with, presented with, presenting with,
@@ -113,7 +114,7 @@ affirmations: >
 # A clause that ends in one of these (in English: that holds one) stands alone, outside a negated list
 statements: >
   可, 正常, 如常, 调, 佳, 好, 一般, 平软, 腹软, 光滑, 通畅, 清晰, 寐安, 眠安, 神清,
-  normal, good, fair, fine, ok, well, soft, regular, intact, clear, smooth, present, noted, positive, mild,
+  normal, good, poor, fair, fine, ok, well, soft, regular, intact, clear, smooth, present, noted, positive, mild,
   moderate, slight, is, are, was, were, has, have, remains, since
 
 # End a negated list
@@ -123,6 +124,7 @@ contrasts: >
 # Between a finding and its cue: 胃痛较前明显减轻, 无明显反酸
 adverbs: >
   明显, 显著, 较前, 较, 有所, 稍, 稍有, 略, 略有, 已, 已经, 均, 皆, 都, 亦, 也, 基本, 完全, 逐渐, 渐, 日渐, 大为, 进一步, 仍, 任何, 特殊, 症状,
+  并, 尚, 从, 再, 暂, 现,
   has, have, had, is, are, was, were, been, now, much, slightly, somewhat, markedly, significantly, greatly,
   completely, fully, gradually, all, both, since, still, getting, any, obvious, significant, apparent, further
 
@@ -154,7 +156,7 @@ complaints: >
 
 # A cell or clause that says only this records nothing
 empty: >
-  无, 暂无, 无特殊, 不详, 未查, 未做, 未测, 未检, 未用药, 未服药, 未开药, 无用药, 等, none, nil, no, n/a, not done, not measured,
+  无, 暂无, 无特殊, 不详, 未查, 未做, 未测, 未检, 未用药, 未服药, 未开药, 无用药, 否认, 等, none, nil, no, n/a, not done, not measured,
   no medication, no medications, no meds, no prescription, etc
 
 # ---- Tongue and pulse: the words that describe each
@@ -192,23 +194,23 @@ repeat: >
   previous medication, previous meds, previous regimen, home meds, home medications, previous formula
 
 add: >
-  加, 加用, 加入, 加服, 另加, 再加, 酌加, 增, 增加, 合, 合用, 联合, 予, 给予, 予以,
+  加, 加用, 加入, 加服, 另加, 再加, 酌加, 增, 增加, 合用, 联合, 予, 给予, 予以,
   add, added, adding, plus, start, started, begin, restart, resume, prescribe, prescribed, give, given, increase,
   decrease, reduce, taper
 
 remove: >
   去, 去掉, 减, 减去, 停, 停用, 停服, 暂停, 不用, 未用, 未服, 禁用,
   stop, stopped, discontinue, discontinued, d/c, dc, hold, held, remove, removed, omit, drop, minus, without, except,
-  except for, no, avoid, cease, off
+  except for, no, cease, off
 
 # Between the medicine that goes and the one that comes
 replace: >
   改, 改为, 改用, 改成, 换, 换为, 换成, 换用, 更换为, changed to, switched to, replaced by, replaced with
 
-# Names that hold a word of the three lists above
-not_changes: >
-  五加, 加味, 加巴, 加替, 加兰, 加贝, 加压, 加酶, 加比, 加群, 加滨, 加环, 加南, 加罗, 加合, 白加黑, 桂枝加, 柴胡加, 白虎加, 去痛, 去甲, 去氧, 去氨,
-  去乙, 去羟, 去铁, 去氢, 去感, 增液, 增效, 增生, 减肥, 减味, 加减, 百合, 合欢, 合剂, 复合, 混合, 合成, 结合, 苏合, 水合, 络合, 合霉, 合酶, 六合, 合香, 改良
+# Parts of names that look like a change or a direction
+in_medicine_names: >
+  五加, 加味, 加巴, 加替, 加兰, 加贝, 加压, 加酶, 加比, 加群, 加滨, 加环, 加南, 加罗, 白加黑, 桂枝加, 柴胡加, 白虎加, 去痛, 去甲, 去氧, 去氨,
+  去乙, 去羟, 去铁, 去氢, 去感, 增液, 增效, 增生, 减肥, 减味, 加减, 改良, 口服补液, 口服双歧, 口服轮状, 外用溃疡, 吸入用
 
 dose_units: >
   g, mg, ug, μg, mcg, kg, ml, l, cc, iu, u, unit, units, meq, mmol, gram, grams, gm, %, tab, tabs, tablet, tablets, cap,
@@ -221,7 +223,7 @@ directions: >
   qd, bid, tid, qid, qn, qhs, hs, qod, qw, qam, qpm, od, bd, tds, qds, prn, sos, stat, po, iv, im, ih, sc, sq, sl, pr,
   ivgtt, ivd, ac, pc, q.d, b.i.d, t.i.d, q.i.d, p.o, p.r.n, daily, nightly, weekly, once, twice, thrice, a day, orally,
   take, taken, tab, tabs, tablet, tablets, cap, caps, capsule, capsules, one, two, three, half, dose, each, morning,
-  evening, bedtime, the, all, meds, medication, medications, prescription, treatment, otherwise,
+  evening, bedtime, the, all, meds, medication, medications, prescription, treatment, otherwise, monthly, of,
   口服, 水煎, 水煎服, 煎服, 煎, 服, 服用, 温服, 分服, 顿服, 冲服, 送服, 吞服, 嚼服, 含服, 舌下, 外用, 外敷, 静滴, 静注, 静脉滴注, 静脉注射, 肌注, 肌肉注射,
   皮下注射, 雾化, 吸入, 代茶饮, 代煎, 先煎, 后下, 包煎, 另煎, 烊化, 兑服, 冲, 打碎, 研末, 取汁, 开水, 温水, 温开水, 每日, 每天, 每次, 每晚, 每周, 每, 日,
   早晚, 早, 中, 晚, 晨起, 睡前, 饭前, 饭后, 餐前, 餐后, 餐中, 空腹, 必要时, 痛时, 分, 各, 共, 连服, 连用, 再服, 再进, 继进, 疗程, 加减, 化裁, 加味, 出入,

@@ -13,9 +13,6 @@ from .names import plain
 
 Identifier = Literal["phone", "resident_id", "ssn", "email"]
 
-IDENTIFIER_HINT = r"[@＠﹫]|\pN(?:[^\pL\pN]{0,3}\pN){6}"
-"""An RE2 pattern that every cell with an identifier matches, to pass over the others in SQL."""
-
 # Not a stretch of a longer number, of a decimal's fraction, or of a hexadecimal key
 _START = r"(?<![0-9])(?<![0-9]\.)(?<![0-9][a-f])(?<![0-9][a-f]{2})"
 _END = r"(?![0-9]|[a-f]{1,2}[0-9])"

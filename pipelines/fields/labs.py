@@ -14,14 +14,15 @@ from .splitting import COMMA, FULL_STOP, Splitter, prose
 UNGRADED = "measured"
 """The level of a number that has neither a range nor a flag."""
 
-_phrases = Splitter(f"{COMMA}|{FULL_STOP}|、")
 _SIGNS = r"\+-|\+/-|±|\+{1,4}|[1-4]\+|[-—−]"
 _POWER = r"(?:[x×*] ?)?10[\^*e~]?\d{1,2}"
-_WITH_SLASH = r"(?:[a-zμ]{1,6}|个|次|毫?克|毫摩尔)?(?:/(?:\d{0,3}(?:\.\d\d)?[a-zμ]{1,5}[23]?|升|分)){1,2}"
+_WITH_SLASH = r"(?:[a-zμ]{1,6}|个|次|毫?克|毫摩尔)?(?:/(?:(?:100|24|1\.73)?[a-zμ]{1,5}[23]?|升|分)){1,2}"
 _RANGE = rf"(?:{AMOUNT} ?%? ?{DASH} ?{AMOUNT}|{COMPARISON} ?{AMOUNT})"
 _RANGE_LABEL = (
     r"(?:参考(?:值|范围|区间)?|正常(?:值|范围)?|ref(?:erence)?\.?(?: range)?|normal(?: range)?|nr)[: ]{0,2}"
 )
+_phrases = Splitter(f"{COMMA}|{FULL_STOP}|、")
+_COMMA_BEFORE_RANGE = compiled(rf"[,;] ?(?={_RANGE_LABEL}{_RANGE})")
 # A value follows a separator or Chinese. After a letter, as in WBC11.2, it must show that it is not CA125.
 _VALUE_START = (
     rf"(?:(?<=[ :=])|(?<={HAN})|(?<=\))|(?=[<>≤≥])|(?<=[a-z])(?=\d+\.\d|\d+[a-zμ]{{1,4}}/|\d+ ?\([\d<>]))"
@@ -37,8 +38,10 @@ class LabReader:
         levels = {"high": cues.high, "low": cues.low, "normal": cues.normal}
         self._levels = {word: level for level, words in levels.items() for word in words}
         flag = any_of(self._levels)
-        unit = rf"(?:{_POWER} ?)?(?:{_WITH_SLASH}|{any_of(cues.lab_units)})".replace("(?<![a-z])", "")
-        measured = rf"(?P<comparison>{COMPARISON})? ?(?P<amount>{AMOUNT})(?: ?(?:{unit}|{_POWER}))?"
+        unit = rf"(?:{_POWER} ?)?(?:{_WITH_SLASH}|{any_of(cues.lab_units)})"
+        measured = (
+            rf"(?![1-4]\+)(?P<comparison>{COMPARISON})? ?(?P<amount>{AMOUNT})(?: ?(?:{unit}|{_POWER}))?"
+        )
         stated = rf"[(\[]?(?P<stated>{any_of(cues.results, self._levels)}|{_SIGNS})[)\]]?"
         remarks = (
             rf"(?: ?[(\[]?(?P<flag>{flag}|{any_of(cues.results)}|{_SIGNS})[)\]]?(?![:\d]| ?{_RANGE}\)))?"
@@ -49,7 +52,7 @@ class LabReader:
         self._cell = compiled(f"(?:{measured}|{stated}){remarks}")
         self._in_text = compiled(
             rf"(?:{_VALUE_START}{measured}|(?![hln]\b){stated}){remarks}"
-            rf"(?=$| (?![\d<>(+↑↓-])|(?<=[a-z%)↑↓+性])(?={HAN}{{2}}))"
+            rf"(?=$| (?![\d<>(+↑↓-])|(?:(?<=[a-z%)↑↓+性])|(?<=\.\d)|(?<=\.\d\d))(?={HAN}{{2}}))"
         )
         self._heading = compiled(f"^{any_of(cues.headings)} ?: ?(?=.*[^ ] ?[\\d(+阳阴↑↓])")
         self._level_first = compiled(f"({any_of(word for word in self._levels if len(word) > 2)}) (.+)")
@@ -57,7 +60,8 @@ class LabReader:
         self._read_range = lru_cache(REMEMBERED)(read_range)
 
     def read(self, text: str) -> list[Finding]:
-        return [finding for phrase in _phrases(prose(text)) for finding in self._read_phrase(phrase)]
+        phrases = _phrases(_COMMA_BEFORE_RANGE.sub(" ", prose(text)))
+        return [finding for phrase in phrases for finding in self._read_phrase(phrase)]
 
     def row(self, indicator: str, value: str, reference: str, flag: str) -> Finding | None:
         indicator, value = tidy(indicator), tidy(value)

@@ -32,7 +32,8 @@ def any_of(*lists: Iterable[str]) -> str:
     words = sorted({word for words in lists for word in words if word}, key=lambda word: (-len(word), word))
     english = "|".join(_escaped(word) for word in words if _is_latin(word[0]))
     others = "|".join(_escaped(word) for word in words if not _is_latin(word[0]))
-    return f"(?:{'|'.join(filter(None, [english and f'(?<![a-z])(?:{english})', others])) or '(?!)'})"
+    choices = [english and f"(?<![a-z])(?:{english})", others]
+    return f"(?:{'|'.join(filter(None, choices)) or '(?!)'})"
 
 
 def _escaped(word: str) -> str:

@@ -1,105 +1,108 @@
-"""A note as findings: how it is cut into clauses, and how far a cue reaches over a list of them."""
+"""A note as findings: sentences, then phrases between commas, then the clauses of a phrase."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, takewhile
 from typing import Literal, NamedTuple
 
 from ...schemas.cues import Cues
-from .clauses import Clause, ClauseReader, closes_list, without_and_so_on
+from .clauses import Clause, ClauseReader
 from .finding import Finding, Status
-from .lexicon import REMEMBERED, any_of, compiled, made_of
+from .lexicon import REMEMBERED, any_of, compiled
 from .names import HAN, tidy
+from .scope import Joint, Listed, statuses
 from .splitting import COMMA, FULL_STOP, SPACE_IN_CHINESE, Splitter, prose
 from .tongue import TongueAndPulse
+from .trimming import listed_name, without_and_so_on
 
 Kind = Literal["note", "diagnoses", "examination"]
-Joint = Literal["comma", "list", "conjunction", "contrast"]
 
 _sentences = Splitter(FULL_STOP)
-_phrases = Splitter(f"{COMMA}|{SPACE_IN_CHINESE}|(?<=[^ ,]\\?)(?![?)、])|(?<=[+-]\\))(?={HAN})")
+_phrases = Splitter(f"{COMMA}|{SPACE_IN_CHINESE}")
 _members = Splitter(
-    r"(?<=..)(?:以及|或者|(?<![触扪闻累波涉痛引连未])及|或|(?<![不失调温柔缓饱])和|与)(?=..)"
-    rf"| (?:and|or|nor) |(?:(?<=[a-z]{{3}})|(?<={HAN}{{2}}))/(?=[a-z]{{3}}|{HAN}{{2}})"
+    r"(?<=..)(?:以及|或者|(?<![触扪闻累波涉引连未])及|或|(?<![不失调温柔缓饱])和|与)(?=..)(?!.{0,3}过敏)"
+    rf"|(?i: (?:and|or|nor) |(?<=[a-z]{{3}})/(?=[a-z]{{3}}))|(?<={HAN}{{2}})/(?={HAN}{{2}})"
 )
-_CONJUNCTION = r"(?<![^ ])(?:and/or|and|(?<!with )or|&) "
+_AFTER_A_MARK = rf"(?<=[^ (]\?)(?![?)、])|(?<=[+-]\))(?={HAN})"
+_JOINTS: dict[Kind, str] = {
+    "diagnoses": "、",
+    "note": r"、|(?<![^ ])(?:and/or|and|(?<!with )or|&) |(?<=..)(?<![不未无并])(?=伴(?!侣))",
+}
+_JOINTS["examination"] = _JOINTS["note"] + "| with (?!no )"
 _PREPOSITION = compiled(r"(?:at|after|before|on|in|during|when|while) ")
-_QUALIFIER = compiled(
-    r"(?:unspecified|nos|type \w+|stage \w+|grade \w+|with(?:out)? .*|not (?:otherwise|elsewhere) .*"
-    r"|acute|chronic|mild|moderate|severe|uncomplicated|left|right|bilateral|[轻中重]度|[高中低]危|极高危)"
+_QUALIFIER = (
+    r"unspecified|nos|(?:type|stage|grade) \w+|with(?:out)? .*|not (?:otherwise|elsewhere) .*"
+    r"|acute|chronic|mild|moderate|severe|uncomplicated|left|right|bilateral|[轻中重]度|[极很]?[高中低]危"
 )
 
 
-class _Listed(NamedTuple):
-    joint: Joint
-    """What stands between this clause and the one before."""
-    clause: Clause
+class _Phrase(NamedTuple):
+    listed: list[Listed]
+    findings: list[Finding] | None
+    """Known already, where the phrase bears on none of its neighbours."""
 
 
 class NoteReader:
     def __init__(self, cues: Cues, kind: Kind) -> None:
-        self._kind = kind
         self._clauses = ClauseReader(cues, whole_names=kind == "diagnoses", keep_results=kind != "note")
         self._tongue_and_pulse = TongueAndPulse(cues) if kind == "note" else None
         self._contrast = compiled(any_of(cues.contrasts))
-        self._bare_cue = compiled(any_of(cues.suspected_after, cues.resolved, cues.absent_after))
+        self._pieces = Splitter(f"(?i:{_JOINTS[kind]}|{_AFTER_A_MARK}|{self._contrast.pattern})")
         self._family_heading = compiled(f"{any_of(cues.family_history)} ?(?::|of )")
-        joints = "、" if kind == "diagnoses" else f"、|{_CONJUNCTION}|(?<=..)(?<![不未无并])(?=伴(?!侣))"
-        joints += "| with (?!no )" if kind == "examination" else ""
-        self._pieces = Splitter(f"{joints}|{self._contrast.pattern}")
+        self._bare_cue = compiled(any_of(cues.suspected_after, cues.resolved, cues.absent_after))
+        self._qualifier = compiled(
+            {"note": "(?!)", "diagnoses": _QUALIFIER, "examination": any_of(cues.grades)}[kind]
+        )
         self._read_phrase = lru_cache(REMEMBERED)(self._phrase)
         self._read_sentence = lru_cache(REMEMBERED)(self._sentence)
-        self._findings = lru_cache(REMEMBERED)(self._named)
 
     def read(self, text: str) -> list[Finding]:
-        return [finding for sentence in self.sentences(text) for finding in sentence]
+        return list(chain.from_iterable(self.sentences(text)))
 
     def sentences(self, text: str) -> Iterator[list[Finding]]:
         return map(self._read_sentence, _sentences(prose(text)))
 
     def _sentence(self, sentence: str) -> list[Finding]:
-        listed = [one for phrase in self._rejoined(_phrases(sentence)) for one in self._read_phrase(phrase)]
-        statuses = _statuses(listed)
+        texts = _phrases(sentence)
+        known = [self._read_phrase(text).findings for text in texts]
+        if None not in known:
+            return list(chain.from_iterable(filter(None, known)))
+        listed = [one for text in self._rejoined(texts) for one in self._read_phrase(text).listed]
+        found = statuses(listed)
         if self._family_heading.match(sentence):
-            statuses = [
-                "family" if one.joint != "contrast" else own
-                for one, own in zip(listed, statuses, strict=True)
-            ]
-        findings: list[Finding] = []
-        part = None
-        for (_, clause), status in zip(listed, statuses, strict=True):
-            if part and not clause.part and self._tongue_and_pulse:
-                if part := self._tongue_and_pulse.continues(part, clause.name):
-                    findings.append(Finding(clause.name, part=part))
-                    continue
-            part = clause.part
-            findings += self._findings(clause, status)
-        return findings
+            under_heading = len(list(takewhile(lambda one: one.joint != "contrast", listed)))
+            found[:under_heading] = ["family"] * under_heading
+        return self._findings(listed, found)
 
     def _rejoined(self, phrases: list[str]) -> list[str]:
-        """A cue or qualifier set off by a comma belongs to the name before it: `胃癌,待排`."""
+        """A cue or qualifier set off by a comma belongs to the name before it: `胃癌，待排`."""
         groups: list[list[str]] = []
         for phrase in phrases:
-            if groups and len(phrase) < 20 and self._bare_cue.fullmatch(phrase):
-                groups[-1].append(f" {phrase}")
-            elif groups and self._kind == "diagnoses" and _QUALIFIER.fullmatch(phrase):
-                groups[-1].append(f", {phrase}")
+            if groups and self._leans_back(phrase):
+                groups[-1].append(
+                    f", {phrase}" if phrase.isascii() and self._qualifier.fullmatch(phrase) else f" {phrase}"
+                )
             else:
                 groups.append([phrase])
         return ["".join(group) for group in groups]
 
-    def _phrase(self, phrase: str) -> list[_Listed]:
-        """The clauses between two commas."""
-        listed: list[_Listed] = []
+    def _leans_back(self, phrase: str) -> bool:
+        return bool(self._bare_cue.fullmatch(phrase) or self._qualifier.fullmatch(phrase))
+
+    def _phrase(self, phrase: str) -> _Phrase:
+        listed: list[Listed] = []
         stretches = self._tongue_and_pulse.split(phrase) if self._tongue_and_pulse else [(phrase, None)]
         for stretch, part in stretches:
             if part:
-                names = stretch.split("、")
-                listed += [_Listed("comma", Clause(tidy(name), "present", part=part)) for name in names[:1]]
-                stretch = "、".join(names[1:])
+                name, _, stretch = stretch.partition("、")
+                listed.append(Listed("comma", Clause(tidy(name), "present", part=part)))
             for separator, piece in self._cut(stretch):
-                listed += [_Listed(self._joint(separator), clause) for clause in self._clauses.read(piece)]
-        return listed
+                listed += [Listed(self._joint(separator), clause) for clause in self._clauses.read(piece)]
+        is_alone = not self._leans_back(phrase) and not any(
+            clause.opens_list or clause.part or (place == 0 and joint != "comma")
+            for place, (joint, clause) in enumerate(listed)
+        )
+        return _Phrase(listed, self._findings(listed, statuses(listed)) if is_alone else None)
 
     def _cut(self, stretch: str) -> list[tuple[str, str]]:
         """Cut at each joint, but not inside `pain in arms and legs` or 头、颈部疼痛."""
@@ -113,58 +116,38 @@ class NoteReader:
         return pieces
 
     def _belong_together(self, left: str, separator: str, right: str) -> bool:
-        if not separator or len(left) > 100 or self._joint(separator) == "contrast":
+        if len(left) > 100 or self._joint(separator) in ("comma", "contrast"):
             return False
-        sites = self._clauses.sites
-        return made_of(sites, left) or made_of(sites, right) or bool(_PREPOSITION.match(right))
+        return self._clauses.is_site(left) or self._is_no_member(right)
+
+    def _is_no_member(self, text: str) -> bool:
+        return self._clauses.is_site(text) or bool(_PREPOSITION.match(text))
 
     def _joint(self, separator: str) -> Joint:
-        if separator == "、":
-            return "list"
-        return "comma" if not separator else "contrast" if self._contrast.match(separator) else "conjunction"
+        word = separator.strip().casefold()
+        if word in ("", "、"):
+            return "、" if word else "comma"
+        return "or" if word in ("or", "and/or") else "contrast" if self._contrast.match(word) else "and"
 
-    def _named(self, clause: Clause, status: Status) -> list[Finding]:
-        if clause.part:
-            return [Finding(clause.name, part=clause.part)]
+    def _findings(self, listed: list[Listed], found: list[Status]) -> list[Finding]:
+        findings: list[Finding] = []
+        part = None
+        for (_, clause), status in zip(listed, found, strict=True):
+            if part and not clause.part and status == "present" and self._tongue_and_pulse:
+                part = self._tongue_and_pulse.continues(part, clause.name)
+            else:
+                part = clause.part
+            names = [clause.name] if part else self._names(clause, status)
+            findings += [Finding(name, status, part) for name in names]
+        return findings
+
+    def _names(self, clause: Clause, status: Status) -> list[str]:
+        """及, 或 and 和 are parts of many words, so they part only what a cue has shown to be a list."""
         if status == "present":
-            return [Finding(without_and_so_on(clause.name))]
-        if status == "suspected" or (
-            clause.status == "family" and self._clauses.family_history.search(clause.name)
-        ):
-            return [Finding(clause.name, status)]
+            return [without_and_so_on(clause.name)]
+        if status == "suspected" or clause.status == "family":
+            return [clause.name]
         names = _members(clause.name)
-        if any(made_of(self._clauses.sites, name) or _PREPOSITION.match(name) for name in names):
-            names = [clause.name]
-        return [Finding(self._clauses.listed_name(name), status) for name in names]
-
-
-def _statuses(listed: list[_Listed]) -> list[Status]:
-    """Each clause's own status, or else that of the list it stands in."""
-    statuses = [clause.status for _, clause in listed]
-    for place, (_, clause) in enumerate(listed):
-        if clause.opens_list:
-            for member in range(place + 1, _end_of_list(listed, place)):
-                statuses[member] = clause.status
-        if clause.ends_list:
-            member = place
-            while member and listed[member].joint in ("list", "conjunction") and not statuses[member - 1]:
-                member -= 1
-                statuses[member] = clause.status
-    return [status or "present" for status in statuses]
-
-
-def _end_of_list(listed: list[_Listed], opener: int) -> int:
-    """Commas part an English list of denials. Any other list crosses one only if a later member closes it."""
-    first = listed[opener].clause
-    takes_commas = first.status == "absent" and not re.search(HAN, first.name)
-    end, beyond_comma = opener + 1, False
-    for place in range(opener + 1, len(listed)):
-        joint, clause = listed[place]
-        if clause.status or joint == "contrast":
-            break
-        if joint == "comma" and listed[place - 1].joint == "conjunction" and place - 1 > opener:
-            break
-        beyond_comma |= joint == "comma" and not takes_commas
-        if not beyond_comma or joint == "conjunction" or closes_list(clause.name):
-            end = place + 1
-    return end
+        return [
+            listed_name(name) for name in ([clause.name] if any(map(self._is_no_member, names)) else names)
+        ]

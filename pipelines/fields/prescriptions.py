@@ -3,30 +3,33 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from ...schemas.cues import Cues
 from .lexicon import REMEMBERED, any_of, compiled
 from .names import HAN, fold, tidy
 from .splitting import BRACKETED, COMMA, FULL_STOP, Splitter, prose
 
-Role = Literal["name", "dose", "repeat", "add", "remove", "replace", "swap", "to", "instead", "joint"]
-Token = tuple[Role, str]
+Role = Literal["repeat", "dose", "replace", "swap", "instead", "add", "remove", "to", "joint"]
+Action = Literal["name", "repeat", "add", "remove", "drop"]
+"""`add` and `remove` say what becomes of the names that follow; `drop` removes the one that it names."""
 
-_ROLES: tuple[Role, ...] = ("dose", "repeat", "replace", "swap", "instead", "add", "remove", "to", "joint")
 _sentences = Splitter(FULL_STOP)
-_phrases = Splitter(rf"{COMMA}|(?<=[^\x00-\x7f])、|(?<=[a-z\d])、|(?<=\dg) (?={HAN})")
+_phrases = Splitter(rf"{COMMA}|、| (?:(?<=\d[g克] )|(?<={HAN}\) ))(?={HAN})")
 
 _NUMBER = r"(?:\d{1,7}(?:[.,]\d{1,4})?|\.\d{1,4})"
-_AMOUNT = rf"(?<![a-z\d.])(?<![a-z]-){_NUMBER}(?: ?[-~/:] ?{_NUMBER}){{0,2}}"
+_AMOUNT = rf"(?<![a-z\d.])(?<![a-z]-){_NUMBER}(?: ?[-~/:] ?{_NUMBER}){{0,2}}|(?<=[a-z]{{4}}){_NUMBER}"
+_TIMES = rf"(?:(?<![a-z])x|[×*#]) ?{_NUMBER}"
 _NUMERAL = "(?:[一二三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九半])"
 _IN_CHINESE = rf"(?:(?<![一二三四五六七八九])|(?<=三七)){_NUMERAL}(?:[钱两克片枚粒袋丸支包次剂付帖天日周]|分(?!散)|小时)半?"
 # A number without a unit, unless a dose follows (omega 3 1000 mg) or a name goes on (胃炎1号)
-_BARE = rf"(?:(?<= )|(?<={HAN}))(?:\d{{1,3}}\.\d{{1,3}}|\d{{1,3}}(?! \d))(?=$|[ (、]|(?![号味型金注]){HAN})"
+_BARE = rf"(?:(?<= )|(?<={HAN}))(?:\d{{1,3}}\.\d{{1,3}}|\d{{1,3}}(?! \d))(?=$|[ (]|(?![号味型金注]){HAN})"
 _HOW_TO_TAKE = (
     r"\bq ?\d{1,2}(?:-\d{1,2})? ?h\b|\b(?:for|(?<!but )with|before|after|at|as (?:needed|directed|required)|if|when"
-    r"|until|by|every|per|via|in|on)\b(?:(?! (?:and|plus|add|but|stop) )[^(+]){0,80}"
+    r"|until|by|every|per|via|in|on|max|maximum|up to|do not|avoid)\b(?:(?! (?:and|plus|add|but|stop) )[^(+]){0,80}"
 )
+_EARLIER_FORMULA = r"(?:[守宗遵按照][\d年月日号./-]{3,11}|[初首一二三四五六七八九十上前][诊次])处?方"
+_FORMULA_ENDINGS = "汤散丸饮方"
 
 
 class Prescription(NamedTuple):
@@ -36,112 +39,123 @@ class Prescription(NamedTuple):
     removed: tuple[str, ...] = ()
 
 
+class _Token(NamedTuple):
+    role: Role | Literal["name"]
+    text: str
+
+
 class PrescriptionReader:
     def __init__(self, cues: Cues) -> None:
         self._empty = set(cues.empty)
-        self._not_changes = compiled(any_of(cues.not_changes))
-        unit = any_of(cues.dose_units).replace("(?<![a-z])", "").replace("%", "%(?![a-z])")
-        english = [word for word in cues.directions if word.isascii()]
-        chinese = any_of(word for word in cues.directions if not word.isascii())
-        self._trailing_directions = compiled(f"{chinese}{{1,8}}$")
+        self._in_names = compiled(any_of(cues.in_medicine_names))
         self._heading = compiled(f"{any_of(cues.headings)} ?:")
-        dose = rf"(?:(?:(?<![a-z])x|[×*]) ?{_NUMBER}|{_AMOUNT}|(?<=[a-z]{{4}}){_NUMBER}) ?{unit}(?:/ ?{_NUMBER}?{unit}){{0,2}}"
+        english = [word for word in cues.directions if word.isascii()]
+        chinese = [word for word in cues.directions if not word.isascii()]
+        self._directions_around = compiled(
+            f"^(?:(?!{self._in_names.pattern}){any_of(word for word in chinese if len(word) > 1)})+"
+            f"|{any_of(chinese)}{{1,8}}$"
+        )
+        unit = any_of(cues.dose_units)
+        dose = rf"(?:{_TIMES}|{_AMOUNT}) ?{unit}(?:/ ?{_NUMBER}?{unit}){{0,2}}"
         self._token = compiled(
-            rf"(?P<kept>\({any_of(cues.preparations)}\))"
-            rf"|(?P<repeat>[守宗遵按照用服予以]?{any_of(cues.repeat)})"
-            rf"|(?P<dose>{BRACKETED}|{dose}|(?:(?<![a-z])x|[×*#]) ?{_NUMBER}|{_IN_CHINESE}|{_BARE}"
-            rf"|[加减增](?:至|量|半|倍)|{_HOW_TO_TAKE}|{any_of(english)}(?!-))"
+            rf"\({any_of(cues.preparations)}\)"
+            rf"|(?P<repeat>[守宗遵按照用服予以]?(?:{any_of(cues.repeat)}|{_EARLIER_FORMULA}))"
+            rf"|(?P<dose>{BRACKETED}|{dose}|{_TIMES}|{_IN_CHINESE}|{_BARE}|[加减增](?:至|量|半|倍)"
+            rf"|(?!in place of){_HOW_TO_TAKE}|{any_of(english)}(?!-))"
             rf"|(?P<replace>{any_of(cues.replace)})|(?P<swap>\b(?:switch|change|replace)\b(?: from\b)?)"
             rf"|(?P<instead>\b(?:instead|in place) of\b)"
             rf"|(?P<add>{any_of(cues.add)}|\+)|(?P<remove>{any_of(cues.remove)}(?!-))|(?P<to>\bto\b)"
-            rf"|(?P<joint>\b(?:and|or|but with|but|then)\b|[&:]|(?<={HAN}) (?={HAN})|(?<={HAN}{{2}})及(?={HAN}{{2}}))"
+            rf"|(?P<joint>\b(?:and|or|but with|but|then)\b|[&:]|(?<={HAN}) (?={HAN})"
+            rf"|(?<={HAN}{{2}})(?:(?<!白)及|(?<=[{_FORMULA_ENDINGS}])合(?!剂))(?={HAN}{{2}}))"
         )
         self._read_phrase = lru_cache(REMEMBERED)(self._phrase)
 
     def read(self, text: str) -> Prescription:
-        changes = _Changes()
+        kept: dict[str, bool] = {}
+        repeats = False
         for sentence in _sentences(prose(text)):
-            changes.removing = False
+            keeping = True
             for phrase in _phrases(sentence):
-                changes.follow(self._read_phrase(phrase))
-        return changes.result()
+                for action, name in self._read_phrase(phrase):
+                    if name:
+                        kept[name] = keeping and action == "name"
+                    else:
+                        keeping, repeats = action != "remove", repeats or action == "repeat"
+        medicines = tuple(name for name in kept if kept[name])
+        return Prescription(medicines, repeats, tuple(name for name in kept if not kept[name]))
 
-    def _phrase(self, phrase: str) -> list[Token]:
+    def _phrase(self, phrase: str) -> list[tuple[Action, str]]:
         phrase = self._heading.sub(" ", phrase).strip()
         if fold(phrase) in self._empty:
             return []
-        phrase = re.sub(r"(?i)(\breplace\b.{1,80}?) with ", r"\1 to ", phrase)
-        tokens = list(self._tokens(phrase))
-        return [token for place, token in enumerate(tokens) if not _is_aside(tokens, place)]
+        tokens = list(self._tokens(re.sub(r"(?i)(\breplace\b.{1,80}?) with ", r"\1 to ", phrase)))
+        return list(_actions([token for place, token in enumerate(tokens) if not _is_aside(tokens, place)]))
 
-    def _tokens(self, phrase: str) -> Iterator[Token]:
-        in_names = {place for word in self._not_changes.finditer(phrase) for place in range(*word.span())}
-        start = 0
+    def _tokens(self, phrase: str) -> Iterator[_Token]:
+        in_names = {place for word in self._in_names.finditer(phrase) for place in range(*word.span())}
+        start, is_changing = 0, False
         for match in self._token.finditer(phrase):
-            role = next((role for role in _ROLES if match[role]), None)
-            if role and (role == "dose" or match.start() not in in_names):
-                yield from self._name(phrase[start : match.start()])
-                yield role, match[0]
-                start = match.end()
+            role: Role | None = next((role for role in get_args(Role) if match[role]), None)
+            if not role or (role != "dose" and match.start() in in_names):
+                continue
+            if role in ("add", "remove", "replace") and not is_changing and _is_inside_name(match, start):
+                continue
+            yield from self._name(phrase[start : match.start()])
+            yield _Token(role, match[0])
+            start, is_changing = match.end(), is_changing or role in ("repeat", "add", "remove")
         yield from self._name(phrase[start:])
 
-    def _name(self, text: str) -> Iterator[Token]:
-        name = self._trailing_directions.sub("", tidy(text).strip(" .-/*"))
-        if any(letter.isalpha() for letter in name):
-            yield "name", name
+    def _name(self, text: str) -> Iterator[_Token]:
+        name = self._directions_around.sub("", tidy(text).strip(" .-/*"))
+        if any(letter.isalpha() for letter in name) or re.fullmatch(
+            r"\d{3}-\d", name
+        ):  # 654-2 is anisodamine
+            yield _Token("name", name)
 
 
-def _is_aside(tokens: list[Token], place: int) -> bool:
+def _is_inside_name(cue: re.Match[str], name_start: int) -> bool:
+    """One character amid a name, as in 泻痢停, changes nothing unless a formula or a dose is beside it."""
+    before, after = cue.string[max(cue.start() - 1, name_start) : cue.start()], cue.string[cue.end() :][:1]
+    is_one_character = bool(re.fullmatch(HAN, cue[0]))
+    changes_dose = cue.lastgroup != "remove" and after.isdigit()
+    return is_one_character and before.strip() not in _FORMULA_ENDINGS and not changes_dose
+
+
+def _is_aside(tokens: list[_Token], place: int) -> bool:
     """English after a dose is more of the directions, unless a dose of its own follows."""
     role, text = tokens[place]
-    if role != "name" or not text.isascii() or not place or tokens[place - 1][0] != "dose":
+    if role != "name" or not text.isascii() or not place or tokens[place - 1].role != "dose":
         return False
-    follows_a_name = any(role == "name" for role, _ in tokens[max(place - 6, 0) : place])
-    has_own_dose = any(role == "dose" and text[0].isdigit() for role, text in tokens[place + 1 : place + 2])
-    return follows_a_name and not has_own_dose
+    before = next(
+        (one.role for one in reversed(tokens[max(place - 9, 0) : place]) if one.role != "dose"), None
+    )
+    has_own_dose = any(one.role == "dose" and one.text[0].isdigit() for one in tokens[place + 1 : place + 2])
+    return before == "name" and not has_own_dose
 
 
-class _Changes:
-    """Follows a prescription's words from left to right."""
-
-    def __init__(self) -> None:
-        self.removing = False
-        self._repeats = False
-        self._kept: dict[str, bool] = {}
-
-    def follow(self, tokens: list[Token]) -> None:
-        last = replaced = ""
-        swapping = False
-        for place, (role, text) in enumerate(tokens):
-            following = tokens[place + 1][0] if place + 1 < len(tokens) else None
-            if role == "name":
-                if replaced:
-                    self._kept[replaced] = False
-                self._kept[text] = not self.removing
-                last, replaced = text, ""
-            elif role == "repeat":
-                # `continue omeprazole` and `奥美拉唑同前` name their medicine, and repeat no other
-                names_its_own = following == "name" and _is_verb(text)
-                self._repeats |= not names_its_own and not (last and following is None and place == 1)
-                self.removing = False
-            elif (
-                role == "remove"
-                and last
-                and all(later == "dose" for later, _ in tokens[place + 1 : place + 4])
-            ):
-                self._kept[last] = False
-            elif role in ("remove", "instead", "add"):
-                self.removing = role != "add"
-            elif role == "swap":
-                swapping, self.removing = True, False
-            elif role == "replace" or (role == "to" and swapping):
-                replaced, self.removing = last if following == "name" else "", False
-
-    def result(self) -> Prescription:
-        medicines = tuple(name for name, kept in self._kept.items() if kept)
-        return Prescription(
-            medicines, self._repeats, tuple(name for name, kept in self._kept.items() if not kept)
-        )
+def _actions(tokens: list[_Token]) -> Iterator[tuple[Action, str]]:
+    roles = [token.role for token in tokens]
+    if roles[:2] == ["name", "dose"] and not tokens[1].text.startswith("("):
+        yield "add", ""  # A dose ends a list of medicines to remove
+    words = [token for token in tokens if token.role != "dose"]
+    last, is_swap = "", "swap" in roles
+    for place, (role, text) in enumerate(words):
+        name_follows = any(later.role == "name" for later in words[place + 1 : place + 2])
+        closes_name = bool(last) and place == len(words) - 1 and words[place - 1].role == "name"
+        if role == "name":
+            last = text
+            yield "name", text
+        elif role == "repeat":
+            # `continue omeprazole` and 奥美拉唑同前 name their medicine, and repeat no other
+            yield ("add" if closes_name or (name_follows and _is_verb(text)) else "repeat"), ""
+        elif role == "remove" and closes_name:
+            yield "drop", last
+        elif role in ("remove", "instead", "add", "swap"):
+            yield ("remove" if role in ("remove", "instead") else "add"), ""
+        elif role == "replace" or (role == "to" and is_swap):
+            if last and name_follows:
+                yield "drop", last
+            yield "add", ""
 
 
 def _is_verb(cue: str) -> bool:

@@ -5,35 +5,38 @@ from collections.abc import Iterator
 
 from .names import HAN, plain, tidy
 
+# Each pattern starts with its mark and only then looks behind, which lets the search skip from mark to mark
 BRACKETED = r"[(\[【][^()\[\]【】\n]{0,200}[)\]】]"
-COMMA = r"(?<!\d),|,(?!\d)"
-SPACE_IN_CHINESE = rf"(?:(?<={HAN})|(?<=[)?↑↓])) (?={HAN})"
-FULL_STOP = (
-    r"[。;!|\n]|(?<!\b[a-z])(?<!\b(?:dr|pt|vs|mr|ms|st))(?<!\bapprox)\.(?= |$)" rf"|(?<={HAN})\.(?!\d)"
-)
+COMMA = r",(?:(?<!\d,)|(?!\d))"
+SPACE_IN_CHINESE = rf" (?:(?<={HAN} )|(?<=[)?↑↓+-] ))(?={HAN})"
+_NO_ABBREVIATION = r"(?<!\b[A-Za-z]\.)(?<!\b(?:[DM]r|[Pp]t|vs|Ms|St)\.)(?<!\bapprox\.)"
+FULL_STOP = rf"。|;|!|\||\n|\.(?:{_NO_ABBREVIATION}(?= |$)|(?<={HAN}\.)(?!\d))"
 
+_OPENING_BRACKET = re.compile(r"[(\[【]")
 _CIRCLED_NUMBER = re.compile("[①-⒛]")
-_BLANKS = re.compile(r"[^\S\n]+")
+_BLANKS = re.compile(r"[ \t\f\v]{2,}|\t")
+_BULLET = re.compile(r"^ ?[-*•·] ", re.MULTILINE)
+_ITEM_NUMBER = r"(?:\(\d{1,2}\)|\d{1,2}(?:[.、)](?!\d)|[.、](?=[12]型)))"
+_IS_NUMBERED = re.compile(rf"(?:^|[:\n。]) ?(?=\(?1\D){_ITEM_NUMBER}")
 _NUMBERING = re.compile(
-    r"(?:^|(?<=[\s,;:。]))(?:\(\d{1,2}\)|\d{1,2}\.(?=[12]型))"
-    r"|(?:^|(?<=[\n,;:。])|(?<=[\n,;:。] ))(?:\d{1,2}[.、)](?!\d)|[-*•·] )"
-    rf"|(?:(?<={HAN})|(?<=[)?])) ?[2-9]\.(?=[12]型|{HAN})|(?<={HAN} )[2-9][、)](?!\d)"
+    rf"({BRACKETED}(?<!\(\d\)))|(?<![\w.:/-](?<!{HAN})){_ITEM_NUMBER}|(?<=:)1[.、)](?!\d)"
 )
-_FIRST_NUMBER = re.compile(r"\s*1[.)] ")
-_LATER_NUMBER = re.compile(r" [2-9][.)] ")
 
 
 class Splitter:
     def __init__(self, separator: str) -> None:
-        self._pattern = re.compile(f"{BRACKETED}|(?P<separator>{separator})", re.IGNORECASE)
+        self._separator = re.compile(separator)
+        self._outside_brackets = re.compile(f"{BRACKETED}|(?P<separator>{separator})")
 
     def __call__(self, text: str) -> list[str]:
-        return [piece for _, piece in self.with_separators(text)]
+        if _OPENING_BRACKET.search(text):
+            return [piece for _, piece in self.with_separators(text)]
+        return list(filter(None, map(str.strip, self._separator.split(text))))
 
     def with_separators(self, text: str) -> Iterator[tuple[str, str]]:
         """Each piece that is not empty, after the separator that came before it."""
         start, separator = 0, ""
-        for match in self._pattern.finditer(text):
+        for match in self._outside_brackets.finditer(text):
             if match["separator"] is not None:
                 if piece := text[start : match.start()].strip():
                     yield separator, piece
@@ -44,10 +47,12 @@ class Splitter:
 
 def prose(text: str) -> str:
     """A cell ready for cutting: ordinary width, single spaces, and `;` in place of a list's numbering."""
-    text = _BLANKS.sub(" ", plain(_CIRCLED_NUMBER.sub(";", text)).replace("\r", "\n")).strip()
-    if _FIRST_NUMBER.match(text):
-        text = _LATER_NUMBER.sub(";", text)
-    return _NUMBERING.sub(";", text)
+    # A full-width comma is never a decimal comma, and the space keeps it from becoming one
+    text = _CIRCLED_NUMBER.sub(";", text).replace("，", ", ").replace("\r", "\n")
+    text = _BULLET.sub("", _BLANKS.sub(" ", plain(text))).strip()
+    if "1" in text and _IS_NUMBERED.search(text):
+        return _NUMBERING.sub(lambda match: match[1] or ";", text)
+    return text
 
 
 _list_items = Splitter(r"[,;、|\r\n]")

@@ -51,9 +51,9 @@ class TongueAndPulse:
         )
         self._start = compiled(
             f"{any_of(cues.not_tongue_or_pulse)}"
-            f"|(?P<coating>舌?[面上]?苔(?={coating})|舌?(?:[少无]|[薄厚白黄灰黑腻剥]{{1,4}})苔(?!{coating}|[藓癣]))"
-            f"|(?P<tongue>舌(?={tongue})|^{any_of(cues.tongue)}{{1,4}}舌(?![头痛麻]))"
-            f"|(?P<pulse>{_WHICH_PULSE}[脉脈](?={pulse})|^{any_of(cues.pulse)}{{1,4}}脉$)"
+            f"|(?P<coating>舌苔|舌?[面上]?苔(?={coating})|舌?(?:[少无]|[薄厚白黄灰黑腻剥]{{1,4}})苔(?!{coating}|[藓癣]))"
+            f"|(?P<tongue>舌[质象]|舌(?={tongue})|^{any_of(cues.tongue)}{{1,4}}舌(?![头痛麻]))"
+            f"|(?P<pulse>脉象|{_WHICH_PULSE}[脉脈](?={pulse})|^{any_of(cues.pulse)}{{1,4}}脉$)"
         )
 
     def split(self, text: str) -> list[tuple[str, Part | None]]:
