@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 from ..schemas.study import Study
 from ..schemas.tables import Table
@@ -40,7 +41,10 @@ class Database:
         columns = ", ".join(
             f'"{name}"::{kind} AS "{name}"' for name, kind in zip(table.schema.names, types, strict=True)
         )
-        copy = f"COPY (SELECT {columns} FROM ({sql})) TO $saved_to (FORMAT parquet)"
+        # Sorted ids are written much faster, and smaller, as differences than through a dictionary.
+        ids_only = pa.string() not in table.schema.types
+        encoding = ", PARQUET_VERSION v2, DICTIONARY_SIZE_LIMIT 0" if ids_only else ""
+        copy = f"COPY (SELECT {columns} FROM ({sql})) TO $saved_to (FORMAT parquet{encoding})"
         return self.count(copy, saved_to=str(path), **parameters)
 
 

@@ -15,7 +15,7 @@ from .workspace import Workspace
 
 
 def export(workspace: Workspace) -> list[Produced]:
-    """The exports that the study asks for. One that it no longer asks for would go stale, so it is removed."""
+    """The exports that the study asks for. Any other would go stale, so it is removed."""
     study = workspace.study
     ways_out = {
         "text": partial(workspace.run_stage, write=write_text_export, after=workspace.splits()),

@@ -12,6 +12,7 @@ import pandas as pd
 
 from cgtkg.assets.workflows import build
 from cgtkg.assets.workflows.workspace import Workspace
+from cgtkg.schemas.store.folder import hold
 
 REPOSITORY = Path(__file__).parents[2]
 PROGRAMS = Path(sys.executable).parent
@@ -53,9 +54,10 @@ def write_study(folder, keys="", rows=None):
 def built_splits(folder, keys="", rows=None):
     """The workspace, built as far as the splits without Dagster."""
     workspace = Workspace.open(write_study(folder, keys, rows), None, folder / "out")
-    workspace.output.mkdir(exist_ok=True)
-    build.build_graph(workspace.study, workspace.output)
-    build.build_splits(workspace)
+    with hold(workspace.output):
+        build.build_graph(workspace.study, workspace.output)
+        build.build_splits(workspace)
+        workspace.remember()
     return workspace
 
 

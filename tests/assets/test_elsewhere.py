@@ -1,0 +1,130 @@
+"""Training away from the records: on a host with a copied split folder, and on Dask workers."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import psutil
+import pytest
+from distributed import LocalCluster
+
+from cgtkg.assets.workflows import publish
+from cgtkg.assets.workflows.experiment import train_family
+from cgtkg.assets.workflows.verify import verify
+from cgtkg.model import run as run_module
+from cgtkg.schemas.errors import UserError
+from cgtkg.schemas.store.lineage import write_lineage
+from support.application import REPOSITORY, built_splits, metrics
+
+STUDY = """
+cohorts: [4]
+models: [rl4tkgr]
+seeds: [0, 1]
+threads: 1
+training: {rl4tkgr: {epochs: 8, patience: 8}}
+"""
+
+
+def train_and_score(workspace):
+    said = []
+    for family in ("rl4tkgr", "baseline"):
+        train_family(workspace, family, said.append)
+    publish.evaluate(workspace)
+    return "\n".join(said)
+
+
+@pytest.fixture(scope="module")
+def on_one_machine(tmp_path_factory):
+    workspace = built_splits(tmp_path_factory.mktemp("here"), STUDY)
+    train_and_score(workspace)
+    return metrics(workspace.output)
+
+
+def test_models_trained_on_a_bare_host_are_accepted_with_their_lineage(tmp_path, on_one_machine):
+    workspace = built_splits(tmp_path, STUDY)
+    host = tmp_path / "host"
+    for part in ("model", "schemas"):
+        shutil.copytree(REPOSITORY / part, host / "cgtkg" / part)
+    shutil.copytree(workspace.output / "splits" / "CG-TKG-4", host / "CG-TKG-4")
+    for absent in ("dagster", "duckdb", "yaml", "chardet", "filelock"):
+        (host / f"{absent}.py").write_text("raise ImportError")
+    # -S leaves out the editable install, so that only the two copied folders can be imported.
+    libraries = os.pathsep.join(path for path in sys.path if path.endswith("site-packages"))
+    env = os.environ | {"PYTHONPATH": libraries, "OMP_NUM_THREADS": "1"}
+    subprocess.run([sys.executable, "-S", "-m", "cgtkg.model", "CG-TKG-4"], cwd=host, env=env, check=True)
+
+    shutil.copytree(host / "models", workspace.output / "models")
+    assert "rl4tkgr_models: runs to train 0, up to date 2" in train_and_score(workspace)
+    assert metrics(workspace.output).equals(on_one_machine)
+    write_lineage(workspace.output)
+    assert not any(verify(workspace.output).values())
+
+
+def test_two_workers_give_the_same_metrics_even_if_one_is_killed(tmp_path, on_one_machine):
+    workspace = built_splits(tmp_path, STUDY)
+    (tmp_path / "records.csv").unlink()
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            worker_dashboard_address="127.0.0.1:0",
+            local_directory=tmp_path / "dask",
+            memory_limit=0,
+        ) as cluster,
+        ThreadPoolExecutor() as background,
+    ):
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        sockets = [socket for process in processes for socket in process.net_connections()]
+        assert {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+        study = workspace.study.model_copy(update={"scheduler": cluster.scheduler_address})
+        running = background.submit(train_and_score, replace(workspace, study=study))
+        while not any(workspace.output.glob("models/4/rl4tkgr/*/checkpoint-*")):
+            assert not running.done(), running.result()
+            time.sleep(0.005)
+        busy = {address for address, worker in cluster.scheduler.workers.items() if worker.processing}
+        os.kill(
+            next(nanny.pid for nanny in cluster.workers.values() if nanny.worker_address in busy),
+            signal.SIGKILL,
+        )
+        assert "failed" not in running.result()
+    assert metrics(workspace.output).equals(on_one_machine)
+
+
+def test_a_failed_run_is_named_in_the_report_and_stops_no_other(tmp_path, monkeypatch):
+    workspace = built_splits(tmp_path, "cohorts: [4]\nmodels: [popularity]\nseeds: [0, 1]")
+    write_run = run_module.write_run
+
+    def one_breaks(split, staging, key, *rest):
+        if (key.model, key.seed) == ("popularity", 0):
+            raise RuntimeError("P0001")
+        return write_run(split, staging, key, *rest)
+
+    monkeypatch.setattr(run_module, "write_run", one_breaks)
+    train_and_score(workspace)
+    publish.report_evaluation(workspace)
+    page = (workspace.output / "reports" / "evaluation.html").read_text(encoding="utf-8")
+    assert "popularity on CG-TKG-4 (forecast, seed 0) failed: RuntimeError" in page
+    assert "P0001" not in page
+    assert len(metrics(workspace.output).query("relation == 'all'")) == 3
+
+
+def test_old_models_are_never_scored_beside_new_splits(tmp_path):
+    train_and_score(built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]"))
+    workspace = built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]\nsplit_seed: 1")
+    publish.report_evaluation(workspace)
+    assert metrics(workspace.output).empty
+    assert "not yet trained" in publish.unfinished_runs(workspace)[0]
+
+
+def test_a_scheduler_address_that_dask_cannot_use_is_a_plain_error(tmp_path):
+    workspace = built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]\nscheduler: ftp://127.0.0.1:1")
+    with pytest.raises(UserError, match="No Dask scheduler"):
+        train_and_score(workspace)
