@@ -83,7 +83,7 @@ def _sample(grid: Grid, header: Header) -> dict[str, list[str]]:
 
 
 def _words(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", unicodedata.normalize("NFKC", name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", unicodedata.normalize("NFKC", name))
     return " ".join(re.sub(r"[_.\-#*:/]", " ", spaced).casefold().split())
 
 

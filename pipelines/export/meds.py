@@ -32,12 +32,12 @@ EVENTS = pa.schema(
 )
 
 # MEDS numbers its subjects. Codes that are all plain numbers stay, so that others' labels still join.
-_SUBJECTS = f"""
-    SELECT subject_id AS entity_id, name AS patient_id, sex,
-        try_cast(name AS BIGINT) AS own,
-        if(bool_and(name IS NOT DISTINCT FROM own::TEXT) OVER (), own, subject_id) AS number,
-        (row_number() OVER (ORDER BY number) - 1) // {SHARD_SUBJECTS} AS shard
-    FROM patients JOIN entities ON subject_id = entity_id
+_SUBJECTS = """
+    SELECT *, (row_number() OVER (ORDER BY number) - 1) // $size AS shard FROM (
+        SELECT entity_id, name AS patient_id, sex, try_cast(name AS BIGINT) AS own,
+            if(bool_and(name IS NOT DISTINCT FROM own::TEXT) OVER (), own, entity_id) AS number
+        FROM patients JOIN entities ON subject_id = entity_id
+    )
 """
 # The graph knows days alone. Visits of one day are a second apart, and visits without dates a day.
 _MOMENTS = """
@@ -68,7 +68,7 @@ def write_meds_export(study: Study, output: Path, staging: Path) -> Summary:
     with connect(study, staging) as db:
         db.open(output, ENTITIES, RELATIONS, QUADRUPLES, VISITS, PATIENTS)
         dated = not db.count("SELECT count(*) FROM visits WHERE day IS NULL")
-        db.run(f"CREATE TABLE subjects AS {_SUBJECTS}")
+        db.run(f"CREATE TABLE subjects AS {_SUBJECTS}", size=SHARD_SUBJECTS)
         db.run(f"CREATE TABLE moments AS {_MOMENTS}", dated=dated)
         db.run(
             """CREATE TABLE codes AS

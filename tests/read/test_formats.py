@@ -97,7 +97,7 @@ def test_sheets_are_chosen_by_name_or_else_by_their_columns(tmp_path):
     )
     for sheet, chosen in {None: ["Jan 2020", "Feb 2020"], "jan2020": ["Jan 2020"], "o*": ["old"]}.items():
         assert [part.sheet for part in read(path, sheet=sheet).parts] == chosen
-    with pytest.raises(UserError, match="no sheet 'peple'. Did you mean 'people'"):
+    with pytest.raises(UserError, match=r"no sheet 'peple'\. Did you mean 'people'"):
         read(path, sheet="peple")
 
 
