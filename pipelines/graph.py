@@ -24,7 +24,8 @@ _IDS = f"""
     SELECT entity_id AS subject_id, record_patients.*
     FROM record_patients JOIN entities ON entity_type = '{PATIENT}' AND name = code;
 
-    CREATE TABLE subject_visits AS SELECT subject_id, record_visits.* FROM record_visits JOIN subjects USING (patient);
+    CREATE TABLE subject_visits AS
+    SELECT subject_id, record_visits.* FROM record_visits JOIN subjects USING (patient);
 
     CREATE TABLE objects AS
     SELECT term, relation_id, entity_id AS object_id

@@ -66,6 +66,8 @@ class Notice(StrEnum):
     """Visits at an age over 120, such as a mask of 300, of all visits in the graph."""
     CONFLICTING_SEX = "conflicting_sex"
     """Patients recorded as both, of all patients in the graph."""
+    PATIENT_WITHOUT_VISIT = "patient_without_visit"
+    """Patients whom a row names but who have no visit, of all patients named."""
     PLACED_BY_TIME = "placed_by_time"
     """Rows that cite a visit that is not there and were placed by their time, of the source's rows."""
     ATTACHED = "attached"

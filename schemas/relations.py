@@ -37,6 +37,7 @@ class Relation(Section):
     """How its text is split."""
 
 
+_UNDECLARED = Relation()
 BUILT_IN_RELATIONS = {
     "symptom": Relation(names=["症状", "主诉", "symptoms"]),
     "sign": Relation(names=["体征", "signs"]),
@@ -60,7 +61,7 @@ class Relations:
         self._known = dict(BUILT_IN_RELATIONS)
         for name, relation in declared.items():
             changes = relation.model_dump(exclude_unset=True)
-            base = self._known.get(name, Relation())
+            base = self._known.get(name, _UNDECLARED)
             self._known[name] = base.model_copy(update=changes | {"names": base.names + relation.names})
         others = {other: name for name, relation in self._known.items() for other in relation.names}
         self._names = others | {name: name for name in declared}
@@ -73,12 +74,12 @@ class Relations:
 
     def base(self, name: str) -> str:
         """The relation that `no_symptom` and its like are twins of."""
-        prefix = next((prefix for prefix in TWIN_PREFIXES if name.startswith(prefix)), "")
-        return name if name in self._known else name.removeprefix(prefix) or name
+        is_twin = name.startswith(TWIN_PREFIXES) and name not in self._known
+        return (name.partition("_")[2] or name) if is_twin else name
 
     def object_type(self, name: str) -> str:
         base = self.base(name)
-        return self._known.get(base, Relation()).type or ("patient_detail" if base == PATIENT else base)
+        return self._known.get(base, _UNDECLARED).type or ("patient_detail" if base == PATIENT else base)
 
     def wording(self, name: str) -> Phrasing:
-        return self._known.get(self.base(name), Relation()).wording
+        return self._known.get(self.base(name), _UNDECLARED).wording

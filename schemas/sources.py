@@ -27,7 +27,7 @@ def _well_formed(value: str) -> str:
 
 
 Value = Annotated[str, AfterValidator(_well_formed)]
-"""A column's name, or a pattern such as `ICD{version}:{code}`. Of `a | b`, each row gives the first it has."""
+"""A column's name, or a pattern such as `ICD{version}:{code}`. Of `a | b`, a row gives the first it has."""
 
 
 class Lookup(Section):

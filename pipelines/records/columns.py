@@ -94,7 +94,7 @@ class Columns:
 
 
 def _wanted(keys: dict[str, str], needed: list[str]) -> list[Wanted]:
-    """A column is required if no alternative does without it. A key that starts with _ asks for any of several."""
+    """A column is required if no alternative does without it. A key `_n` asks for any of several."""
     required: set[str] = set()
     any_of: list[Wanted] = []
     for value in needed:

@@ -90,7 +90,7 @@ compared AS (
     END AS merged_as
     FROM recorded WINDOW in_order AS (PARTITION BY code ORDER BY rank, until DESC NULLS LAST, stay)
 )
-SELECT *, (count(*) FILTER (merged_as IS NULL) OVER (ORDER BY code, rank))::INTEGER AS encounter FROM compared;
+SELECT *, (sum((merged_as IS NULL)::INTEGER) OVER (ORDER BY code, rank))::INTEGER AS encounter FROM compared;
 
 CREATE TABLE encounters AS
 SELECT *, lag(last_day) OVER (PARTITION BY code ORDER BY encounter) >= first_day AS shares_first_day

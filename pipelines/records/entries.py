@@ -28,9 +28,8 @@ def add_entries(db: Database, source: OpenSource, tables: Sequence[CellTable]) -
         db.run(f"{position}, NULL, true {placed}")
     for table in tables:
         leads = table is tables[0]
-        db.run(
-            f"{position}, cell, {leads} {placed} {'LEFT' * leads} JOIN {table.name} ON {_alike(table.name, table.keys)}"
-        )
+        join = "LEFT JOIN" if leads else "JOIN"
+        db.run(f"{position}, cell, {leads} {placed} {join} {table.name} ON {_alike(table.name, table.keys)}")
         db.run(f"DROP TABLE {table.name}")
     db.run(f"DROP TABLE {places}")
 

@@ -55,5 +55,5 @@ FROM used JOIN names USING (entity_type, folded);
 CREATE TABLE cell_uses AS SELECT cell, count(*) AS uses FROM seated WHERE cell IS NOT NULL GROUP BY cell;
 
 INSERT INTO notices
-SELECT notice, source, coalesce(sum(uses) FILTER (is_met), 0), sum(uses)
+SELECT notice, source, total(if(is_met, uses, 0)), sum(uses)
 FROM cell_notices JOIN cell_uses USING (cell) JOIN cells USING (cell) GROUP BY notice, source;

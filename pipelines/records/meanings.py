@@ -13,25 +13,8 @@ from ..fields import UNGRADED, FieldRules, Finding, fold, range_text, split_list
 from .names import Groups, Synonyms
 from .sources import Field
 
-YES = {
-    "1",
-    "1.0",
-    "1,0",
-    "y",
-    "yes",
-    "true",
-    "t",
-    "x",
-    "√",
-    "✓",
-    "+",
-    "是",
-    "有",
-    "阳性",
-    "positive",
-    "present",
-}
-NO = {"0", "0.0", "0,0", "n", "no", "false", "f", "×", "-", "否", "无", "阴性", "negative", "absent", "none"}
+YES = {"1", "1.0", "1,0", "y", "yes", "true", "t", "x", "√", "✓", "+", "是", "有", "阳性", "positive"}
+NO = {"0", "0.0", "0,0", "n", "no", "false", "f", "×", "-", "否", "无", "阴性", "negative", "none"}
 NO_RESULT = {"na", "n/a", "nan", "/", "?", "未查", "未测", "未做"}
 DESCRIBED = ": "
 """Stands between a result's or a report's item and what is said of it."""
@@ -40,6 +23,7 @@ DESCRIBED = ": "
 class Cell(NamedTuple):
     """A cell, with those beside it that belong to it."""
 
+    number: int
     value: str | None
     relation: str | None
     name: str | None
@@ -53,19 +37,28 @@ class Column(NamedTuple):
     """What holds for all of a field's cells."""
 
     field: Field
-    header: str
+    headers: dict[str, str]
     dictionary: dict[str, str] | None
+    withheld: dict[int, str]
+    """The cells that hold an identifier, with the header above it."""
 
 
 @dataclass
 class Meaning:
-    relation: str | None = None
+    cell: int
+    relation: str
+    column: str
+    """Where the text stands or, with a `rule`, where the fault does."""
+    text: str | None = None
     findings: list[Finding] = field(default_factory=list)
     repeats: bool = False
     removed: list[str] = field(default_factory=list)
     rule: Rule | None = None
     notices: dict[Notice, bool] = field(default_factory=dict)
     """The notices that the cell counts towards, and whether it is a case of each."""
+
+    def fault(self, rule: Rule, column: str) -> None:
+        self.rule, self.column = rule, column
 
     def note(self, notice: Notice, is_met: bool) -> None:
         self.notices[notice] = self.notices.get(notice, False) or is_met
@@ -83,25 +76,16 @@ class Interpreter:
 
     def read(self, cell: Cell, column: Column) -> Meaning:
         field = column.field
-        if not (typed := cell.relation if field.facts.relation else field.relation):
-            return Meaning(rule=Rule.MISSING_RELATION)
-        meaning = Meaning(relation := self.relation_named(typed))
-        value = cell.value or ""
-        if field.kind in ("code", "list"):
-            codes = codes_in(value, field)
-            meaning.findings = [Finding(self._name(code, relation, column, meaning)) for code in codes]
-        elif field.kind == "text":
-            self._read_text(value, relation, self._item(cell, relation, column, meaning), meaning)
-        elif fold(value) in NO_RESULT and not cell.grade:
-            pass
-        elif field.facts.name and not cell.name:
-            meaning.rule = Rule.MISSING_NAME
+        typed = cell.relation if field.facts.relation else field.relation
+        meaning = Meaning(cell.number, self.relation_named(typed or ""), column.headers["value"])
+        if cell.number in column.withheld:
+            meaning.fault(Rule.IDENTIFIER, column.withheld[cell.number])
+        elif not meaning.relation:
+            meaning.fault(Rule.MISSING_RELATION, column.headers["relation"])
         else:
-            item = self._item(cell, relation, column, meaning) or tidy(column.header)
-            if field.kind == "flag":
-                self._read_flag(value, item, field, meaning)
-            else:
-                self._read_result(cell, self.merged(relation, item), meaning)
+            parts = (cell.name, cell.value, cell.range, cell.low, cell.high, cell.grade)
+            meaning.text = " | ".join(filter(None, parts))
+            self._read_by_kind(cell, column, meaning)
         return meaning
 
     def merged(self, relation: str, name: str) -> str:
@@ -113,19 +97,35 @@ class Interpreter:
             name = whole if whole != name else self.synonyms.of(entity_type, item) + mark + described
         return self.synonyms.of(entity_type, name)
 
-    def _name(self, code: str, relation: str, column: Column, meaning: Meaning) -> str:
-        if groups := self.groups.get(self.relations.base(relation)):
-            group = groups.of(code)
-            meaning.note(Notice.NOT_IN_CROSSWALK, group is None)
-            if group:
-                return group
+    def _read_by_kind(self, cell: Cell, column: Column, meaning: Meaning) -> None:
+        field, value = column.field, cell.value or ""
+        if field.kind in ("code", "list"):
+            names = (name for code in codes_in(value, field) for name in self._names(code, column, meaning))
+            meaning.findings = [Finding(name) for name in names if name]
+            return
+        item = self._names(cell.name, column, meaning)[0] if cell.name else None
+        if field.kind == "text":
+            self._read_text(item + DESCRIBED + value if item else value, meaning)
+        elif fold(value) in NO_RESULT and not cell.grade:
+            return
+        elif not item and column.headers["name"]:
+            meaning.fault(Rule.MISSING_NAME, column.headers["name"])
+        elif field.kind == "flag":
+            self._read_flag(value, item or field.title, field, meaning)
+        else:
+            self._read_result(cell, self.merged(meaning.relation, item or field.title), meaning)
+
+    def _names(self, code: str, column: Column, meaning: Meaning) -> list[str]:
+        """A code's groups, or else its name in the dictionary, or else itself."""
+        if crosswalk := self.groups.get(self.relations.base(meaning.relation)):
+            groups = crosswalk.of(code)
+            meaning.note(Notice.NOT_IN_CROSSWALK, not groups)
+            if groups:
+                return groups
         if column.dictionary is not None:
             meaning.note(Notice.NOT_IN_DICTIONARY, code.upper() not in column.dictionary)
-            return tidy(column.dictionary.get(code.upper(), code))
-        return tidy(code)
-
-    def _item(self, cell: Cell, relation: str, column: Column, meaning: Meaning) -> str | None:
-        return self._name(cell.name, relation, column, meaning) if cell.name else None
+            code = column.dictionary.get(code.upper(), code)
+        return [tidy(code)]
 
     def _read_flag(self, value: str, item: str, field: Field, meaning: Meaning) -> None:
         if (word := fold(value)) in YES or word in map(fold, field.facts.means_yes):
@@ -143,10 +143,8 @@ class Interpreter:
             meaning.findings.append(result)
             meaning.note(Notice.UNGRADED_RESULT, result.name.endswith(UNGRADED))
 
-    def _read_text(self, text: str, relation: str, item: str | None, meaning: Meaning) -> None:
-        if item:
-            text = item + DESCRIBED + text
-        match self.relations.wording(relation):
+    def _read_text(self, text: str, meaning: Meaning) -> None:
+        match self.relations.wording(meaning.relation):
             case "findings":
                 meaning.findings = self.rules.findings(text)
             case "diagnoses":
@@ -159,7 +157,7 @@ class Interpreter:
                 prescription = self.rules.prescription(text)
                 meaning.findings = [Finding(medicine) for medicine in prescription.medicines]
                 meaning.repeats = prescription.repeats
-                meaning.removed = [fold(self.merged(relation, name)) for name in prescription.removed]
+                meaning.removed = [fold(self.merged(meaning.relation, name)) for name in prescription.removed]
                 meaning.note(Notice.REPEATED_PRESCRIPTION, prescription.repeats)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 
 from ...schemas.errors import UserError
 from ..database import Database
-from ..fields import IDENTIFIER_HINT, find_identifier, is_identifier
+from ..fields import find_identifier, is_identifier
 from .sources import Field, OpenSource
 
 KIND_NAMES = {
@@ -30,15 +30,15 @@ def identifiers_among_patients(db: Database, source: OpenSource) -> set[str]:
     codes = (
         f"SELECT DISTINCT patient_id FROM written WHERE source = {source.number} AND patient_id IS NOT NULL"
     )
-    hinted = db.run(f"{codes} AND regexp_matches(patient_id, $hint)", hint=IDENTIFIER_HINT).fetchall()
-    found = {code: kind for (code,) in hinted if (kind := is_identifier(code))}
+    long_enough = db.run(f"{codes} AND (length(patient_id) > 9 OR contains(patient_id, '@'))").fetchall()
+    found = {code: kind for (code,) in long_enough if (kind := is_identifier(code))}
     if not found:
         return set()
     column = {code for (code,) in db.run(codes).fetchall()}
     if len(found) > len(column) / 2:
         kind = KIND_NAMES[max(sorted(set(found.values())), key=list(found.values()).count)]
         raise UserError(
-            f"The patient ids in {source.place('patient_id')} are {kind}, which identify people. "
+            f"The patient ids in {source.where(source.spec.patient_id)} are {kind}, which identify people. "
             "Replace them with study codes, and keep the key apart from the records."
         )
     return found.keys() - _among_their_like(found.keys(), column)
@@ -51,8 +51,13 @@ def cells_with_identifiers(db: Database, source: OpenSource, field: Field, table
     relation = f"lower(concat('', {columns.sql(field.facts.relation)}))"
     withheld: dict[int, str] = {}
     for key in columns.keys_of(*field.inputs.values()):
-        hinted = f"SELECT cell, {relation}, trimmed({key}) FROM {table} WHERE regexp_matches({key}, $hint)"
-        found = [cell for cell in db.run(hinted, hint=IDENTIFIER_HINT).fetchall() if find_identifier(cell[2])]
+        distinct = db.run(f"SELECT DISTINCT {key} FROM {table} WHERE {key} IS NOT NULL").fetchall()
+        if not (texts := [text for (text,) in distinct if find_identifier(text)]):
+            continue
+        holding = (
+            f"SELECT cell, {relation}, trimmed({key}) FROM {table} WHERE {key} IN (SELECT unnest($texts))"
+        )
+        found = db.run(holding, texts=texts).fetchall()
         lookalikes: dict[str, set[str]] = defaultdict(set)
         for _, group, text in found:
             if key in codes and LIKE_A_CODE.fullmatch(text):
@@ -65,13 +70,11 @@ def cells_with_identifiers(db: Database, source: OpenSource, field: Field, table
 def _codes(
     db: Database, source: OpenSource, table: str, relation: str, key: str, lookalikes: dict[str, set[str]]
 ) -> Iterator[tuple[str, str]]:
-    """The lookalikes that are codes after all. In a long table, each relation's rows are a column of their own."""
+    """The lookalikes that are codes after all. In a long table, each relation counts as a column."""
     patient = source.columns.sql(source.spec.patient_id)
     for group, texts in lookalikes.items():
-        distinct = (
-            f"SELECT DISTINCT trimmed({key}) FROM {table} WHERE {relation} = $group AND {key} IS NOT NULL"
-        )
-        column = {text for (text,) in db.run(distinct, group=group).fetchall()}
+        distinct = f"SELECT DISTINCT trimmed({key}) FROM {table} WHERE {relation} = $group"
+        column = {text for (text,) in db.run(distinct, group=group).fetchall() if text}
         pairs, patients = db.run(
             f"""SELECT count(*), count(DISTINCT patient) FROM (
                 SELECT DISTINCT {patient} AS patient, trimmed({key}) AS text FROM {source.rows}

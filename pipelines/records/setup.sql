@@ -4,8 +4,11 @@
 -- text of a column of facts. Both are far fewer than the rows, so all interpreting is done on them, and the
 -- rows themselves are kept as *entries*: integers only.
 
-CREATE MACRO trimmed(text) AS trim(text, concat(' ', chr(9), chr(10), chr(13), chr(160), chr(8203), chr(12288), chr(65279)));
-CREATE MACRO given(text, missing) AS CASE WHEN NOT list_contains(missing, lower(trimmed(text))) THEN trimmed(text) END;
+CREATE MACRO trimmed(text) AS
+    trim(text, concat(' ', chr(9), chr(10), chr(13), chr(160), chr(8203), chr(12288), chr(65279)));
+CREATE MACRO given(text, missing) AS
+    CASE WHEN NOT list_contains(missing, lower(trimmed(text))) THEN trimmed(text) END;
+CREATE MACRO total(counts) AS coalesce(sum(counts), 0)::BIGINT;
 -- Ids must match between files: an input method widens their digits, and pandas writes 123 as 123.0.
 CREATE MACRO as_key(text) AS regexp_replace(translate(text, '０１２３４５６７８９', '0123456789'), '^(-?\d+)\.0$', '\1');
 

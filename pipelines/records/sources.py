@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ...schemas.errors import UserError
 from ...schemas.sources import Facts, Lookup, Source
 from ...schemas.study import Study
 from ..database import Database
+from ..fields import tidy
 from ..read.files import InputFile, find_files
 from .columns import Columns, column_names, constant
 
@@ -21,13 +22,19 @@ ROLES = (*KEY_ROLES, *DATE_ROLES, "sex", "age", "age_in")
 Kind = Literal["code", "list", "flag", "measurement", "text"]
 
 
-class Field(NamedTuple):
+@dataclass(frozen=True)
+class Field:
     """One column of facts."""
 
     relation: str
     kind: Kind
     value: str
     facts: Facts
+
+    @cached_property
+    def title(self) -> str:
+        """What the study calls the column: a flag's entity, or a measurement's indicator."""
+        return tidy(column_names(self.value)[0])
 
     @property
     def inputs(self) -> dict[str, str | None]:
@@ -50,7 +57,8 @@ class OpenSource:
         """The well-formed rows, with `kept` false for those that the filter leaves out."""
         tests = [self._is_among(value, words) for value, words in self.spec.where.items()]
         tests += [f"NOT {self._is_among(value, words)}" for value, words in self.spec.unless.items()]
-        return f"(SELECT *, {' AND '.join(tests) or 'true'} AS kept FROM {self.columns.view} WHERE NOT malformed)"
+        kept = " AND ".join(tests) or "true"
+        return f"(SELECT *, {kept} AS kept FROM {self.columns.view} WHERE NOT malformed)"
 
     @property
     def roles(self) -> dict[str, str]:
@@ -61,9 +69,10 @@ class OpenSource:
     def fields(self) -> list[Field]:
         return [field for field in _fields(self.spec) if self.columns.keys_of(field.value)]
 
-    def place(self, role: str) -> str:
-        """A role's column, in the words of a message."""
-        return f"column '{self.columns.headers(self.roles[role])}' of {self.columns.parts[0]}"
+    def where(self, value: str | None) -> str:
+        """A value's column, in the words of a message."""
+        others = " and the files read with it" if len(self.columns.parts) > 1 else ""
+        return f"column '{self.columns.headers(value)}' of {self.columns.parts[0]}{others}"
 
     def _is_among(self, value: str, words: list[str]) -> str:
         folded = constant(self.columns.db, [word.lower() for word in words])

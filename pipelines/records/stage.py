@@ -15,13 +15,15 @@ from ...schemas.records import (
     RECORD_PATIENTS,
     RECORD_VISITS,
     TERMS,
+    Notice,
 )
 from ...schemas.store.manifest import Summary
 from ...schemas.study import Study
 from ..database import Database, connect
 from .cells import CellReader
 from .entries import add_entries, add_malformed, describe_source
-from .places import gather_places, read_places
+from .places import gather_places
+from .readings import read_spellings
 from .scripts import run_script
 from .sources import open_sources
 
@@ -32,6 +34,7 @@ _OBSERVATIONS = """
         SELECT visit, term, is_late, part, row, cell FROM said JOIN finding_terms USING (finding) ORDER BY ALL
     )
 """
+_WITHOUT_VISIT = f"SELECT count FROM notices WHERE notice = '{Notice.PATIENT_WITHOUT_VISIT}'"
 _TABLES = {
     RECORD_PATIENTS: "FROM patients ORDER BY patient",
     RECORD_VISITS: f"""
@@ -67,9 +70,9 @@ def write_records(study: Study, staging: Path) -> Summary:
             describe_source(db, source)
             gather_places(db, source)
             add_entries(db, source, [reader.read(source, field) for field in source.fields])
-        reader.store_findings()
+        reader.sayings.finish()
         add_malformed(db, sources)
-        date_order = read_places(db, sources, study.date_order)
+        date_order = read_spellings(db, sources, study.date_order)
 
         run_script(db, "encounters")
         _refuse_cut_without_dates(db, study)
@@ -86,6 +89,7 @@ def write_records(study: Study, staging: Path) -> Summary:
             "rows": db.count("SELECT sum(rows) FROM parts"),
             "quarantined": db.count("SELECT count(*) FROM ledger WHERE outcome = 'quarantined'"),
             "patients": rows[RECORD_PATIENTS],
+            "patients_without_visit": db.count(_WITHOUT_VISIT),
             "visits": rows[RECORD_VISITS],
             "observations": observations,
             "date_order": date_order,
@@ -101,8 +105,8 @@ def _refuse_cut_without_dates(db: Database, study: Study) -> None:
 
 def _why_nothing_is_left(db: Database) -> str:
     commonest = """
-        SELECT file, "column", replace(rule, '_', ' '), count(*) AS rows, min(row) FROM faults JOIN parts USING (part)
-        GROUP BY ALL ORDER BY rows DESC, 1, 2, 3 LIMIT 1"""
+        SELECT file, "column", replace(rule, '_', ' '), count(*) AS rows, min(row)
+        FROM faults JOIN parts USING (part) GROUP BY ALL ORDER BY rows DESC, 1, 2, 3 LIMIT 1"""
     for file, column, rule, rows, first in db.run(commonest).fetchall():
         place = f"column '{column}' of {file}" if column else file
         return (

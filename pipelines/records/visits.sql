@@ -133,8 +133,11 @@ SELECT notice, NULL, count, total FROM (
 UNION ALL
 SELECT 'conflicting_sex', NULL, count(*) FILTER (has_two_sexes), count(*) FROM patients
 UNION ALL
+SELECT 'patient_without_visit', NULL, count(DISTINCT code) - (SELECT count(*) FROM patients), count(DISTINCT code)
+FROM located WHERE outcome IS DISTINCT FROM 'left_out'
+UNION ALL
 SELECT 'visit_without_facts', NULL, count(*) - (SELECT count(*) FROM visits), count(*)
 FROM encounters WHERE (first_day > getvariable('as_of')) IS NOT TRUE
 UNION ALL
-SELECT kind, source, coalesce(sum(rows) FILTER (notice = kind AND outcome IS NULL), 0), sum(rows)
+SELECT kind, source, total(if(notice = kind AND outcome IS NULL, rows, 0)), sum(rows)
 FROM located, (VALUES ('placed_by_time'), ('attached')) AS kinds(kind) WHERE joins GROUP BY kind, source;

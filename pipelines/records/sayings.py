@@ -1,0 +1,48 @@
+"""The cells' meanings as tables: `cells`, `sayings`, `removals`, `cell_notices` and `findings`."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from ..database import Database
+from ..fields import Finding, fold
+from .meanings import Interpreter, Meaning
+from .scripts import insert, insert_columns
+
+
+class Sayings:
+    def __init__(self, db: Database, interpreter: Interpreter) -> None:
+        self.db, self.interpreter = db, interpreter
+        self.numbers: dict[tuple[str, Finding], int] = {}
+        """For each finding, with the relation of the column that it stood in."""
+
+    def add(self, source: int, meanings: Iterable[Meaning]) -> None:
+        said = [meaning for meaning in meanings if meaning.findings or meaning.repeats or meaning.rule]
+        cells = ((m.cell, source, m.column, m.text, m.relation, m.repeats, m.rule) for m in said)
+        insert(self.db, "cells", cells)
+        insert(self.db, "removals", ((m.cell, name) for m in said for name in m.removed))
+        insert(self.db, "cell_notices", ((m.cell, *notice) for m in said for notice in m.notices.items()))
+        found = [self._numbered(meaning) for meaning in said]
+        insert_columns(
+            self.db,
+            "sayings",
+            cell=np.repeat(np.fromiter((m.cell for m in said), np.int32), np.fromiter(map(len, found), int)),
+            finding=np.fromiter((number for numbers in found for number in numbers), np.int32),
+        )
+
+    def finish(self) -> None:
+        insert(self.db, "findings", self._findings())
+
+    def _numbered(self, meaning: Meaning) -> set[int]:
+        numbers = self.numbers
+        return {numbers.setdefault((meaning.relation, found), len(numbers)) for found in meaning.findings}
+
+    def _findings(self) -> Iterator[tuple[int, str, str, str, str]]:
+        relations = self.interpreter.relations
+        for (stated, finding), number in self.numbers.items():
+            base = relations.base(stated)
+            # In a column that is itself `no_symptom`, a plain finding is an absent one.
+            twin = stated.removesuffix(base) if finding.status == "present" else ""
+            relation = twin + finding.relation(base)
+            name = self.interpreter.merged(relation, finding.name)
+            yield number, relation, relations.object_type(relation), name, fold(name)

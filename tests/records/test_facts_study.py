@@ -1,0 +1,167 @@
+"""The `facts` study, which needs no mapping."""
+
+from datetime import date
+
+import pytest
+
+from cgtkg.schemas.errors import UserError
+from cgtkg.schemas.records import CELLS, FIELDS, OBSERVATIONS, PARTS, TERMS
+from cgtkg.schemas.tables import ENTITIES, RELATIONS
+from support.records import build
+
+HEADER = "patient_id,visit_date,relation,entity\n"
+EXPORT = """
+    patient_id,visit_id,visit_date,relation,entity,text
+    007,v,2020-01-01,diagnosis,0117,
+    007,v,2020-01-01,diagnosis,117,
+    7,v,2020-02-01,diagnosis,250.10,
+    7,v,2020-02-01,诊断,250.1,
+    7,v,2020-02-01,Lab Result,NA,
+    7,v,2020-02-01,diagnosis,NULL,
+    7,v,yesterday,allergy,=1+1,
+    dates,,2020/1/5,medication,Insulin,
+    dates,,2020年1月5日,medication,Insulin,
+    dates,,20200105,medication,insulin ,
+    dates,,5 Jan 2020,medication,ＩＮＳＵＬＩＮ,
+    dates,,2020-01-05T23:30:00+00:00,medication,<script>,
+    dates,,03/04/2020,symptom,cough,
+    dates,,25/04/2020,no_symptom,cough,
+    stay,s,2020-01-01,symptom,first day,
+    stay,s,2020-01-04,symptom,last day,
+    stay,,2020-01-02,symptom,no id,
+    stay,,2020-03-01,symptom,a day of its own,
+    wide,,2020-01-01,symptom,cough,
+    wide,,2020-02-01,symptom,cough,,one too many
+    x,shifted,,2020-02-01,symptom,cough,
+    shifted,,2020-01-01,symptom,cough,
+    undated,,2020-01-01,symptom,cough,
+    undated,,,symptom,cough,
+    ,,2020-01-01,symptom,nobody's,
+    hollow,,2020-01-01,symptom,,
+    hollow,,2020-02-01,,unrelated,
+    hollow,,2020-03-01,symptom,cough,
+    hollow,,,,,
+    ,,,,,
+    notes,,2020-01-01,symptom,,胃痛，无反酸、烧心，舌暗红苔薄白，脉沉细
+    notes,,2020-01-01,diagnosis,,慢性胃炎；胃癌待排
+    notes,,2020-01-01,medication,,黄芪30g 炙甘草6g
+    notes,,2020-01-01,lab_result,,WBC 11.2 (3.5-9.5)
+    notes,,2020-01-01,endoscopy,,未见溃疡
+"""
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("facts"), facts=EXPORT)
+
+
+def test_codes_and_patients_that_differ_as_text_stay_apart(built):
+    assert built.history("007") == [{"0117", "117"}]
+    assert built.history("7") == [{"250.10", "250.1", "NA", "=1+1"}]
+
+
+def test_spellings_of_one_day_and_one_name_meet(built):
+    assert built.history("dates") == [{"Insulin", "<script>"}, {"cough"}, {"cough"}]
+    assert built.visits("dates", "day") == [date(2020, 1, 5), date(2020, 4, 3), date(2020, 4, 25)]
+
+
+def test_a_row_without_an_id_joins_the_visit_that_holds_its_day(built):
+    assert built.history("stay") == [{"first day", "no id", "last day"}, {"a day of its own"}]
+
+
+def test_a_visit_keeps_its_number_when_its_only_cell_is_lost(built):
+    assert built.history("hollow") == [set(), {"cough"}]
+
+
+def test_text_is_split_as_its_relation_is_worded(built):
+    assert {(relation, name) for who, _, relation, name in built.facts() if who == "notes"} == {
+        ("symptom", "胃痛"),
+        ("no_symptom", "反酸"),
+        ("no_symptom", "烧心"),
+        ("tongue", "舌暗红"),
+        ("coating", "苔薄白"),
+        ("pulse", "脉沉细"),
+        ("diagnosis", "慢性胃炎"),
+        ("suspected_diagnosis", "胃癌"),
+        ("medication", "黄芪"),
+        ("medication", "炙甘草"),
+        ("lab_result", "WBC: high"),
+        ("no_endoscopy", "溃疡"),
+    }
+
+
+def test_ids_follow_sorted_names_and_twins_share_entities(built):
+    entities = [(row["entity_type"], row["name"]) for row in built.rows(ENTITIES)]
+    assert entities == sorted(set(entities))
+    types = {row["name"]: row["object_type"] for row in built.rows(RELATIONS)}
+    assert list(types) == sorted(types)
+    assert (types["no_symptom"], types["allergy"], types["lab_result"]) == (
+        "symptom",
+        "allergy",
+        "lab_result",
+    )
+
+
+def test_bad_rows_are_quarantined_and_no_others(built):
+    assert [fault[1:] for fault in built.quarantine] == [
+        (8, "visit_date", "unreadable_date"),
+        (21, None, "malformed_row"),
+        (22, None, "malformed_row"),
+        (25, "visit_date", "missing_visit"),
+        (26, "patient_id", "missing_patient"),
+        (28, "relation", "missing_relation"),
+    ]
+    assert built.unsure == {"wide", "shifted", "undated"}
+
+
+def test_every_row_is_accounted_for(built):
+    assert built.ledger("facts.csv") == {
+        8: "partly_used",
+        **dict.fromkeys((10, 11, 12), "duplicate"),
+        **dict.fromkeys((7, 27, 30), "empty"),
+        **dict.fromkeys((21, 22, 25, 26, 28), "quarantined"),
+    }
+    assert [(part["rows"], part["blank"], part["used"]) for part in built.rows(PARTS)] == [(35, 1, 22)]
+    missing = {field["column"]: (field["missing"], field["rows"]) for field in built.rows(FIELDS)}
+    assert (missing["patient_id"], missing["visit_date"], missing["entity"]) == ((1, 32), (2, 32), (8, 32))
+
+
+def test_a_fact_leads_back_to_its_row_column_and_text(built):
+    (term,) = (row["term"] for row in built.rows(TERMS) if row["name"] == "炙甘草")
+    (seen,) = (row for row in built.rows(OBSERVATIONS) if row["term"] == term)
+    (cell,) = (row for row in built.rows(CELLS) if row["cell"] == seen["cell"])
+    assert (seen["row"], cell["column"], cell["text"]) == (34, "text", "黄芪30g 炙甘草6g")
+
+
+def test_visit_numbers_are_ordered_as_numbers_however_long(tmp_path):
+    numbers = ["10", "2", "900000000000000002", "900000000000000001", "2.0", "soon"]
+    rows = "".join(f"p,{number},diagnosis,at {number}\n" for number in numbers)
+    built = build(tmp_path, facts="patient_id,visit_number,relation,entity\n" + rows)
+    assert built.history("p") == [{"at 2", "at 2.0"}, {"at 10"}, {f"at {numbers[3]}"}, {f"at {numbers[2]}"}]
+    assert built.visits("p", "days_since_previous") == [None] * 4
+    assert built.quarantine == [("facts.csv", 7, "visit_number", "unreadable_number")]
+
+
+def test_the_order_of_day_and_month_is_kept_for_later_files(built, tmp_path):
+    study = f"extends: facts\ndate_order: {built.summary['date_order']}"
+    later = build(tmp_path, study, facts=HEADER + "p,03/04/2020,symptom,cough\n")
+    assert later.visits("p", "day") == [date(2020, 4, 3)]
+
+
+@pytest.mark.parametrize(
+    ("export", "message"),
+    [
+        (HEADER + "p,03/04/2020,symptom,cough\n", "column 'visit_date' of facts.csv.*date_order"),
+        (HEADER + "1.23457E+11,2020-01-01,symptom,cough\n", "'patient_id'.*patients would merge"),
+        (HEADER + "p,someday,symptom,cough\n", "'unreadable date', in column 'visit_date'.*from row 2"),
+        (HEADER + "p,2020-01-01,symptom,\n", "hold no fact .*1 empty"),
+        (HEADER, "no records"),
+        ("patient_id,visit_dat,relation,entity\np,1,a,b\n", "'visit_number'.*Did you mean 'visit_dat'"),
+        ("patient_id,visit_date,relation\np,2020-01-01,a\n", "no column 'entity' or 'text'"),
+        (HEADER + "".join(f"p,2020-01-01,r{n},e\n" for n in range(1001)), "over 1,000 relations"),
+    ],
+    ids=["ambiguous", "rounded", "undated", "blank", "header only", "mistyped", "no facts", "relations"],
+)
+def test_what_cannot_be_built_is_refused_with_its_cause(tmp_path, export, message):
+    with pytest.raises(UserError, match=message):
+        build(tmp_path, facts=export)
