@@ -46,5 +46,7 @@ def _family_asset(family: Family, description: str) -> dg.AssetsDefinition:
 
 MODEL_ASSETS = [
     _family_asset("rl4tkgr", "RL4TKGR and its ablations."),
+    _family_asset("pathsum", "The model for new patients: the same two channels, summed exactly."),
+    _family_asset("trans", "TRANS, its ablations and its sequence baselines."),
     _family_asset("baseline", "The rivals, from recurrence and popularity up."),
 ]

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import ByteSize, Field, JsonValue, PositiveFloat, PositiveInt
 
+from .audit import AuditSettings
 from .cohorts import CohortDesign
 from .experiment import Experiment
 from .external import ExternalScores
@@ -11,7 +12,7 @@ from .section import AnyCase, Many, Section, StudyPath
 from .sources import RecordMapping
 
 
-class Study(RecordMapping, CohortDesign, Experiment, ExternalScores):
+class Study(RecordMapping, CohortDesign, AuditSettings, Experiment, ExternalScores):
     name: str = Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")
     """Names the default output folder. Unset: the study file's name."""
     description: str = ""

@@ -1,6 +1,8 @@
 """The catalogue: every model that a study can name."""
 
-from . import baselines, walk
+from . import baselines, static, walk
 from .entry import Entry
 
-CATALOGUE: dict[str, Entry] = {entry.name: entry for entry in (*walk.ENTRIES, *baselines.ENTRIES)}
+CATALOGUE: dict[str, Entry] = {
+    entry.name: entry for kind in (walk, baselines, static) for entry in kind.ENTRIES
+}

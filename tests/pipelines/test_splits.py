@@ -1,4 +1,5 @@
 import hashlib
+import re
 from datetime import date
 
 import pandas as pd
@@ -75,7 +76,7 @@ def test_a_cohort_that_cannot_be_trained_is_written_with_the_reason(workspace):
 
 def test_a_split_folder_holds_no_patient_code_or_date(workspace):
     for table in (workspace.output / "splits").rglob("*.parquet"):
-        assert not pd.read_parquet(table).map(str).stack().str.contains(r"P0\d{3}|202\d-").any()
+        assert not re.search(r"P0\d{3}|202\d-", pd.read_parquet(table).to_csv())
 
 
 def test_at_least_cuts_longer_histories_and_moves_nobody(workspace, tmp_path):
