@@ -19,7 +19,7 @@ _PATIENTS_AT_ONCE = 6000
 _HAS_GASTROSCOPY = (0.6, 0.2)
 """At a first visit, and at a later one."""
 
-# Plainly made up: a carrier's service number, a reserved domain, and the example in the id's national standard
+# Nobody's own: a carrier's service number, a reserved domain, and the stock example of a resident id
 _PLANTED = ("电话13800138000复诊", "报告发至patient@example.com", "身份证11010519491231002X")
 
 

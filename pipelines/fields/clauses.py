@@ -9,16 +9,22 @@ from .lexicon import any_of, compiled, made_of
 from .names import HAN, fold, tidy
 from .trimming import EDGES, Trimmer, listed_name, without_duration, without_no_cause
 
-_CIRCUMSTANCE = compiled(r"(?:[后时则即可能]|夜间|夜晚|晨起|空腹|受凉|遇[冷寒热]|劳累|逐年|进行性|偶|时有)$")
+_CIRCUMSTANCE = compiled(
+    r"(?:[后时则即可能]|自行|夜间|夜晚|晨起|空腹|受凉|遇[冷寒热]|劳累|逐年|进行性|偶|时有)$"
+)
 _SAID_TO_BE_THERE = compiled(
     r" ?:? ?\(?(?:(?<![a-z+])\+{1,4}|\+ve|阳性|\bpositive|(?:\b(?:is|are) )?\bpresent|(?<=[:(])有|\byes)\)?$"
 )
 _MINUS = compiled(rf"(?:(?<={HAN})|(?<=[ :]))-$")
-_NOT_QUITE = r"(?:未见|未能|未|无|没有|没|不能|不见|不|(?<![a-z])(?:not|no|never|without|partly|partially|almost|nearly))"
+_NOT_QUITE = any_of(
+    ["未见", "未能", "未", "无", "没有", "没", "不能", "不见", "不"],
+    ["not", "no", "never", "without", "partly", "partially", "almost", "nearly"],
+)
 _HARDLY = r"(?:不明显|不显著?|不大|不佳|不理想)"
 _AROUND_DENIED = compiled(
-    r"^(?:an?|have|has|history of) | (?:(?:is|was|were) )?(?:seen|noted|found|identified|present)$"
+    r"^(?:an?|in|have|has|history of) | (?:(?:is|was|were) )?(?:seen|noted|found|identified|present)$"
 )
+_GONE = "止除退消愈"
 _SINCE_AN_EVENT = compiled("(?<!术)后..")
 
 
@@ -45,7 +51,7 @@ class ClauseReader:
         self._empty = set(cues.empty)
         self._complaints = set(cues.complaints)
         self._not_negations = set(cues.not_negations)
-        self._sites = compiled(any_of(cues.sites, ["、", "及", "和", "与", "and", "or"]))
+        self._subjects = compiled(any_of(cues.sites, cues.functions, ["、", "及", "和", "与", "and", "or"]))
         self._function = compiled(f"(?:{any_of(cues.sites)} ?){{0,4}}{any_of(cues.functions)}")
         self._statement = compiled(
             f"(?<![不欠失]){any_of(word for word in cues.statements if not word.isascii())}$"
@@ -80,17 +86,17 @@ class ClauseReader:
         self._family_after = compiled(rf"(?:\({kin}\)|\bin (?:(?:his|her|a|the) )?{kin}|\(?{history}\)?)$")
 
     def read(self, text: str) -> list[Clause]:
-        written = _MINUS.sub("(-)", tidy(text)).strip(EDGES)
-        if not any(letter.isalnum() for letter in written) or fold(written) in self._empty:
-            return []
+        written = _MINUS.sub("(-)", tidy(text)).lstrip(EDGES)
         text, affirmed = self._trimmer.without_lead_ins(without_no_cause(written))
-        if not text or fold(text) in self._empty:
+        text = text.strip(EDGES)
+        if not any(letter.isalnum() for letter in text) or fold(text) in self._empty:
             return []
         clauses = self._of_family(text) or self._hedged(text) or self._by_course(text)
         return clauses or self._by_ending(text) or self._negated(text) or [self._plain(text, affirmed)]
 
-    def is_site(self, text: str) -> bool:
-        return made_of(self._sites, text)
+    def is_subject(self, text: str) -> bool:
+        """A place or a function, of which nothing has been said yet."""
+        return made_of(self._subjects, text)
 
     def _of_family(self, text: str) -> list[Clause]:
         cue = self._family_before.match(text) or self._family_after.search(text)
@@ -130,6 +136,8 @@ class ClauseReader:
 
     def _by_ending(self, text: str) -> list[Clause]:
         timeless = without_duration(text)
+        if timeless[-1] in _GONE and timeless[:-1] in self._complaints:
+            return [Clause(timeless[:-1], "absent")]
         resolved = self._resolved.search(timeless)
         cue = resolved or self._absent_after.search(timeless)
         if not cue or self._ends_lexically.search(text):
@@ -154,19 +162,19 @@ class ClauseReader:
         names = [_denied(text[cue.end() : end]) for cue, end in zip(cues, ends, strict=True)]
         if (self._whole_names and head) or not all(names):
             return []
-        if _CIRCUMSTANCE.search(head) or self._function.fullmatch(names[0]):
+        if self._function.fullmatch(names[0]):
             return []
-        is_site = self.is_site(head)
+        only_places = self.is_subject(head) or bool(_CIRCUMSTANCE.search(head))
         # One character is too little to go by (舌淡无津, 恶心未吐), unless it is a plain complaint
         if (
             len(names[0]) == 1
             and head
-            and not (names[0] in self._complaints and (is_site or cues[0]["word"]))
+            and not (names[0] in self._complaints and (only_places or cues[0]["word"]))
         ):
             return []
-        if is_site and re.match(HAN, head):
+        if only_places and re.match(HAN, head):
             names[0] = head + names[0]
-        stated = [self._plain(head, affirmed=True)] if head and not is_site else []
+        stated = [self._plain(head, affirmed=True)] if head and not only_places else []
         return stated + [Clause(name, "absent", opens_list=True) for name in names]
 
     def _plain(self, text: str, affirmed: bool) -> Clause:
@@ -185,7 +193,7 @@ class ClauseReader:
         return (
             not name
             or bool(self._function.fullmatch(name) or _CIRCUMSTANCE.search(name))
-            or self.is_site(name)
+            or self.is_subject(name)
         )
 
 

@@ -19,7 +19,7 @@ absent_before: >
 # After a finding, and of that one alone: 压痛(-)
 absent_after: >
   (-), (—), (–), (−), 阴性, 陰性, 无, 未见, 未及, 未触及, 未扪及, 未闻及, 未引出, 未检出, 未发现, 不明显, 否认, 否, 没有, 已排除,
-  absent, free, negative, neg, -ve, denied, denies, none, no, nil, not present, not seen, not found, not detected,
+  absent, -free, negative, neg, -ve, denied, denies, none, no, nil, not present, not seen, not found, not detected,
   not identified, not noted, not observed, not reported, not elicited, ruled out, excluded
 
 # After a finding, and over the list before it: 胃痛、反酸消失
@@ -35,7 +35,7 @@ not_negations: >
   无效, 无奈, 无论, 无故, 无名, 无助, 无望, 无聊, 无欲, 无语, 无言, 无声, 无物, 无血色, 无表情, 无精打采, 无意, 无关, 无数, 无比, 无能,
   无以, 无从, 无眠, 无饥饿感, 无痛性, 无痛胃镜, 无痛肠镜, 无痛肉眼血尿, 无痛血尿, 无症状性, 无症状型, 无症状感染, 无症状菌尿, 无症状高尿酸,
   无菌, 无创, 无蒂, 无功能, 无排卵, 无精子, 无精症, 无脉症, 无先兆, 无黄疸型, 无反应, 无应答, 似有似无, 时有时无, 若有若无,
-  有气无力, 有无, 没药, 没力, 没劲, 没法, 没精神, 出没, 埋没, 淹没, 無力, 無華,
+  有气无力, 有无, 没药, 没食子, 无脑, 没力, 没劲, 没法, 没精神, 出没, 埋没, 淹没, 無力, 無華,
   not only, not able, not eating, not sleeping, not drinking, not feeling, not well, not hungry, not passing,
   not taking, not tolerating, not responding, not relieved, not related, not sure, not otherwise, not elsewhere,
   not formed, not good, not enough, not controlled, not specified, not stated, not done, can not, could not,
@@ -62,7 +62,7 @@ relatives: >
   relatives, first-degree relative, family member, family members
 
 family_history: >
-  家族史, 家族病史, 家族遗传史, family history, family hx, fhx, fh of, fam hx
+  家族史, 家族病史, 家族遗传史, family history, family hx, fhx, fh:, fh of, fam hx
 
 # After a finding that is still there, with or without a negation between: 胃痛减轻, 胃痛未见好转
 course: >
@@ -115,7 +115,8 @@ affirmations: >
 statements: >
   可, 正常, 如常, 调, 佳, 好, 一般, 平软, 腹软, 光滑, 通畅, 清晰, 寐安, 眠安, 神清,
   normal, good, poor, fair, fine, ok, well, soft, regular, intact, clear, smooth, present, noted, positive, mild,
-  moderate, slight, is, are, was, were, has, have, remains, since
+  moderate, slight, is, are, was, were, has, have, remains, since, worse, better, improved, relieved,
+  radiating, tolerating, eating, sleeping, feeling
 
 # End a negated list
 contrasts: >
@@ -124,9 +125,9 @@ contrasts: >
 # Between a finding and its cue: 胃痛较前明显减轻, 无明显反酸
 adverbs: >
   明显, 显著, 较前, 较, 有所, 稍, 稍有, 略, 略有, 已, 已经, 均, 皆, 都, 亦, 也, 基本, 完全, 逐渐, 渐, 日渐, 大为, 进一步, 仍, 任何, 特殊, 症状,
-  并, 尚, 从, 再, 暂, 现,
+  并, 尚, 从, 再, 暂, 现, 的,
   has, have, had, is, are, was, were, been, now, much, slightly, somewhat, markedly, significantly, greatly,
-  completely, fully, gradually, all, both, since, still, getting, any, obvious, significant, apparent, further
+  completely, fully, gradually, all, both, since, still, got, getting, any, obvious, significant, apparent, further
 
 # A place alone is no finding: 腹部无压痛 denies 腹部压痛, while 腹软无压痛 also states 腹软
 sites: >
@@ -143,7 +144,7 @@ sites: >
 functions: >
   食欲, 胃口, 食纳, 纳食, 胃纳, 纳, 饮食, 食量, 睡眠, 夜寐, 眠, 寐, 精神, 体力, 力气, 体重, 情绪, 兴趣, 大便, 小便, 二便, 排便, 排气, 便意, 月经,
   意识, 知觉, 味觉, 嗅觉, 痛觉, 感觉, 视力, 听力, 光感, 光泽, 弹性, 呼吸, 自主呼吸, 呼吸音, 肠鸣音, 反射, 对光反射, 腱反射, 搏动, 脉搏, 蠕动, 皱襞,
-  血压, 体温, 病情, 症状, 诸症, 余症,
+  吞咽, 声音, 活动, 血压, 体温, 病情, 症状, 诸症, 余症,
   appetite, energy, sleep, weight, mood, strength, taste, smell, sense of taste, sense of smell, interest, motivation,
   bowel movement, bowel movements, bowel habit, bowel habits, bowel sounds, breath sounds, urine output, periods,
   menses, reflexes, pulse, pulses, vision, hearing, condition, symptoms
@@ -162,7 +163,7 @@ empty: >
 # ---- Tongue and pulse: the words that describe each
 
 tongue: >
-  质, 体, 色, 象, 诊, 形, 面, 尖, 边, 根, 中, 下, 底, 络脉, 脉络, 静脉, 淡, 红, 赤, 绛, 紫, 暗, 黯, 青, 白, 晦, 胖, 大, 瘦, 小, 薄, 嫩, 老, 润, 干, 燥, 光,
+  质, 体, 色, 象, 诊, 形, 面, 尖, 边, 根, 中, 下, 底, 络脉, 脉络, 静脉, 淡, 红, 赤, 绛, 紫, 暗, 黯, 青, 白, 晦, 胖, 大, 瘦, 小, 薄, 嫩, 老, 润, 干, 燥, 光, 剥,
   滑, 齿痕, 齿印, 裂, 裂纹, 瘀, 瘀斑, 瘀点, 点刺, 芒刺, 起刺, 少津, 无津, 乏津, 津少, 迂曲, 曲张, 增粗, 鲜, 深, 歪, 颤, 正常, 質, 紅,
   pale, red, pink, dark, dusky, purple, purplish, crimson, bluish, swollen, enlarged, puffy, thin, dry, moist,
   cracked, cracks, fissured, scalloped, teeth, tooth, marks, marked, spots, tip, edges, sides, body, normal
@@ -186,7 +187,7 @@ not_tongue_or_pulse: >
 # ---- Prescriptions
 
 repeat: >
-  守上方, 守前方, 守原方, 守方, 上方, 前方, 原方, 同前, 同上, 同上方, 同前方, 同上次, 如前, 照前, 照旧, 续前方, 续上方, 续方, 继前方, 效不更方,
+  守上方, 守前方, 守原方, 守方, 上方, 前方, 原方, 同前, 同上, 同上方, 同前方, 同上次, 如前, 照前, 照旧, 续前方, 续上方, 续方, 继前方, 继前, 续前, 效不更方,
   继服, 续服, 继续, 继续服用, 继续用药, 继续治疗, 继续原治疗, 原方案, 维持原治疗, 用药不变, 处方不变, 余药不变, 原药, 前药,
   as last time, as last visit, as before, as above, as previous, as previously, as prior, same, unchanged, no change,
   no changes, ditto, repeat, refill, continue, cont, ct, previous prescription, last prescription,
@@ -209,8 +210,8 @@ replace: >
 
 # Parts of names that look like a change or a direction
 in_medicine_names: >
-  五加, 加味, 加巴, 加替, 加兰, 加贝, 加压, 加酶, 加比, 加群, 加滨, 加环, 加南, 加罗, 白加黑, 桂枝加, 柴胡加, 白虎加, 去痛, 去甲, 去氧, 去氨,
-  去乙, 去羟, 去铁, 去氢, 去感, 增液, 增效, 增生, 减肥, 减味, 加减, 改良, 口服补液, 口服双歧, 口服轮状, 外用溃疡, 吸入用
+  五加, 加味, 加减, 加巴喷丁, 加替沙星, 加兰他敏, 加贝酯, 加压素, 加酶, 达比加群, 替加, 瑞替加滨, 白加黑, 去痛, 去甲, 去氧, 去氨, 去乙,
+  去羟, 去铁胺, 去铁酮, 去氢, 去感热, 增液, 增效, 增生, 减肥, 减味, 改良, 口服补液, 口服双歧, 口服轮状, 外用溃疡, 吸入用
 
 dose_units: >
   g, mg, ug, μg, mcg, kg, ml, l, cc, iu, u, unit, units, meq, mmol, gram, grams, gm, %, tab, tabs, tablet, tablets, cap,
@@ -228,6 +229,10 @@ directions: >
   皮下注射, 雾化, 吸入, 代茶饮, 代煎, 先煎, 后下, 包煎, 另煎, 烊化, 兑服, 冲, 打碎, 研末, 取汁, 开水, 温水, 温开水, 每日, 每天, 每次, 每晚, 每周, 每, 日,
   早晚, 早, 中, 晚, 晨起, 睡前, 饭前, 饭后, 餐前, 餐后, 餐中, 空腹, 必要时, 痛时, 分, 各, 共, 连服, 连用, 再服, 再进, 继进, 疗程, 加减, 化裁, 加味, 出入,
   加量, 减量, 减半, 加至, 减至, 增至, 加倍, 剂量, 用量, 不变, 治疗, 处方, 用药, 中药, 西药, 其余, 余, 另, 并, 仍, 再, 等
+
+# A clause of a prescription that holds one of these is advice or a remark, and names no medicine
+advice: >
+  忌, 嘱, 复诊, 随诊, 随访, 复查, 饮食, 有效, 获效, 好转, 停药, 所有药, follow up, follow-up, return, review, diet, advised
 
 # Kept where they follow a medicine in brackets, since 甘草(炙) is not 甘草
 preparations: >

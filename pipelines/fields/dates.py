@@ -33,7 +33,7 @@ _ZONE = r"(?: ?(?:z|utc|gmt|bst|ces?t|[ecmp][sd]t))?(?: ?[-+]\d{1,2}(?::?\d{2})?
 _CLOCK = (
     r"(?:[ t,_:]{0,2}(?P<before>上午|下午|晚上)? ?(?P<hour>\d{1,2})[:时点.h]"
     r"(?:(?P<minute>\d{1,2})分?(?:[:.]?(?P<second>\d{2})(?:[.,](?P<fraction>\d{1,6})\d*)?秒?)?)?"
-    rf" ?(?P<after>[ap]\.?m\.?)?{_ZONE}|z|[-+]\d{{2}}:\d{{2}})?"
+    rf" ?(?P<after>[ap]\.?m\.?)?{_ZONE}|z| ?[上下]午|[-+]\d{{2}}:\d{{2}})?"
 )
 _ISO = r"(?P<year>\d{4}) ?[-/.年 ] ?(?P<month>\d{1,2}) ?[-/.月 ] ?(?P<day>\d{1,2})(?: ?[日号]|\b|t)" + _CLOCK
 _SELF_EVIDENT = (

@@ -13,11 +13,13 @@ from .names import plain
 
 Identifier = Literal["phone", "resident_id", "ssn", "email"]
 
-# Not a stretch of a longer number, of a decimal's fraction, or of a hexadecimal key
-_START = r"(?<![0-9])(?<![0-9]\.)(?<![0-9][a-f])(?<![0-9][a-f]{2})"
+# Not a stretch of a longer number or of a hexadecimal key
+_START = r"(?<![0-9])(?<![0-9][a-f])(?<![0-9][a-f]{2})"
 _END = r"(?![0-9]|[a-f]{1,2}[0-9])"
+_NO_FRACTION = r"(?!(?<=[0-9]\.)[0-9]{11})"
 _NO_GROUP_BEFORE = r"(?<![0-9a-f]-)"
 _NO_GROUP_AFTER = r"(?!-[0-9])"
+_NO_DATE = r"(?!(?:19|20)[0-9]{2}-[01]?[0-9]-)"
 _LABEL_END = r"(?:号码|号| number| no)?[ .:#是为]{0,3}"
 
 _PHONE = "|".join(
@@ -30,14 +32,13 @@ _PHONE = "|".join(
         r"\+[1-9](?:[- ()]{0,2}[0-9]){9,14}",
     )
 )
+_PHONE_LABEL = "(?:电话|手机|座机|(?<![a-z])(?:tel|telephone|phone|mobile))"
 _SSN = r"(?!000|666|9)[0-9]{3}(?P<gap>[- ])(?!00)[0-9]{2}(?P=gap)(?!0000)[0-9]{4}"
 _SOURCES: list[tuple[Identifier, str]] = [
     ("resident_id", rf"{_START}[1-8][0-9]{{5}}[- ]?[0-9]{{8}}[- ]?[0-9]{{3}}[0-9x]{_END}"),
-    ("phone", rf"{_START}(?:{_PHONE}){_END}"),
-    (
-        "phone",
-        rf"(?:电话|手机|座机|(?<![a-z])(?:tel|telephone|phone|mobile)){_LABEL_END}[0-9](?:[- ]?[0-9]){{6,12}}",
-    ),
+    ("resident_id", rf"身份证{_LABEL_END}[0-9]{{15,18}}x?"),
+    ("phone", rf"{_START}{_NO_FRACTION}(?:{_PHONE}){_END}"),
+    ("phone", rf"{_PHONE_LABEL}{_LABEL_END}{_NO_DATE}[0-9](?:[- ]?[0-9]){{6,12}}"),
     ("ssn", rf"{_START}{_NO_GROUP_BEFORE}{_SSN}{_END}{_NO_GROUP_AFTER}"),
     ("ssn", rf"(?:(?<![a-z])ssn|social security){_LABEL_END}[0-9]{{9}}{_END}"),
     ("email", r"(?<![a-z0-9._%+-])[a-z0-9._%+-]{1,64}@(?:[a-z0-9-]{1,63}\.){1,5}(?![ap]m\b)[a-z]{2,24}"),
@@ -45,7 +46,11 @@ _SOURCES: list[tuple[Identifier, str]] = [
 ]
 _PATTERNS = [(kind, re.compile(source, re.IGNORECASE)) for kind, source in _SOURCES]
 _WORTH_A_LOOK = re.compile(r"@|[0-9](?:\W{0,2}[0-9]){6}")
-_DASHES = str.maketrans("‐‑‒–—−", "------")
+_KEYS_AND_CODES = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?:ndc|snomed|gtin|编码|条码)[ :#|]{0,2}[0-9]{6,18}",
+    re.IGNORECASE,
+)
+_DASHES = re.compile("[‐‑‒–—−]")
 
 # GB 11643: the first two digits of each province, and the check digit's weights
 _PROVINCES = {*range(11, 16), *range(21, 24), *range(31, 38), *range(41, 47), *range(50, 55), *range(61, 66)}
@@ -65,14 +70,16 @@ def is_identifier(text: str) -> Identifier | None:
 
 
 def _evened(text: str) -> str:
-    return " ".join(plain(text).translate(_DASHES).split())
+    return " ".join(_DASHES.sub("-", plain(text)).split())
 
 
 def _identifiers(text: str) -> Iterator[tuple[Identifier, str]]:
     if _WORTH_A_LOOK.search(text):
+        text = _KEYS_AND_CODES.sub("#", text)
         for kind, pattern in _PATTERNS:
             for match in pattern.finditer(text):
-                if kind != "resident_id" or _is_resident_id(re.sub("[- ]", "", match[0])):
+                is_labelled = not match[0][0].isdigit()
+                if kind != "resident_id" or is_labelled or _is_resident_id(re.sub("[- ]", "", match[0])):
                     yield kind, match[0]
 
 

@@ -40,7 +40,7 @@ class LabReader:
         flag = any_of(self._levels)
         unit = rf"(?:{_POWER} ?)?(?:{_WITH_SLASH}|{any_of(cues.lab_units)})"
         measured = (
-            rf"(?![1-4]\+)(?P<comparison>{COMPARISON})? ?(?P<amount>{AMOUNT})(?: ?(?:{unit}|{_POWER}))?"
+            rf"(?P<comparison>{COMPARISON})? ?(?![1-4]\+)(?P<amount>{AMOUNT})(?: ?(?:{unit}|{_POWER}))?"
         )
         stated = rf"[(\[]?(?P<stated>{any_of(cues.results, self._levels)}|{_SIGNS})[)\]]?"
         remarks = (

@@ -6,20 +6,21 @@ import unicodedata
 HAN = "[\u3400-\u9fff]"
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b-\u200f\u2060\ufeff]")
-_SPACE_BESIDE_HAN = re.compile(f"(?<={HAN}) |(?<!:) (?={HAN})")
+_SPACE_BESIDE_HAN = re.compile(f" (?:(?<={HAN} )|(?<!: )(?={HAN}))")
 
 
 def plain(text: str) -> str:
     """Full-width letters, digits and punctuation as their ordinary forms."""
-    return text if text.isascii() and text.isprintable() else _INVISIBLE.sub("", _compatible(text))
-
-
-def _compatible(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
+    # Without these few marks most Chinese passes NFKC's quick check, and is spared the slow conversion
+    for wide, ordinary in zip("，；：（）", ",;:()", strict=True):
+        text = text.replace(wide, ordinary)
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
 
 
 def tidy(text: str) -> str:
     """A name as it is shown: ordinary width, single spaces, and none inside Chinese."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     return _SPACE_BESIDE_HAN.sub("", " ".join(plain(text).split()))
 
 

@@ -28,7 +28,7 @@ _JOINTS: dict[Kind, str] = {
     "diagnoses": "、",
     "note": r"、|(?<![^ ])(?:and/or|and|(?<!with )or|&) |(?<=..)(?<![不未无并])(?=伴(?!侣))",
 }
-_JOINTS["examination"] = _JOINTS["note"] + "| with (?!no )"
+_JOINTS["examination"] = _JOINTS["note"] + "| with (?!no )|[及和与并](?=[轻中重]度|[低高]级|局灶)"
 _PREPOSITION = compiled(r"(?:at|after|before|on|in|during|when|while) ")
 _QUALIFIER = (
     r"unspecified|nos|(?:type|stage|grade) \w+|with(?:out)? .*|not (?:otherwise|elsewhere) .*"
@@ -44,6 +44,7 @@ class _Phrase(NamedTuple):
 
 class NoteReader:
     def __init__(self, cues: Cues, kind: Kind) -> None:
+        self._is_note = kind == "note"
         self._clauses = ClauseReader(cues, whole_names=kind == "diagnoses", keep_results=kind != "note")
         self._tongue_and_pulse = TongueAndPulse(cues) if kind == "note" else None
         self._contrast = compiled(any_of(cues.contrasts))
@@ -68,7 +69,7 @@ class NoteReader:
         if None not in known:
             return list(chain.from_iterable(filter(None, known)))
         listed = [one for text in self._rejoined(texts) for one in self._read_phrase(text).listed]
-        found = statuses(listed)
+        found = statuses(listed, commas_part_lists=self._is_note)
         if self._family_heading.match(sentence):
             under_heading = len(list(takewhile(lambda one: one.joint != "contrast", listed)))
             found[:under_heading] = ["family"] * under_heading
@@ -102,7 +103,7 @@ class NoteReader:
             clause.opens_list or clause.part or (place == 0 and joint != "comma")
             for place, (joint, clause) in enumerate(listed)
         )
-        return _Phrase(listed, self._findings(listed, statuses(listed)) if is_alone else None)
+        return _Phrase(listed, self._findings(listed, statuses(listed, self._is_note)) if is_alone else None)
 
     def _cut(self, stretch: str) -> list[tuple[str, str]]:
         """Cut at each joint, but not inside `pain in arms and legs` or 头、颈部疼痛."""
@@ -118,10 +119,10 @@ class NoteReader:
     def _belong_together(self, left: str, separator: str, right: str) -> bool:
         if len(left) > 100 or self._joint(separator) in ("comma", "contrast"):
             return False
-        return self._clauses.is_site(left) or self._is_no_member(right)
+        return self._clauses.is_subject(left) or self._is_no_member(right)
 
     def _is_no_member(self, text: str) -> bool:
-        return self._clauses.is_site(text) or bool(_PREPOSITION.match(text))
+        return self._clauses.is_subject(text) or bool(_PREPOSITION.match(text))
 
     def _joint(self, separator: str) -> Joint:
         word = separator.strip().casefold()

@@ -21,15 +21,25 @@ _NUMBER = r"(?:\d{1,7}(?:[.,]\d{1,4})?|\.\d{1,4})"
 _AMOUNT = rf"(?<![a-z\d.])(?<![a-z]-){_NUMBER}(?: ?[-~/:] ?{_NUMBER}){{0,2}}|(?<=[a-z]{{4}}){_NUMBER}"
 _TIMES = rf"(?:(?<![a-z])x|[×*#]) ?{_NUMBER}"
 _NUMERAL = "(?:[一二三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九半])"
-_IN_CHINESE = rf"(?:(?<![一二三四五六七八九])|(?<=三七)){_NUMERAL}(?:[钱两克片枚粒袋丸支包次剂付帖天日周]|分(?!散)|小时)半?"
+_AFTER_NUMERAL = "(?:[钱两克片枚粒袋丸支包次剂付帖天日周]|分(?!散)|小时)半?"
+_IN_CHINESE = f"(?:(?<![一二三四五六七八九])|(?<=三七)){_NUMERAL}{_AFTER_NUMERAL}"  # but 三七片 is a name
 # A number without a unit, unless a dose follows (omega 3 1000 mg) or a name goes on (胃炎1号)
 _BARE = rf"(?:(?<= )|(?<={HAN}))(?:\d{{1,3}}\.\d{{1,3}}|\d{{1,3}}(?! \d))(?=$|[ (]|(?![号味型金注]){HAN})"
 _HOW_TO_TAKE = (
-    r"\bq ?\d{1,2}(?:-\d{1,2})? ?h\b|\b(?:for|(?<!but )with|before|after|at|as (?:needed|directed|required)|if|when"
-    r"|until|by|every|per|via|in|on|max|maximum|up to|do not|avoid)\b(?:(?! (?:and|plus|add|but|stop) )[^(+]){0,80}"
+    r"\bq ?\d{1,2}(?:-\d{1,2})? ?h\b"
+    r"|\b(?:for|(?<!but )with|before|after|at|as (?:needed|directed|required)|if|when|until|by|every|per|via"
+    r"|in|on|max|maximum|up to|do not|avoid)\b(?:(?! (?:and|plus|add|but|stop) )[^(+]){0,80}"
 )
 _EARLIER_FORMULA = r"(?:[守宗遵按照][\d年月日号./-]{3,11}|[初首一二三四五六七八九十上前][诊次])处?方"
 _FORMULA_ENDINGS = "汤散丸饮方"
+_STRENGTH = compiled(r"\d ?(?:[mμ]?g|ml|[克片粒袋支])")
+# Rarer ways to say a change, each with the usual one
+_REWORDINGS = [
+    (compiled(r"(\breplace\b.{1,80}?) with "), r"\1 to "),
+    (compiled(f"[改易换]({HAN}{{2,12}})为"), r" \1改为"),
+    (compiled(f"以({HAN}{{2,12}})(?:易|代替?)({HAN}{{2,12}})"), r" \2改为\1"),
+    (compiled(f"(?<=方) ?- ?(?={HAN})"), "去"),
+]
 
 
 class Prescription(NamedTuple):
@@ -48,6 +58,7 @@ class PrescriptionReader:
     def __init__(self, cues: Cues) -> None:
         self._empty = set(cues.empty)
         self._in_names = compiled(any_of(cues.in_medicine_names))
+        self._advice = compiled(any_of(cues.advice))
         self._heading = compiled(f"{any_of(cues.headings)} ?:")
         english = [word for word in cues.directions if word.isascii()]
         chinese = [word for word in cues.directions if not word.isascii()]
@@ -55,7 +66,7 @@ class PrescriptionReader:
             f"^(?:(?!{self._in_names.pattern}){any_of(word for word in chinese if len(word) > 1)})+"
             f"|{any_of(chinese)}{{1,8}}$"
         )
-        unit = any_of(cues.dose_units)
+        unit = any_of(cues.dose_units, ["#"])
         dose = rf"(?:{_TIMES}|{_AMOUNT}) ?{unit}(?:/ ?{_NUMBER}?{unit}){{0,2}}"
         self._token = compiled(
             rf"\({any_of(cues.preparations)}\)"
@@ -82,13 +93,19 @@ class PrescriptionReader:
                     else:
                         keeping, repeats = action != "remove", repeats or action == "repeat"
         medicines = tuple(name for name in kept if kept[name])
-        return Prescription(medicines, repeats, tuple(name for name in kept if not kept[name]))
+        removed = tuple(name for name in kept if not kept[name])
+        # A cell that opens with 去黄芪 has nothing but the previous formula to take it from
+        return Prescription(medicines, repeats or (bool(removed) and text.lstrip()[:1] == "去"), removed)
 
     def _phrase(self, phrase: str) -> list[tuple[Action, str]]:
         phrase = self._heading.sub(" ", phrase).strip()
         if fold(phrase) in self._empty:
             return []
-        tokens = list(self._tokens(re.sub(r"(?i)(\breplace\b.{1,80}?) with ", r"\1 to ", phrase)))
+        for wording, usual in _REWORDINGS:
+            phrase = wording.sub(usual, phrase)
+        tokens = list(self._tokens(phrase))
+        if self._advice.search(phrase) and not any(map(_is_strength, tokens)):
+            tokens = [token for token in tokens if token.role == "repeat"]
         return list(_actions([token for place, token in enumerate(tokens) if not _is_aside(tokens, place)]))
 
     def _tokens(self, phrase: str) -> Iterator[_Token]:
@@ -111,6 +128,10 @@ class PrescriptionReader:
             r"\d{3}-\d", name
         ):  # 654-2 is anisodamine
             yield _Token("name", name)
+
+
+def _is_strength(token: _Token) -> bool:
+    return token.role == "dose" and bool(_STRENGTH.search(token.text))
 
 
 def _is_inside_name(cue: re.Match[str], name_start: int) -> bool:

@@ -19,12 +19,13 @@ class Listed(NamedTuple):
     clause: Clause
 
 
-def statuses(listed: list[Listed]) -> list[Status]:
+def statuses(listed: list[Listed], commas_part_lists: bool) -> list[Status]:
     """Each clause's own status, or else that of the list it stands in."""
     found = [clause.status for _, clause in listed]
     for place, (_, clause) in enumerate(listed):
         if clause.opens_list:
-            for member in range(place + 1, _end_of_list(listed, place)):
+            takes_commas = commas_part_lists and _takes_commas(listed, place)
+            for member in range(place + 1, _end_of_list(listed, place, takes_commas)):
                 found[member] = clause.status
         if clause.ends_list:
             for member in range(_start_of_list(listed, place), place):
@@ -42,9 +43,8 @@ def _start_of_list(listed: list[Listed], last: int) -> int:
     return start
 
 
-def _end_of_list(listed: list[Listed], opener: int) -> int:
+def _end_of_list(listed: list[Listed], opener: int, takes_commas: bool) -> int:
     """Past a doubtful step, the list goes on only if a later member plainly closes it (`or …`, `…等病史`)."""
-    takes_commas = _takes_commas(listed, opener)
     end, past_comma, past_statement = opener + 1, False, False
     for place in range(opener + 1, len(listed)):
         joint, clause = listed[place]

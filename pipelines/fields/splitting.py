@@ -10,14 +10,14 @@ BRACKETED = r"[(\[【][^()\[\]【】\n]{0,200}[)\]】]"
 COMMA = r",(?:(?<!\d,)|(?!\d))"
 SPACE_IN_CHINESE = rf" (?:(?<={HAN} )|(?<=[)?↑↓+-] ))(?={HAN})"
 _NO_ABBREVIATION = r"(?<!\b[A-Za-z]\.)(?<!\b(?:[DM]r|[Pp]t|vs|Ms|St)\.)(?<!\bapprox\.)"
-FULL_STOP = rf"。|;|!|\||\n|\.(?:{_NO_ABBREVIATION}(?= |$)|(?<={HAN}\.)(?!\d))"
+FULL_STOP = rf"。|;|!|\||\n|\.(?:{_NO_ABBREVIATION}(?= |$|[A-Z][a-z])|(?<={HAN}\.)(?!\d))"
 
-_OPENING_BRACKET = re.compile(r"[(\[【]")
+_BRACKETS = re.compile(BRACKETED)
 _CIRCLED_NUMBER = re.compile("[①-⒛]")
-_BLANKS = re.compile(r"[ \t\f\v]{2,}|\t")
-_BULLET = re.compile(r"^ ?[-*•·] ", re.MULTILINE)
+_BLANKS = re.compile("  +")
+_BULLET = re.compile(r"\n ?[-*•·] ")
 _ITEM_NUMBER = r"(?:\(\d{1,2}\)|\d{1,2}(?:[.、)](?!\d)|[.、](?=[12]型)))"
-_IS_NUMBERED = re.compile(rf"(?:^|[:\n。]) ?(?=\(?1\D){_ITEM_NUMBER}")
+_IS_NUMBERED = re.compile(rf"[:\n。] ?(?=\(?1\D){_ITEM_NUMBER}")
 _NUMBERING = re.compile(
     rf"({BRACKETED}(?<!\(\d\)))|(?<![\w.:/-](?<!{HAN})){_ITEM_NUMBER}|(?<=:)1[.、)](?!\d)"
 )
@@ -29,7 +29,7 @@ class Splitter:
         self._outside_brackets = re.compile(f"{BRACKETED}|(?P<separator>{separator})")
 
     def __call__(self, text: str) -> list[str]:
-        if _OPENING_BRACKET.search(text):
+        if any(map(self._separator.search, _BRACKETS.findall(text))):
             return [piece for _, piece in self.with_separators(text)]
         return list(filter(None, map(str.strip, self._separator.split(text))))
 
@@ -48,9 +48,9 @@ class Splitter:
 def prose(text: str) -> str:
     """A cell ready for cutting: ordinary width, single spaces, and `;` in place of a list's numbering."""
     # A full-width comma is never a decimal comma, and the space keeps it from becoming one
-    text = _CIRCLED_NUMBER.sub(";", text).replace("，", ", ").replace("\r", "\n")
-    text = _BULLET.sub("", _BLANKS.sub(" ", plain(text))).strip()
-    if "1" in text and _IS_NUMBERED.search(text):
+    text = _CIRCLED_NUMBER.sub(";", text).replace("，", ", ").replace("\r", "\n").replace("\t", " ")
+    text = _BULLET.sub("\n", "\n" + _BLANKS.sub(" ", plain(text)))
+    if _IS_NUMBERED.search(text):
         return _NUMBERING.sub(lambda match: match[1] or ";", text)
     return text
 

@@ -52,17 +52,21 @@ class TongueAndPulse:
         self._start = compiled(
             f"{any_of(cues.not_tongue_or_pulse)}"
             f"|(?P<coating>舌苔|舌?[面上]?苔(?={coating})|舌?(?:[少无]|[薄厚白黄灰黑腻剥]{{1,4}})苔(?!{coating}|[藓癣]))"
-            f"|(?P<tongue>舌[质象]|舌(?={tongue})|^{any_of(cues.tongue)}{{1,4}}舌(?![头痛麻]))"
+            f"|(?P<tongue>舌[质象]|(?<=[白黄腻薄厚])质(?=[淡红暗紫绛胖])|舌(?={tongue})|^{any_of(cues.tongue)}{{1,4}}舌(?![头痛麻]))"
             f"|(?P<pulse>脉象|{_WHICH_PULSE}[脉脈](?={pulse})|^{any_of(cues.pulse)}{{1,4}}脉$)"
+            f"|(?P<other>{any_of(cues.functions)}(?=.))"
         )
 
     def split(self, text: str) -> list[tuple[str, Part | None]]:
         """The text in stretches, each with the part that it describes, if any."""
-        if text.isascii():
+        if not re.search("[舌苔脉脈]", text):
             return self._split_english(text)
-        starts = [(m.start(), part) for m in self._start.finditer(text) for part in self._words if m[part]]
-        bounds: list[tuple[int, Part | None]] = [(0, None), *starts]
-        ends = [start for start, _ in starts] + [len(text)]
+        bounds: list[tuple[int, Part | None]] = [(0, None)]
+        for match in self._start.finditer(text):
+            part = next((part for part in self._words if match[part]), None)
+            if part or (match["other"] and bounds[-1][1]):
+                bounds.append((match.start(), part))
+        ends = [start for start, _ in bounds[1:]] + [len(text)]
         stretches = [
             (text[start:end].strip(" 、"), part) for (start, part), end in zip(bounds, ends, strict=True)
         ]

@@ -1,0 +1,75 @@
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cgtkg.pipelines.fields import find_identifier, read_age, read_number, split_list
+from support.wording import RULES
+
+FINDERS = [RULES.findings, RULES.diagnoses, RULES.examination, RULES.labs]
+READERS = [*FINDERS, RULES.prescription, find_identifier, read_age, read_number, split_list]
+PIECES = [
+    *(
+        "无",
+        "不",
+        "消失",
+        "减轻",
+        "待排",
+        "父亲",
+        "史",
+        "等",
+        "、",
+        "，",
+        "。",
+        "(",
+        ")",
+        ":",
+        " ",
+        "-",
+        "+",
+        "?",
+        "舌",
+        "苔",
+    ),
+    *(
+        "脉",
+        "红",
+        "痛",
+        "上方",
+        "去",
+        "加",
+        "改",
+        "1",
+        "1.",
+        "10g",
+        "<",
+        "↑",
+        "轻度",
+        "no ",
+        "or ",
+        "and ",
+        "a@",
+        "\n",
+    ),
+]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+def test_any_mix_of_cues_gives_names_that_are_not_blank(text):
+    medicines, _, removed = RULES.prescription(text)
+    names = [finding.name for read in FINDERS for finding in read(text)]
+    assert all(name.strip() for name in (*names, *medicines, *removed))
+
+
+@pytest.mark.parametrize(
+    "piece", ["1", "1 ", "a", "a@", "(", "无", "无痛、", "舌红", "no a, ", "加", "a 1 ", "每日"]
+)
+def test_a_long_cell_is_read_in_good_time(piece):
+    """Work that grew with the square of these 10,000 characters would take minutes."""
+    for read in READERS:
+        read(piece)
+        started = time.process_time()
+        read(piece * (10_000 // len(piece)) + "!")
+        assert time.process_time() - started < 2

@@ -1,0 +1,71 @@
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cgtkg.pipelines.fields import find_identifier, is_identifier
+
+IDENTIFIERS = {
+    "phone": [
+        *("13800138000", "138-0013-8000", "138 0013 8000", "+86 13800138000", "１３８００１３８０００"),
+        *("010-88886666", "(0571) 8888 6666", "(202) 555-0143", "202-555-0143", "+44 20 7946 0958"),
+    ],
+    "resident_id": ["11010519491231002X", "11010519491231002x", "110105 19491231 002X"],
+    "ssn": ["078-05-1120", "078 05 1120"],
+    "email": ["patient@example.com", "a.b+c@mail.example.org", "patient＠example.com"],
+}
+ORDINARY = [
+    *("K29.500", "E119", "123456789", "235595009", "900000000000207008", "0.13800138000", "138001380001"),
+    *("110105194912310021", "990105194912310023", "110105194913310021", "0002-1433-80", "13668-103-10"),
+    *("2020-01-05 10:00:00", "20200105093000", "WBC 11.2 (3.5-9.5)", "PLT 250 (150000-400000)", "120/80"),
+    *(
+        "ec3a571a-c077-2219-d696-13317678656c",
+        "NDC 13107000130",
+        "10mg@8.am",
+        "电话2020-01-05随访",
+        "000-12-3456",
+    ),
+]
+EACH = [(kind, text) for kind, texts in IDENTIFIERS.items() for text in texts]
+
+
+@pytest.mark.parametrize(("kind", "text"), EACH)
+def test_an_identifier_is_found_alone_and_amid_text(kind, text):
+    assert is_identifier(f" {text} ") == kind
+    for cell in (f"联系{text}复诊", f"reach at {text}.", f"胃痛，{text}，反酸", f"1、{text}"):
+        assert find_identifier(cell) == kind
+        assert is_identifier(cell) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["电话88886666", "Tel: 2025550143", "SSN 078051120", "身份证号110105491231002", "张三@example.com"],
+)
+def test_a_label_or_domain_gives_away_other_forms(text):
+    assert find_identifier(text)
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_codes_dates_and_results_are_not_identifiers(text):
+    assert find_identifier(text) is None
+
+
+@given(st.uuids(), st.integers(0, 10**10 - 1))
+def test_keys_are_not_identifiers(uuid, number):
+    assert {find_identifier(key) for key in (str(uuid), uuid.hex, str(number))} == {None}
+
+
+@pytest.mark.parametrize(
+    ("file", "columns"),
+    {
+        "tcm-notes/notes.csv": ["note", "findings", "syndromes"],
+        "mimic4-demo/hosp/prescriptions.csv.gz": ["drug", "subject_id", "hadm_id"],
+        "mimic4-demo/hosp/labevents.csv.gz": ["value", "itemid"],
+        "mimic4-demo/hosp/d_icd_diagnoses.csv.gz": ["long_title"],
+        "mimic3-demo/PRESCRIPTIONS.csv": ["drug"],
+        "diabetes130/diabetic_data.csv.gz": ["patient_nbr", "diag_1", "medical_specialty"],
+    }.items(),
+)
+def test_no_cell_of_the_public_sets_is_taken_for_an_identifier(reference_data, file, columns):
+    cells = pd.read_csv(reference_data / file, usecols=columns, dtype=str).stack().dropna().unique()
+    assert not any(map(find_identifier, cells))
