@@ -65,6 +65,12 @@ class ReportTable:
     stacked: bool = False
     """On a page, each spread goes below its number, which saves width."""
 
+    @classmethod
+    def of_columns(
+        cls, name: str, caption: str, columns: Mapping[str, Sequence[Content]], note: str = ""
+    ) -> Self:
+        return cls(name, caption, list(columns), list(zip(*columns.values(), strict=True)), note)
+
     @property
     def cells(self) -> list[list[Cell]]:
         return [[Cell.of(content) for content in row] for row in self.rows]
@@ -94,18 +100,19 @@ class ReportTable:
             return rf"\textbf{{{latex_text(str(cell))}}}" if cell.tone == "best" else latex_text(str(cell))
 
         lines = [
-            r"% Needs \usepackage{booktabs}",
+            r"% Needs \usepackage{booktabs,graphicx}",
             r"\begin{table}",
             r"\centering\small",
             rf"\caption{{{latex_text(f'{self.caption} {self.note}')}}}",
             rf"\label{{tab:{self.name}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in self.numeric)}}}",
             r"\toprule",
             " & ".join(map(latex_text, self.header)) + r" \\",
             r"\midrule",
             *(" & ".join(map(text, row)) + r" \\" for row in self.cells),
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"

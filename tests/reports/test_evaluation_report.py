@@ -98,8 +98,8 @@ def test_the_papers_experiment(output):
     assert {"Ablations", "Fixed α against adaptive β"} <= set(topics(page))
     assert not {"Calibration", "The weight of history"} & set(topics(page))
     assert list(saved(output, "4-forecast-ablations-rl4tkgr")["Model"]) == models[1:3]
-    assert list(saved(output, "4-forecast-fixed-alphas-rl4tkgr")["Model"]) == [models[1], *models[3:]]
-    assert saved(output, "4-forecast-tests")["Pooled paired t test, P"].between(0, 1).all()
+    assert list(saved(output, "4-forecast-alphas-rl4tkgr")["Model"]) == [models[1], *models[3:]]
+    assert saved(output, "4-forecast-models-against-rl4tkgr")["Pooled paired t test, P"].between(0, 1).all()
 
     scores = saved(output, "4-forecast-scores").set_index("Model")
     compared = read(output, COMPARISON).set_index(["model", "metric"]).loc["rl4tkgr", "hits_3"]
@@ -127,8 +127,20 @@ def test_a_relations_name_stays_text(output):
     write_cohort(output, targets=("<script>症状", "=1+1"))
     summary, page = report(output, [drawn_run(output, "recurrence")])
     assert "<script>" not in page + summary["markdown"]
-    assert list(saved(output, "4-forecast-by-relation")["Relation"]) == ["<script>症状", "'=1+1"]
+    assert {"<script>症状", "'=1+1"} <= set(saved(output, "4-forecast-by-relation").columns)
     ElementTree.parse(output / "reports/evaluation/4-forecast-answers.svg")
+
+
+def test_many_relations_go_down_the_page(output):
+    names = [f"relation {number}" for number in range(8)]
+    write_cohort(output, targets=names)
+    ranks = [
+        {"subject_id": patient, "relation_id": r, "rank": r + 1} for patient in range(5) for r in range(8)
+    ]
+    report(output, [save_run(output, RunKey("4", "recurrence", "forecast", 0), ranks)])
+    table = saved(output, "4-forecast-by-relation")
+    assert list(table["Relation"]) == names
+    assert list(table["recurrence"]) == pytest.approx([100 / rank for rank in range(1, 9)], rel=1e-5)
 
 
 def test_no_mean_is_shown_of_a_few_patients(output):
@@ -138,7 +150,7 @@ def test_no_mean_is_shown_of_a_few_patients(output):
         output, RunKey("4", "rl4tkgr", "forecast", 0), ranks, betas=[r | {"beta": 1} for r in ranks]
     )
     report(output, [run])
-    assert list(saved(output, "4-forecast-by-history")["Earlier visits"]) == [1]
+    assert {"1", "9+"} & set(saved(output, "4-forecast-by-history").columns) == {"1"}
     assert set(saved(output, "4-forecast-beta")["Last visit"]) == {2}
 
 
@@ -166,4 +178,4 @@ def test_a_benchmark_has_subjects_and_no_length_of_history(tmp_path):
     write_benchmark_split(Artifact.split(tmp_path, "given").folder, events())
     summary, page = report(tmp_path, trained(tmp_path, "given", ["recurrence", "popularity"]))
     assert "test subjects" in summary["finding"]
-    assert "Earlier visits" not in page
+    assert "by-history" not in page

@@ -1,5 +1,6 @@
 """What the page shows of one cohort. A topic that the runs do not support is left out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -8,7 +9,7 @@ from ..formats import share
 from ..tables import ReportTable
 from . import comparisons, details, plots
 from .findings import finding, repeated_share
-from .standing import BASELINE, Standing
+from .standing import BASELINE, PAPERS_MODEL, Standing
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,14 @@ def _topic(title: str, hint: str, *parts: ReportTable | Figure | None) -> Topic:
     return Topic(title, hint, tables, [part for part in parts if isinstance(part, Figure)])
 
 
+def _variant_tables(
+    standing: Standing, topic: str, cuts: dict[str, list[str]]
+) -> Iterator[ReportTable | None]:
+    for model, cut in cuts.items():
+        yield comparisons.variants(standing, topic, model, cut)
+        yield comparisons.tests(standing, topic, model, cut)
+
+
 def palette_of(standings: list[Standing]) -> plots.Palette:
     """A model keeps its colour from cohort to cohort."""
     models = dict.fromkeys(model for standing in standings for model in standing.models if model != BASELINE)
@@ -41,13 +50,13 @@ def palette_of(standings: list[Standing]) -> plots.Palette:
 
 def chapter_of(standing: Standing, palette: plots.Palette) -> Chapter:
     ablated = {model: cut for model in standing.models if (cut := standing.ablations(model))}
-    swept = {model: list(cut) for model in standing.models if (cut := standing.alphas(model))}
+    swept = {model: list(alphas) for model in standing.models if (alphas := standing.alphas(model))}
     topics = [
         _topic(
             "Intervals and tests",
             "how far the scores can be trusted",
             comparisons.uncertainty(standing),
-            comparisons.against_papers_model(standing),
+            comparisons.tests(standing, "models", PAPERS_MODEL, standing.models),
         ),
         _topic(
             "Kinds of query",
@@ -64,12 +73,12 @@ def chapter_of(standing: Standing, palette: plots.Palette) -> Chapter:
         _topic(
             "Ablations",
             "each model with a part taken out",
-            *(comparisons.variants(standing, model, cut, "Ablations") for model, cut in ablated.items()),
+            *_variant_tables(standing, "ablations", ablated),
         ),
         _topic(
             "Fixed α against adaptive β",
             "in the reward only",
-            *(comparisons.variants(standing, model, cut, "Fixed alphas") for model, cut in swept.items()),
+            *_variant_tables(standing, "alphas", swept),
             *(plots.fixed_alpha(standing, model) for model in swept),
         ),
         _topic(
@@ -81,7 +90,7 @@ def chapter_of(standing: Standing, palette: plots.Palette) -> Chapter:
         ),
         _topic(
             "Training",
-            "learning curves and cost",
+            "cost, and learning curves where a model has them",
             details.cost(standing),
             plots.learning_curves(standing, palette),
         ),

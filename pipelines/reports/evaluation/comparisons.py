@@ -7,13 +7,9 @@ from ..formats import count, listing
 from ..tables import Cell, Content, ReportTable
 from .cells import highest_in_bold, metric_title, p_value, score, with_interval, with_sd
 from .findings import verdict
-from .standing import BASELINE, PAPERS_MODEL, Standing
+from .standing import BASELINE, Standing
 
 Columns = dict[str, Sequence[Content]]
-
-
-def _table(name: str, caption: str, columns: Columns, note: str = "") -> ReportTable:
-    return ReportTable(name, caption, list(columns), list(zip(*columns.values(), strict=True)), note)
 
 
 def _mean(standing: Standing, model: str, metric: str) -> Cell:
@@ -57,7 +53,7 @@ def overview(standings: list[Standing]) -> ReportTable:
         scores = [with_interval(row, "mrr") if row else Cell.of(None) for row in cells]
         columns[standing.cohort.title] = highest_in_bold(scores)
     sizes = listing([count(standing.patients) for standing in standings])
-    return _table(
+    return ReportTable.of_columns(
         f"{standings[0].setting}-overview",
         f"Test MRR × 100 by cohort, {standings[0].scope}.",
         columns,
@@ -68,7 +64,7 @@ def overview(standings: list[Standing]) -> ReportTable:
 def scores(standing: Standing) -> ReportTable:
     models = standing.models
     against = _against(standing, models, BASELINE)
-    return _table(
+    return ReportTable.of_columns(
         standing.name("scores"),
         standing.caption("Test scores × 100"),
         _metrics(standing, models, RANK_METRICS) | against,
@@ -77,12 +73,13 @@ def scores(standing: Standing) -> ReportTable:
 
 
 def top_lists(standing: Standing) -> ReportTable:
-    return _table(
+    models = [name for model in standing.models for name in (model, *standing.ablations(model))]
+    return ReportTable.of_columns(
         standing.name("top-lists"),
         standing.caption("Precision and accuracy × 100 of the top k, on test"),
-        _metrics(standing, list(standing.overall), LIST_METRICS),
+        _metrics(standing, models, LIST_METRICS),
         "Precision: a list's hits over the lesser of k and its true answers, averaged. "
-        f"Accuracy: all hits over all true answers. {_seeds_note(standing, list(standing.overall))}",
+        f"Accuracy: all hits over all true answers. {_seeds_note(standing, models)}",
     )
 
 
@@ -96,39 +93,32 @@ def uncertainty(standing: Standing) -> ReportTable:
     over_seeds = [standing.rows(COMPARISON, model=model, metric="mrr")[0] for model in models]
     if any(row["seeds"] > 1 for row in over_seeds):
         columns["Test, 95% over seeds"] = [with_interval(row, "mean") for row in over_seeds]
-    return _table(standing.name("uncertainty"), standing.caption("MRR × 100 with its intervals"), columns)
-
-
-def _tests(standing: Standing, models: list[str], reference: str) -> Columns:
-    contrasts = [standing.contrast(model, reference) for model in models]
-    columns = _against(standing, models, reference)
-    if any(row and row["shared_seeds"] > 1 for row in contrasts):
-        columns["Seeds ahead"] = [
-            f"{row['seeds_ahead']} of {row['shared_seeds']}" if row else None for row in contrasts
-        ]
-        columns["Pooled paired t test, P"] = [
-            p_value(row["pooled_t_p"]) if row else None for row in contrasts
-        ]
-    return columns
-
-
-def against_papers_model(standing: Standing) -> ReportTable | None:
-    rivals = [model for model in standing.models if model != PAPERS_MODEL]
-    if PAPERS_MODEL not in standing.overall or not rivals:
-        return None
-    return _table(
-        standing.name("tests"),
-        standing.caption(f"Each model against {PAPERS_MODEL}, on test"),
-        {"Model": rivals} | _tests(standing, rivals, PAPERS_MODEL),
-        _paired_note(standing),
+    return ReportTable.of_columns(
+        standing.name("uncertainty"), standing.caption("MRR × 100 with its intervals"), columns
     )
 
 
-def variants(standing: Standing, model: str, cut: list[str], topic: str) -> ReportTable:
+def variants(standing: Standing, topic: str, model: str, cut: list[str]) -> ReportTable:
     models = [model, *cut]
-    return _table(
-        standing.name(f"{topic.lower().replace(' ', '-')}-{model}"),
-        standing.caption(f"{topic} of {model}: test scores × 100"),
-        _metrics(standing, models, RANK_METRICS) | _tests(standing, models, model),
-        f"{_seeds_note(standing, models)} {_paired_note(standing)}",
+    return ReportTable.of_columns(
+        standing.name(f"{topic}-{model}"),
+        standing.caption(f"Test scores × 100 of {model} and its {topic}"),
+        _metrics(standing, models, RANK_METRICS),
+        _seeds_note(standing, models),
     )
+
+
+def tests(standing: Standing, topic: str, reference: str, models: list[str]) -> ReportTable | None:
+    """Each of `models` against `reference`."""
+    contrasts = [row for model in models if (row := standing.contrast(model, reference))]
+    if not contrasts:
+        return None
+    models = [row["model"] for row in contrasts]
+    columns: Columns = {"Model": models, **_against(standing, models, reference)}
+    note = _paired_note(standing)
+    if any(row["shared_seeds"] > 1 for row in contrasts):
+        columns["Seeds ahead"] = [f"{row['seeds_ahead']} of {row['shared_seeds']}" for row in contrasts]
+        columns["Pooled paired t test, P"] = [p_value(row["pooled_t_p"]) for row in contrasts]
+        note += " The pooled t test is the RL4TKGR paper's. It overstates certainty, and decides no verdict."
+    caption = standing.caption(f"The {topic} against {reference}, on test")
+    return ReportTable.of_columns(standing.name(f"{topic}-against-{reference}"), caption, columns, note)

@@ -1,16 +1,18 @@
 """The tables that look inside a score: subsets of the queries, calibration, beta and cost."""
 
+import math
 from statistics import fmean
 
 from ....schemas.cohorts import FEWEST_HELD_OUT_PATIENTS
 from ....schemas.results import BETA_BY_VISIT, BREAKDOWN, CALIBRATION
-from ..formats import duration
+from ..formats import count, duration
 from ..naming import FEWEST_PATIENTS_TO_NAME
 from ..tables import Cell, Content, ReportTable
 from .cells import highest_in_bold, score, with_interval, with_sd
 from .standing import Row, Standing
 
-_ASPECTS = {"relation": "Relation", "answer": "Answer", "history": "Earlier visits"}
+_ASPECTS = {"relation": "Relation", "answer": "Answer", "history": "Number of earlier visits"}
+_MOST_SUBSETS_ACROSS = 5
 
 
 def subsets(standing: Standing, aspect: str) -> dict[str, dict[str, Row]]:
@@ -28,21 +30,22 @@ def by_subset(standing: Standing, aspect: str) -> ReportTable | None:
     if all(row["queries"] == standing.queries for rows in found.values() for row in rows.values()):
         return None
     models, title = standing.models, _ASPECTS[aspect]
-    return ReportTable(
-        standing.name(f"by-{aspect}"),
-        standing.caption(f"Test MRR × 100 by {title.lower()}, with 95% intervals over {standing.unit}s"),
-        [title, f"{standing.unit.capitalize()}s", "Queries", *models],
-        [
-            [
-                subset,
-                rows[models[0]]["patients"],
-                rows[models[0]]["queries"],
-                *highest_in_bold([with_interval(rows[model], "mrr") for model in models]),
-            ]
-            for subset, rows in found.items()
-        ],
-        stacked=True,
+    name = standing.name(f"by-{aspect}")
+    caption = standing.caption(f"Test MRR × 100 by {title.lower()}, with 95% intervals over {standing.unit}s")
+    scores = {
+        subset: highest_in_bold([with_interval(rows[model], "mrr") for model in models])
+        for subset, rows in found.items()
+    }
+    sizes = {subset: rows[models[0]] for subset, rows in found.items()}
+    if len(found) > _MOST_SUBSETS_ACROSS:
+        down = [[subset, sizes[subset]["queries"], *scores[subset]] for subset in found]
+        return ReportTable(name, caption, [title, "Queries", *models], down, stacked=True)
+    note = "; ".join(
+        f"{count(row['queries'], 'query', 'queries')} of {count(row['patients'], standing.unit)}"
+        for row in sizes.values()
     )
+    across = list(zip(models, *scores.values(), strict=True))
+    return ReportTable(name, caption, ["Model", *found], across, f"From the left: {note}.")
 
 
 def calibration(standing: Standing) -> ReportTable | None:
@@ -84,7 +87,7 @@ def masked(standing: Standing) -> ReportTable | None:
         ]
         for model in standing.models
         for subset, by_model in groups.items()
-        if (row := by_model[model])["mrr_without_history"] >= 0
+        if not math.isnan((row := by_model[model])["mrr_without_history"])
     ]
     table = ReportTable(
         standing.name("history-masked"),
@@ -127,7 +130,8 @@ def cost(standing: Standing) -> ReportTable | None:
     def seconds(values: list[float]) -> Cell:
         return Cell(duration(fmean(values)), fmean(values))
 
-    trained = {model: cards for model in standing.overall if (cards := standing.cards(model))}
+    models = [name for model in standing.models for name in (model, *standing.variants(model))]
+    trained = {model: cards for model in models if (cards := standing.cards(model))}
     table = ReportTable(
         standing.name("cost"),
         standing.caption("Cost of one run"),
@@ -143,6 +147,6 @@ def cost(standing: Standing) -> ReportTable | None:
             ]
             for model, cards in trained.items()
         ],
-        "Means over seeds, by the wall clock of the machine that ran them. The CSV file has seconds.",
+        "Means over seeds, by the wall clock of the machine that ran them.",
     )
     return table if trained else None

@@ -42,9 +42,10 @@ def _intervals(
 
 
 def gains(standing: Standing) -> Figure | None:
-    rows = [row for model in standing.models if (row := standing.contrast(model))]
-    if not rows:
+    if BASELINE not in standing.models or len(standing.models) == 1:
         return None
+    itself = {"model": BASELINE, "difference": 0, "ci_low": 0, "ci_high": 0}
+    rows = [standing.contrast(model) or itself for model in standing.models]
     caption = f"Difference from {BASELINE} on test, with 95% intervals over {standing.unit}s"
     x_label = f"MRR × 100, less that of {BASELINE}"
     return _intervals(
@@ -139,5 +140,7 @@ def learning_curves(standing: Standing, palette: Palette) -> Figure | None:
         level = 100 * standing.overall[BASELINE]["valid_mrr"]
         last = max(line.x[-1] for line in series)
         series.append(Line(BASELINE, [0, last], [level, level], colour=GREY, dashed=True))
-    caption = standing.caption("Learning curves of each model's first seed")
+    caption = standing.caption(
+        "Learning curves of each model's first seed; a walker validates on a narrow beam"
+    )
     return lines(standing.name("learning"), caption, series, "Epoch", "Validation MRR × 100")

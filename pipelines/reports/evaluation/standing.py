@@ -78,14 +78,14 @@ class Standing:
 
     def ablations(self, model: str) -> list[str]:
         alphas = self.alphas(model)
-        return [name for name in self._variants(model) if name not in alphas]
+        return [name for name in self.variants(model) if name not in alphas]
 
     def alphas(self, model: str) -> dict[str, float]:
         """The variants whose reward has a fixed alpha, from the lowest."""
-        found = {name: re.search(r"-alpha-([\d.]+)$", name) for name in sorted(self._variants(model))}
+        found = {name: re.search(r"-alpha-([\d.]+)$", name) for name in sorted(self.variants(model))}
         return {name: float(match[1]) for name, match in found.items() if match}
 
-    def _variants(self, model: str) -> list[str]:
+    def variants(self, model: str) -> list[str]:
         return [name for name in CATALOGUE if name in self.overall and _parent(name) == model]
 
     @cached_property
