@@ -15,8 +15,8 @@ REMEMBERED = 2**17
 
 
 def lexicon(own: Cues) -> Cues:
-    return Cues.model_construct(
-        **{name: [*words, *map(fold, getattr(own, name))] for name, words in _built_in().items()}
+    return own.model_copy(
+        update={name: [*words, *map(fold, getattr(own, name))] for name, words in _built_in().items()}
     )
 
 

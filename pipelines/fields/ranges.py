@@ -49,7 +49,7 @@ def read_range(text: str) -> Range | None:
     if len(between) + len(beyond) != 1:
         return None
     if beyond:
-        return read_value(*beyond[0], commas)
+        return read_value(beyond[0][0], beyond[0][1], commas)
     low, high = (_amount(end, commas) for end in between[0])
     return Range(low, high) if low is not None and high is not None and low <= high else None
 
