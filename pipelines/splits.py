@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..schemas.cohorts import ALL, GIVEN, Cohort, CohortDesign, reason_not_to_train
+from ..schemas.cohorts import ALL, GIVEN, Cohort, CohortDesign, reason_not_to_score, reason_not_to_train
 from ..schemas.errors import UserError
 from ..schemas.store.manifest import Summary
 from ..schemas.study import Study
@@ -114,7 +114,8 @@ def write_split(study: Study, cohort: str, output: Path, staging: Path) -> Summa
         known_today=study.known_today_among(relations),
         patients=patients,
         facts=facts,
-        not_trained_because=reason_not_to_train(patients_asked),
+        not_trained_because=reason_not_to_train(patients_asked, study.train_unscored),
+        not_scored_because=reason_not_to_score(patients_asked),
     ).write(staging)
     return {"patients": members, "lost": dict(lost)}
 

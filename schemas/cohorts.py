@@ -49,6 +49,8 @@ class CohortDesign(Section):
     at_least: bool = False
     """Cohort N takes the patients with N or more visits, cut to their first N."""
     split_seed: int = 0
+    train_unscored: bool = False
+    """Train a cohort that is too small to score, for `predict` alone."""
     calendar_cutoff: date | None = None
     """Every training visit lies before this day, and every scored visit on or after it."""
     targets: Many[AnyCase[str]] | None = Field(default=None, min_length=1)
@@ -83,14 +85,21 @@ def _require_relations(key: str, named: list[str], relations: list[str]) -> None
             raise UserError(f"'{key}' names '{name}', but the records hold no fact of that relation.{fix}")
 
 
-def reason_not_to_train(patients_asked: dict[Split, int]) -> str | None:
+def reason_not_to_score(
+    patients_asked: dict[Split, int], fewest: int = FEWEST_HELD_OUT_PATIENTS
+) -> str | None:
     """`patients_asked` counts the patients who have a target fact to predict."""
     valid, test = patients_asked["valid"], patients_asked["test"]
-    if min(valid, test) < FEWEST_HELD_OUT_PATIENTS:
+    if min(valid, test) < fewest:
         return (
-            f"too few patients to score: {valid} in validation and {test} in test, "
-            f"where each needs {FEWEST_HELD_OUT_PATIENTS}"
+            f"too few patients to score: {valid} in validation and {test} in test, where each needs {fewest}"
         )
+    return None
+
+
+def reason_not_to_train(patients_asked: dict[Split, int], train_unscored: bool = False) -> str | None:
+    if reason := reason_not_to_score(patients_asked, 1 if train_unscored else FEWEST_HELD_OUT_PATIENTS):
+        return reason
     if not patients_asked["train"]:
         return "no training visit has both a target fact and an earlier visit to predict it from"
     return None
@@ -110,6 +119,7 @@ class Cohort(BaseModel):
     patients: dict[Split, int]
     facts: dict[Split, int]
     not_trained_because: str | None = None
+    not_scored_because: str | None = None
 
     @property
     def kind(self) -> CohortKind:

@@ -34,7 +34,10 @@ class Plan(BaseModel):
             for key in keys
             if not obstacles[key]
         ]
-        return cls(runs=runs, left_out=list(dict.fromkeys(filter(None, obstacles.values()))))
+        unscored = (
+            cohort.not_scored_because and f"{cohort.title} is trained, but has {cohort.not_scored_because}."
+        )
+        return cls(runs=runs, left_out=list(dict.fromkeys(filter(None, [unscored, *obstacles.values()]))))
 
     @classmethod
     def read(cls, split: Path) -> Self:

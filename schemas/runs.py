@@ -7,7 +7,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from .cohorts import cohort_title
-from .tables import OBJECT_ID, RELATION_ID, SPLIT, SUBJECT_ID, VISIT_INDEX, Column, Table
+from .tables import OBJECT_ID, RELATION_ID, SPLIT, SPLIT_ENTITIES, SUBJECT_ID, VISIT_INDEX, Column, Table
 
 Setting = Literal["forecast", "today"]
 TOP_KEPT = 30
@@ -49,6 +49,7 @@ class RunCard(BaseModel):
         (folder / _CARD).write_text(self.model_dump_json(indent=2), encoding="utf-8")
 
 
+VOCABULARY = SPLIT_ENTITIES.moved_to("vocabulary.parquet")
 CURVE = Table(
     "curve.parquet",
     (

@@ -28,10 +28,10 @@ def load_study(name_or_path: str | Path | None = None, records: str | Path | Non
         while choice := keys.pop(key, None):
             if (base := choices.get(str(choice).casefold())) is None:
                 raise UserError(f"{path.name}: '{key}' must be one of: {', '.join(choices)}.")
-            keys = _merge(_read_keys(base), keys)
+            keys = _merge(_inherited_keys(base), keys)
     if records:
         keys["input"] = Path(records).expanduser().resolve()
-    return _validate({"name": path.stem} | keys, path)
+    return _validate({"name": path.stem} | _without_empty(keys), path)
 
 
 def locate_study(name_or_path: str | Path) -> str:
@@ -45,6 +45,12 @@ def locate_study(name_or_path: str | Path) -> str:
             f"Give the path of a study file, or one of: {', '.join(BUILT_IN)}."
         )
     return str(path.resolve())
+
+
+def _inherited_keys(base: Path) -> dict[str, Any]:
+    """Its synonym table lies beside it, and not beside the study that extends it."""
+    keys = _read_keys(base)
+    return keys | {"synonyms": base.parent / keys["synonyms"]} if "synonyms" in keys else keys
 
 
 def _merge(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -65,7 +71,10 @@ def _read_keys(path: Path) -> dict[str, Any]:
         keys = _PlainValues(path).of(root) if root else None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(f"{path.name}{line}: not valid YAML ({error.problem}).") from None
+        raise UserError(
+            f"{path.name}{line}: not valid YAML ({error.problem}). Indent with plain spaces, and put "
+            "quotes around a value that holds a colon or starts with a bracket."
+        ) from None
     except (yaml.YAMLError, UnicodeError, RecursionError):
         raise UserError(f"{path.name} cannot be read as YAML text. Save it as UTF-8.") from None
     if not isinstance(keys, dict):
@@ -108,7 +117,7 @@ def _without_empty(value: Any) -> Any:
 def _validate(keys: dict[str, Any], path: Path) -> Study:
     within: tuple[str, ...] = ()
     try:
-        study = Study.model_validate(_without_empty(keys), context={"folder": path.parent})
+        study = Study.model_validate(keys, context={"folder": path.parent})
         for model in study.training:
             within = ("training", model)
             study.hyperparameters(model)
@@ -125,6 +134,8 @@ def _describe(problem: ErrorDetails, within: tuple[str, ...]) -> str:
         return f"'{key}' is not a study key.{hint or ' Remove it.'}"
     if problem["type"] == "missing":
         return f"'{key}' is missing. Add it."
+    if problem["type"].startswith("date_"):
+        return f"'{key}' must be a day, written as 2020-03-14."
     reason = problem["msg"].removeprefix("Value error, ").removesuffix(".")
     return (f"'{key}': " if key else "") + reason + ("" if reason.endswith("?") else ".")
 

@@ -6,6 +6,7 @@ from ...pipelines.export.meds import write_meds_export
 from ...pipelines.export.text import write_text_export
 from ...pipelines.reports.evaluation import write_evaluation_report
 from ...pipelines.results.evaluation import write_evaluation
+from ...schemas.cohorts import Cohort
 from ...schemas.runs import RunKey
 from ...schemas.store.artifact import Artifact, Produced
 from .build import GRAPH_STAGES
@@ -58,7 +59,9 @@ def unfinished_runs(workspace: Workspace) -> list[str]:
 
 
 def current_runs(workspace: Workspace) -> list[RunKey]:
-    trained = [job.key for job, done in planned_jobs(workspace).items() if done]
+    """Those of today's splits, settings and code, on a cohort that is large enough to score."""
+    jobs = [job for job, done in planned_jobs(workspace).items() if done]
+    trained = [job.key for job in jobs if not Cohort.read(job.split.folder).not_scored_because]
     return trained + rank_external_scores(workspace.study, workspace.output)
 
 

@@ -19,7 +19,10 @@ CHECKS = Table(
         Column("check", pa.string(), "The check's name"),
         Column("status", pa.string(), "pass, warn, or fail, which stops the run"),
         Column("failed", pa.int64(), "How many offend"),
-        Column("total", pa.int64(), "How many were looked at"),
+        Column("total", pa.int64(), "How many were looked at; 0 where the check does not apply"),
+        Column("threshold", pa.float64(), "The largest share of offenders that passes"),
+        Column("category", pa.string(), "conformance, completeness or plausibility"),
+        Column("scope", pa.string(), "Where each source or relation is judged apart, the worst of them"),
     ),
 )
 
@@ -29,6 +32,9 @@ class Outcome(NamedTuple):
     status: Status
     failed: int
     total: int
+    threshold: float
+    category: Category
+    scope: str | None
 
 
 @dataclass(frozen=True)
@@ -36,17 +42,30 @@ class Check:
     name: str
     category: Category
     description: str
+    """What should hold."""
     remedy: str
     query: str
-    """Gives one row: how many offend, and how many were looked at."""
+    """Gives how many offend and how many were looked at; or that per scope, with the scope's name third."""
     threshold: float = 0
     """The largest share of offenders that passes."""
     blocking: bool = False
+    fault: str = "A fault in the graph's structure"
+    """A heading for the offenders."""
+    unit: str = ""
+    """What is counted, in the singular."""
 
     def run(self, database: Database) -> Outcome:
-        failed, total = (int(count or 0) for count in database.run(self.query).fetchall()[0])
-        passed = failed <= self.threshold * total
-        return Outcome(self.name, "pass" if passed else "fail" if self.blocking else "warn", failed, total)
+        rows = database.run(self.query).fetchall()
+        scopes = [(int(failed or 0), int(total or 0), *scope, None)[:3] for failed, total, *scope in rows]
+        failed, total, scope = max(scopes, key=_how_bad, default=(0, 0, None))
+        passed = failed / max(total, 1) <= self.threshold
+        status: Status = "pass" if passed else "fail" if self.blocking else "warn"
+        return Outcome(self.name, status, failed, total, self.threshold, self.category, scope)
+
+
+def _how_bad(counts: tuple[int, int, str | None]) -> tuple[float, int, str]:
+    failed, total, scope = counts
+    return failed / max(total, 1), total, scope or ""
 
 
 def write_outcomes(table: Table, folder: Path, outcomes: Iterable[Outcome]) -> None:

@@ -14,12 +14,12 @@ import pytest
 from distributed import LocalCluster
 
 from cgtkg.assets.workflows import publish
-from cgtkg.assets.workflows.experiment import train_family
+from cgtkg.assets.workflows.experiment import left_out, train_family
 from cgtkg.assets.workflows.verify import verify
 from cgtkg.model import run as run_module
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.store.lineage import write_lineage
-from support.application import REPOSITORY, built_splits, metrics
+from support.application import REPOSITORY, built_splits, clinic_rows, metrics
 
 STUDY = """
 cohorts: [4]
@@ -128,3 +128,12 @@ def test_a_scheduler_address_that_dask_cannot_use_is_a_plain_error(tmp_path):
     workspace = built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]\nscheduler: ftp://127.0.0.1:1")
     with pytest.raises(UserError, match="No Dask scheduler"):
         train_and_score(workspace)
+
+
+def test_a_cohort_too_small_to_score_can_be_trained_for_predict_alone(tmp_path):
+    workspace = built_splits(
+        tmp_path, "cohorts: [4]\nmodels: [recurrence]\ntrain_unscored: true", clinic_rows(8)
+    )
+    assert "runs to train 1" in train_and_score(workspace)
+    assert metrics(workspace.output).empty
+    assert "too few patients to score" in left_out(workspace)[0]
