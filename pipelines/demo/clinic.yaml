@@ -325,7 +325,3 @@ panels:
       CA19-9: 0 37 U/mL
       CA72-4: 0 6.9 U/mL
       CA125: 0 35 U/mL
-  呼气试验:
-    share: 0.35
-    indicators:
-      碳13呼气试验: 0 4 DOB

@@ -11,7 +11,7 @@ from pyarrow import csv
 from . import wording
 from .clinic import Clinic, load_clinic
 from .course import FEWEST_DAYS_BETWEEN_VISITS, Numbers, Visits, simulate
-from .labs import lab_results
+from .labs import breath_test, lab_results
 
 FEWEST_WITH_FOUR_VISITS = 40
 """However small the scale, CG-TKG-4 has enough patients to train."""
@@ -71,6 +71,7 @@ def _tables(clinic: Clinic, visits: Visits, first: int, random: np.random.Genera
         "主诉": wording.chief_complaint(visits, random),
         "现病史": wording.present_illness(clinic, visits, random),
         "舌脉": wording.tongue_and_pulse(visits),
+        "辅助检查": breath_test(visits, random),
         "胃镜所见": pc.if_else(examined, wording.listed(*visits.recorded["endoscopy"], "，"), ""),
         "西医诊断": wording.diagnoses(visits, random),
         "中医证候": wording.listed(*visits.recorded["syndromes"], "、"),

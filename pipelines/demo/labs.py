@@ -9,6 +9,7 @@ from .course import Flags, Numbers, Visits
 from .wording import picked
 
 _STRAYS_BY_CHANCE = 0.02
+_HAS_BREATH_TEST = 0.35
 
 
 def lab_results(
@@ -29,6 +30,14 @@ def lab_results(
     order = np.argsort(visit, kind="stable")
     table = pa.concat_tables(tables).take(order)
     return visit[order], {header: table[header].combine_chunks() for header in table.column_names}
+
+
+def breath_test(visits: Visits, random: np.random.Generator) -> pa.Array:
+    """The one result that the doctor types into the note, without its range."""
+    high = _strays(visits, "碳13呼气试验↑", random)
+    value, _ = _measured(["0", "4"], high, np.zeros_like(high), random)
+    text = pc.binary_join_element_wise("碳13呼气试验", value, "DOB", " ")
+    return pc.if_else(random.random(len(visits)) < _HAS_BREATH_TEST, text, "")
 
 
 def _strays(visits: Visits, term: str, random: np.random.Generator) -> Flags:

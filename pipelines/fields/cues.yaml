@@ -254,7 +254,7 @@ results: >
 
 # Units without a slash; those with one need no list
 lab_units: >
-  %, fl, pg, g, mg, ng, mmol, umol, μmol, mmhg, kpa, s, sec, mm, u, iu, dpm, dob, mg%, g%, 秒, 克, 单位, 个
+  %, fl, pg, g, mg, ng, mmol, umol, μmol, mmhg, kpa, s, sec, mm, u, iu, dpm, dob, mg%, g%, °c, 秒, 克, 单位, 个
 
 # How much of an item there is: 轻度萎缩 gives `萎缩: 轻度`
 grades: >

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Literal
 
-from .names import plain
+from .names import plain, without_markup
 
 Identifier = Literal["phone", "resident_id", "ssn", "email"]
 
@@ -60,7 +60,8 @@ _WEIGHTS = [pow(2, 17 - place, 11) for place in range(18)]
 
 def find_identifier(text: str) -> Identifier | None:
     """The kind of an identifier anywhere in a cell of free text."""
-    return next((kind for kind, _ in _identifiers(_evened(text))), None)
+    readings = dict.fromkeys((text, without_markup(text)))
+    return next((kind for reading in readings for kind, _ in _identifiers(_evened(reading))), None)
 
 
 def is_identifier(text: str) -> Identifier | None:

@@ -10,6 +10,7 @@ from .lexicon import REMEMBERED, any_of, compiled
 from .names import HAN, fold, tidy
 from .ranges import AMOUNT, COMPARISON, DASH, Range, has_decimal_comma, read_range, read_value
 from .splitting import COMMA, FULL_STOP, Splitter, prose
+from .values import read_number
 
 UNGRADED = "measured"
 """The level of a number that has neither a range nor a flag."""
@@ -28,7 +29,10 @@ _VALUE_START = (
     rf"(?:(?<=[ :=])|(?<={HAN})|(?<=\))|(?=[<>≤≥])|(?<=[a-z])(?=\d+\.\d|\d+[a-zμ]{{1,4}}/|\d+ ?\([\d<>]))"
     r"(?!(?:(?<=ca )|(?<=抗原))(?:125|199|153|724|242|50)(?![\d.]))"
 )
-_LINKING_WORDS = compiled(r"(?:[ :=]|为|\b(?:is|was|of)){1,4}$")
+_SPACE_IN_THOUSANDS = re.compile(r"(?<=\d)[ '](?=\d{3}(?!\d))")
+_ROUGHLY = compiled(r"^(?:about|approx\.?|ca\.|[~≈=约]) ?")
+_OTHER_UNIT = compiled(r"(?<=\d) ?[a-zμ°*][a-zμ°*/^\d ]{0,15}$")
+_LINKING_WORDS = compiled(r"(?:[ :=]|[为约]|\b(?:is|was|of|about)){1,4}$")
 
 
 class LabReader:
@@ -68,11 +72,16 @@ class LabReader:
         level = self._levels.get(fold(flag))
         if not indicator or (not level and (not value or fold(value) in self._empty)):
             return None
-        if not level and (result := self._cell.fullmatch(value)):
-            level = self._level(indicator, result, reference)
+        if not level and (result := self._result_in(value)):
+            level = self._level(indicator, result, _SPACE_IN_THOUSANDS.sub("", tidy(reference)))
         if level == UNGRADED and fold(flag) in ("abnormal", "异常", "a"):
             level = "abnormal"
         return described(indicator, level or value)
+
+    def _result_in(self, value: str) -> re.Match[str] | None:
+        value = _ROUGHLY.sub("", value)
+        value = value if read_number(value) is None else _SPACE_IN_THOUSANDS.sub("", value)
+        return self._cell.fullmatch(value) or self._cell.fullmatch(_OTHER_UNIT.sub("", value))
 
     def _phrase(self, phrase: str) -> list[Finding]:
         phrase = self._heading.sub("", phrase)

@@ -1,5 +1,6 @@
 """One spelling for names that differ only in case, width or spacing."""
 
+import html
 import re
 import unicodedata
 
@@ -7,6 +8,16 @@ HAN = "[\u3400-\u9fff]"
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b-\u200f\u2060\ufeff]")
 _SPACE_BESIDE_HAN = re.compile(f" (?:(?<={HAN} )|(?<!: )(?={HAN}))")
+_TAG = re.compile(
+    r"</?(?:(br|p|div|li|tr|td)|b|i|u|em|strong|span|font|sub|sup|ul|ol)(?: [a-z-]+=[^<>]{0,300})? ?/?>", re.I
+)
+_CHARACTER_REFERENCE = re.compile(r"&#?\w{2,8};")
+
+
+def without_markup(text: str) -> str:
+    """Without the formatting that a rich-text editor leaves in a note. Any other tag stays text."""
+    text = _TAG.sub(lambda tag: "\n" if tag[1] else "", text)
+    return _CHARACTER_REFERENCE.sub(lambda reference: html.unescape(reference[0]), text)
 
 
 def plain(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .names import HAN, plain, tidy
+from .names import HAN, plain, tidy, without_markup
 
 # Each pattern starts with its mark and only then looks behind, which lets the search skip from mark to mark
 BRACKETED = r"[(\[【][^()\[\]【】\n]{0,200}[)\]】]"
@@ -47,6 +47,7 @@ class Splitter:
 
 def prose(text: str) -> str:
     """A cell ready for cutting: ordinary width, single spaces, and `;` in place of a list's numbering."""
+    text = without_markup(text)
     # A full-width comma is never a decimal comma, and the space keeps it from becoming one
     text = _CIRCLED_NUMBER.sub(";", text).replace("，", ", ").replace("\r", "\n").replace("\t", " ")
     text = _BULLET.sub("\n", "\n" + _BLANKS.sub(" ", plain(text)))

@@ -14,6 +14,7 @@ sources:
     visit_date: 就诊日期
     facts:
       symptom: {text: [主诉, 现病史, 舌脉]}
+      lab_result: {text: 辅助检查}
       endoscopy: {text: 胃镜所见}
       diagnosis: {text: 西医诊断}
       syndrome: {list: 中医证候}
@@ -31,5 +32,8 @@ sources:
     attach: {to: previous, within_days: 7}
     facts:
       pathology: {text: 病理诊断}
+
+reference_ranges:
+  碳13呼气试验: <4
 
 targets: [diagnosis, syndrome, medication]

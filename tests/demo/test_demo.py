@@ -2,11 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cgtkg.assets.workflows import build
+from cgtkg.assets.workflows.workspace import Workspace
 from cgtkg.pipelines.demo import wording, write_export
 from cgtkg.pipelines.demo.clinic import load_clinic
 from cgtkg.pipelines.demo.course import simulate
 from cgtkg.pipelines.demo.export import visit_counts
 from cgtkg.pipelines.fields import find_identifier
+from cgtkg.schemas.cohorts import Cohort
+from cgtkg.schemas.store.folder import hold
+from cgtkg.schemas.tables import ENTITIES, QUADRUPLES, VISITS
 from support.wording import RULES
 
 CLINIC = load_clinic()
@@ -48,6 +53,21 @@ def test_slips_touch_only_patients_who_came_once(tmp_path):
     days = rows[~undated].groupby("患者编号")["就诊日期"].nunique()
     assert sorted(days) == sorted(visit_counts(CLINIC, 0.02))
     assert set(days[rows["患者编号"][undated | planted]]) == {1}
+
+
+def test_a_small_clinic_builds_to_its_own_shape(tmp_path):
+    write_export(tmp_path / "export", 0.02)
+    workspace = Workspace.open("demo", tmp_path / "export", tmp_path / "out")
+    with hold(workspace.output):
+        build.build_graph(workspace.study, workspace.output)
+        build.build_splits(workspace)
+    visits = VISITS.read(workspace.output).to_pandas().groupby("subject_id").size()
+    assert sorted(visits) == sorted(visit_counts(CLINIC, 0.02))
+    assert 65 < len(QUADRUPLES.read(workspace.output)) / visits.sum() < 75
+    assert Cohort.read(workspace.output / "splits" / "CG-TKG-4").not_trained_because is None
+    names = set(ENTITIES.read(workspace.output)["name"].to_pylist())
+    assert {"碳13呼气试验: high", "NA: normal", "萎缩: 轻度", "苔薄白"} <= names
+    assert not [name for name in names if find_identifier(name) or "上方" in name or "measured" in name]
 
 
 def test_the_prescriptions_read_back_as_simulated(visits):

@@ -39,7 +39,14 @@ def test_an_identifier_is_found_alone_and_amid_text(kind, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["电话88886666", "Tel: 2025550143", "SSN 078051120", "身份证号110105491231002", "张三@example.com"],
+    [
+        "电话88886666",
+        "Tel: 2025550143",
+        "SSN 078051120",
+        "138<b>0013</b>8000",
+        "身份证号110105491231002",
+        "张三@example.com",
+    ],
 )
 def test_a_label_or_domain_gives_away_other_forms(text):
     assert find_identifier(text)

@@ -304,6 +304,11 @@ def test_a_report_becomes_items_with_descriptors(text, reading):
     assert brief(RULES.examination(text)) == reading
 
 
+def test_an_editors_formatting_is_dropped_and_other_tags_stay_text():
+    text = '<p class="a"><b>no heartburn or nausea</b>&nbsp;</p>cough<br/><script>; =1+1'
+    assert brief(RULES.findings(text)) == "-heartburn | -nausea | cough | <script> | =1+1"
+
+
 def test_each_status_and_part_has_its_relation():
     findings = RULES.findings("胃痛，无反酸，胃癌待排，父亲胃癌，脉弦")
     relations = [finding.relation("symptom") for finding in findings]
