@@ -13,10 +13,25 @@ from .edges import NO_EDGE, Actions, Edges, Place
 
 State = tuple[Tensor, ...]
 """What a policy remembers, a row per walk."""
-Policy = Callable[[State, Place, Actions], tuple[State, Tensor]]
-"""From the state before the last hop, that hop and the next actions: the new state and their chances."""
 
 PATHS_SHOWN = 3
+
+
+class Step(NamedTuple):
+    """A policy's state on arriving somewhere, and what it would do there."""
+
+    state: State
+    weights: Tensor
+    """[walks, channels] Each channel's share of the policy."""
+    channels: Tensor
+    """[walks, channels, actions] Each channel's probabilities."""
+
+    def chances(self) -> Tensor:
+        """[walks, actions] RL4TKGR's equation 8."""
+        return (self.weights[..., None] * self.channels).sum(1)
+
+
+Policy = Callable[[State, Place, Actions], Step]
 
 
 class Walks(NamedTuple):
@@ -87,8 +102,8 @@ def search(
     slot, slots = torch.zeros_like(walks.row), 1
     for hops_left in reversed(range(hops)):
         actions = edges.actions(queries.take(walks.row), walks.place, hops_left)
-        state, chances = policy(walks.state, walks.place, actions)
-        probability = so_far[:, None] * chances
+        step = policy(walks.state, walks.place, actions)
+        probability = so_far[:, None] * step.chances()
         if not hops_left:
             break
         width = probability.shape[1]
@@ -102,5 +117,5 @@ def search(
         so_far, cell = best[row, slot], cell[row, slot]
         walk, choice = walk_at[row, cell // width], cell % width
         trail = torch.cat([trail[walk], actions.edge[walk, choice, None]], dim=1)
-        walks = walks._replace(state=state).move(actions, walk, choice)
+        walks = walks._replace(state=step.state).move(actions, walk, choice)
     return Endings(walks.row, trail, actions, probability)

@@ -11,7 +11,7 @@ from ..batches import Batch
 from ..history import Facts, History, Queries
 from ..interface import Mode
 from ..vocabulary import Vocabulary
-from .beam import State
+from .beam import State, Step
 from .edges import Actions, Place
 from .walker import Channel, Walker, among_allowed, answer_at
 
@@ -21,11 +21,6 @@ def dual_reward(frequency: Tensor, alpha: Tensor | float) -> Tensor:
     historical = (frequency > 0) * (1 + frequency)
     nonhistorical = 1.0
     return alpha * historical + (1 - alpha) * nonhistorical
-
-
-def mixture(beta: Tensor, historical: Tensor, nonhistorical: Tensor) -> Tensor:
-    """Equation 8."""
-    return beta * historical + (1 - beta) * nonhistorical
 
 
 class RL4TKGR(Walker[RL4TKGRSettings]):
@@ -64,19 +59,20 @@ class RL4TKGR(Walker[RL4TKGRSettings]):
         blank = torch.zeros_like(nonhistorical)
         return nonhistorical, self.historical.of_query(query), beta, blank, blank
 
-    def step(self, state: State, place: Place, actions: Actions, longest_lag: int) -> tuple[State, Tensor]:
-        def probabilities(*wanted: Tensor) -> tuple[Tensor, ...]:
+    def step(self, state: State, place: Place, actions: Actions, longest_lag: int) -> Step:
+        def probabilities(*wanted: Tensor) -> Tensor:
             by_relation, by_entity = self.embedding.match(torch.stack(wanted, dim=1), actions, longest_lag)
-            return among_allowed(by_relation + by_entity, actions.allowed[:, None]).unbind(1)
+            return among_allowed(by_relation + by_entity, actions)
 
         last_action = self.embedding.action(place)
         nonhistorical = self.nonhistorical(state[0], last_action)  # Equation 7
         if not self.settings.history_encoder:
-            return state, probabilities(nonhistorical)[0]
+            return Step(state, torch.ones_like(nonhistorical[:, :1]), probabilities(nonhistorical))
         _, of_query, beta, path, cell = state
         path, cell = self.lstm(last_action, (path, cell))  # Equations 5 and 6
         historical = self.historical(of_query, path)
-        return (*state[:3], path, cell), mixture(beta, *probabilities(historical, nonhistorical))
+        weights = torch.cat([beta, 1 - beta], dim=1)  # Equation 8
+        return Step((*state[:3], path, cell), weights, probabilities(historical, nonhistorical))
 
     def beta(self, batch: Batch) -> Tensor | None:
         if not self.settings.history_encoder:

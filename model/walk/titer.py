@@ -9,7 +9,7 @@ from ..batches import Asked, Batch
 from ..history import History, Queries
 from ..interface import Mode
 from ..vocabulary import Vocabulary
-from .beam import State
+from .beam import State, Step
 from .edges import Actions, Place
 from .walker import Channel, Walker, among_allowed, answer_at
 
@@ -57,7 +57,7 @@ class TITer(Walker[Walking]):
         of_query = self.policy.of_query(query)
         return of_query, self.gate_of_query(query), torch.zeros_like(of_query), torch.zeros_like(of_query)
 
-    def step(self, state: State, place: Place, actions: Actions, longest_lag: int) -> tuple[State, Tensor]:
+    def step(self, state: State, place: Place, actions: Actions, longest_lag: int) -> Step:
         of_query, gate_of_query, *before = state
         after = self.lstm(self.embedding.action(place), tuple(before))
         stayed = (place.relation == self.edges.stay)[:, None]
@@ -68,4 +68,5 @@ class TITer(Walker[Walking]):
         by_relation, by_entity = self.embedding.match(heads, actions, longest_lag)
         gate = torch.sigmoid(gate_of_query + self.gate_of_path(path) + by_relation[:, 1] + by_entity[:, 1])
         scores = torch.lerp(by_relation[:, 0], by_entity[:, 0], gate)
-        return (of_query, gate_of_query, path, cell), among_allowed(scores, actions.allowed)
+        channel = among_allowed(scores[:, None], actions)
+        return Step((of_query, gate_of_query, path, cell), torch.ones_like(gate_of_query), channel)

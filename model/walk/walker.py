@@ -12,7 +12,7 @@ from ..batches import Asked, Batch
 from ..history import History, Queries
 from ..interface import Mode, Model, Reasons
 from ..vocabulary import Vocabulary
-from .beam import Endings, State, Walks, search
+from .beam import Endings, State, Step, Walks, search
 from .edges import Actions, Edges, Place
 from .embedding import Embedding
 
@@ -36,7 +36,7 @@ class Walker(Model[Settings]):
         """The policy's state before the first hop."""
         raise NotImplementedError
 
-    def step(self, state: State, place: Place, actions: Actions, longest_lag: int) -> tuple[State, Tensor]:
+    def step(self, state: State, place: Place, actions: Actions, longest_lag: int) -> Step:
         """The state on arriving at `place`, and the probabilities of the `actions` there."""
         raise NotImplementedError
 
@@ -64,17 +64,17 @@ class Walker(Model[Settings]):
         log_probability = entropy = torch.zeros((), device=walks.row.device)
         for hops_left in reversed(range(settings.hops)):
             actions = self.edges.actions(batch.queries.take(walks.row), walks.place, hops_left)
-            state, chances = self.step(walks.state, walks.place, actions, batch.last_visit)
-            log_chances = (chances + _TINY).log()
-            entropy = entropy - (chances * log_chances).sum(1).mean() / settings.hops
+            step = self.step(walks.state, walks.place, actions, batch.last_visit)
+            chances = step.chances()
+            entropy = entropy + _entropy(step, actions.allowed) / settings.hops
             if not hops_left:
                 break
             # A query's rollouts share the work of their first hop.
             walk = torch.arange(len(batch) * settings.rollouts, device=chances.device)
             walk = walk // (len(walk) // len(chances))
             choice = _sample(chances.detach()[walk])
-            log_probability = log_probability + log_chances[walk, choice]
-            walks = walks._replace(state=state).move(actions, walk, choice)
+            log_probability = log_probability + chances[walk, choice].log()
+            walks = walks._replace(state=step.state).move(actions, walk, choice)
 
         reward = self.reward(batch, walks.row, actions)
         expected = (chances * reward).sum(1)
@@ -129,14 +129,26 @@ def answer_at(batch: Batch, row: Tensor, node: Tensor) -> tuple[Tensor, Tensor]:
     return answers.take(place) == reached, place
 
 
-def among_allowed(scores: Tensor, allowed: Tensor) -> Tensor:
-    return scores.masked_fill(~allowed, -torch.inf).softmax(-1)
+def among_allowed(scores: Tensor, actions: Actions) -> Tensor:
+    """Probabilities from scores, both [walks, channels, actions]."""
+    return scores.masked_fill(~actions.allowed[:, None], -torch.inf).softmax(2)
 
 
 def _sample(chances: Tensor) -> Tensor:
     """One draw a row. `torch.multinomial` would draw a number for every cell."""
     reach = chances.cumsum(1)
     return torch.searchsorted(reach, (1 - torch.rand_like(reach[:, :1])) * reach[:, -1:]).squeeze(1)
+
+
+def _entropy(step: Step, allowed: Tensor) -> Tensor:
+    """Of each channel by itself: the mixture's could be had from two channels that err in opposite ways.
+
+    Staying put counts as often as there are moves. As one action in fifty it would be pushed aside, and with
+    it the short walks to a patient's own facts.
+    """
+    moves = allowed[:, None, 1:].sum(2).clamp(min=1)
+    each = step.channels[..., 0] * moves.log() - (step.channels * (step.channels + _TINY).log()).sum(2)
+    return (step.weights.detach() * each).sum(1).mean()
 
 
 def _baseline(returns: Tensor) -> Tensor:

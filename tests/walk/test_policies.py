@@ -10,9 +10,8 @@ from cgtkg.model.batches import scoring_batches
 from cgtkg.model.ranking import score
 from cgtkg.model.saving import build_model
 from cgtkg.model.split import read_split
-from cgtkg.model.walk.beam import Walks
+from cgtkg.model.walk.beam import Step, Walks
 from cgtkg.model.walk.edges import Actions
-from cgtkg.model.walk.rl4tkgr import mixture
 from cgtkg.schemas.experiment import Experiment
 from cgtkg.schemas.models import CATALOGUE
 from support.models import CPU, scores_of, trained
@@ -53,7 +52,7 @@ def rewards(model, batch, lags=(1, 1, 1, 1)):
 def first_hop(model, batch, mode="full"):
     walks = Walks.start(batch.queries, model.begin(batch.queries, mode), model.edges.stay)
     actions = model.edges.actions(batch.queries, walks.place, 2)
-    return model.step(walks.state, walks.place, actions, batch.last_visit)[1]
+    return model.step(walks.state, walks.place, actions, batch.last_visit).chances()
 
 
 # The history reward is 1 + 3/3 for "always", 1 + 1/3 for "once" and 0 for "new". "gone" is no answer.
@@ -78,8 +77,8 @@ def test_the_reward_is_equations_1_to_3_and_carries_no_gradient(name, expected, 
 
 
 def test_the_mixture_is_equation_8():
-    mixed = mixture(torch.tensor(0.8), torch.tensor([0.5, 0.5, 0.0]), torch.tensor([0.1, 0.2, 0.7]))
-    assert mixed.tolist() == pytest.approx([0.42, 0.44, 0.14])
+    step = Step((), torch.tensor([[0.8, 0.2]]), torch.tensor([[[0.5, 0.5, 0.0], [0.1, 0.2, 0.7]]]))
+    assert step.chances()[0].tolist() == pytest.approx([0.42, 0.44, 0.14])
 
 
 def test_the_policy_mixes_the_channels_probabilities_by_beta(dataset, batch):

@@ -28,11 +28,12 @@ def every_walk(model, batch, row):
 
     def continued(walks, trail, so_far, hops_left):
         actions = model.edges.actions(batch.queries.take(walks.row), walks.place, hops_left)
-        state, chances = model.step(walks.state, walks.place, actions, batch.last_visit)
+        step = model.step(walks.state, walks.place, actions, batch.last_visit)
+        chances = step.chances()
         for choice in actions.allowed[0].nonzero():
             longer, probability = (*trail, int(actions.edge[0, choice])), so_far * chances[0, choice[0]]
             if hops_left:
-                moved = walks._replace(state=state).move(actions, torch.tensor([0]), choice)
+                moved = walks._replace(state=step.state).move(actions, torch.tensor([0]), choice)
                 yield from continued(moved, longer, probability, hops_left - 1)
             else:
                 reward = model.reward(batch, walks.row, actions)[0, choice[0]]
