@@ -2,14 +2,15 @@
 
 import gzip
 import io
-import os
 import re
+import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -20,10 +21,12 @@ from .limits import check_packing
 
 TABLE_SUFFIX = re.compile(r"\.(csv|tsv|tab|psv|txt|xls[xmb]?|parquet|pq)(\.gz)?$", re.IGNORECASE)
 # Hidden files, Office's lock files and the copies that macOS adds to an archive.
-CLUTTER = (".", "~$", "__MACOSX")
+CLUTTER = (".", "~$", "__MACOSX", "lost+found")
 PAPERWORK = ("readme", "license", "licence", "changelog", "sha256sums", "说明")
 GZIP_START = b"\x1f\x8b"
 ZIP_ENCRYPTED, ZIP_UTF8_NAME = 0x1, 0x800
+
+Archives = Callable[[Path], zipfile.ZipFile]
 
 
 @dataclass(frozen=True)
@@ -32,20 +35,18 @@ class InputFile:
     """Its path below the input, as messages and the quarantine give it."""
     path: Path
     """The file on disk, which may be an archive."""
-    member: str | None = None
+    open_member: Callable[[], IO[bytes]] | None = field(default=None, compare=False)
 
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:
         """The unpacked bytes."""
         with _plain_failures(self.name), ExitStack() as stack:
-            stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
-            if self.member:
-                stream = stack.enter_context(zipfile.ZipFile(stream).open(self.member))
-            if stream.peek(2).startswith(GZIP_START):  # type: ignore[attr-defined]
-                unpacked = _Metered(self, stack.enter_context(gzip.GzipFile(fileobj=stream)))
-            else:
-                unpacked = _Metered(self, stream)
-            yield io.BufferedReader(unpacked)
+            stream: Any = stack.enter_context(
+                self.open_member() if self.open_member else self.path.open("rb")
+            )
+            if stream.peek(2).startswith(GZIP_START):
+                stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
+            yield io.BufferedReader(_Metered(self, stream))
 
     def start(self, size: int) -> bytes:
         with self.open() as stream:
@@ -54,12 +55,11 @@ class InputFile:
     def unpacked(self, scratch: Path) -> Path:
         """A plain file with these bytes, for the formats that are not read from front to back."""
         with _plain_failures(self.name), self.path.open("rb") as stream:
-            if not self.member and stream.read(2) != GZIP_START:
+            if not self.open_member and stream.read(2) != GZIP_START:
                 return self.path
         copy = scratch / "unpacked"
         with self.open() as source, copy.open("wb") as target:
-            while block := source.read(1 << 20):
-                target.write(block)
+            shutil.copyfileobj(source, target)
         return copy
 
 
@@ -106,6 +106,8 @@ def find_files(root: Path | None, patterns: Sequence[str] = (), required: bool =
         return found
     if root.is_file() and len(files) == 1:
         return files
+    if root.name.casefold() in map(str.casefold, patterns):
+        return find_files(root)
     if not patterns:
         raise UserError(f"{root} holds no CSV, Excel or Parquet file. Point --input at the records.")
     names = {PurePosixPath(file.name).name for file in files}
@@ -120,7 +122,7 @@ def _matches(file: InputFile, pattern: str) -> bool:
     spellings = {name, name.removesuffix(".gz")} if "." in pattern else set()
     if TABLE_SUFFIX.search(name):
         spellings |= {TABLE_SUFFIX.sub("", name), *map(str, PurePosixPath(name).parents[:-1])}
-    if file.member and ".zip/" in name and "." in pattern:
+    if file.open_member and ".zip/" in name and "." in pattern:
         spellings.add(name.partition(".zip/")[0] + ".zip")
     return any(_ends_with(spelling, pattern) for spelling in spellings) and (
         pattern != "*" or bool(TABLE_SUFFIX.search(name))
@@ -133,39 +135,56 @@ def _ends_with(name: str, pattern: str) -> bool:
 
 
 def _list_input(root: Path) -> list[InputFile]:
+    # An archive of thousands of files is opened once, and not once for each.
+    archives: Archives = lru_cache(maxsize=1)(zipfile.ZipFile)
     if root.is_file():
-        return _contents(root, root.name)
+        return _contents(root, root.name, archives)
     if not root.is_dir():
         siblings = [path.name for path in root.parent.iterdir()] if root.parent.is_dir() else []
         hint = did_you_mean(root.name, siblings) or " Check --input, or the study's 'input'."
         raise UserError(f"There is no file or folder {root}.{hint}")
-    files: list[InputFile] = []
-    for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if _may_hold_records(Path(folder, name))]
-        paths = (Path(folder, name) for name in names if not name.startswith(CLUTTER))
-        for path in filter(Path.is_file, paths):
-            files += _contents(path, path.relative_to(root).as_posix())
-    return sorted(files, key=lambda file: file.name)
+    return sorted(
+        (
+            file
+            for path in _paths(root, set())
+            for file in _contents(path, path.relative_to(root).as_posix(), archives)
+        ),
+        key=lambda file: file.name,
+    )
 
 
-def _may_hold_records(folder: Path) -> bool:
-    """An output folder may lie inside the input, and its tables are no records."""
-    return not folder.name.startswith(CLUTTER) and not (folder / MARKER).exists()
+def _paths(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    seen.add(folder.resolve())
+    with _plain_failures(str(folder)):
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith(CLUTTER))
+        for path in paths:
+            if path.is_file():
+                yield path
+            # An output folder may lie inside the input, and its tables are no records.
+            elif path.is_dir() and path.resolve() not in seen and not (path / MARKER).exists():
+                yield from _paths(path, seen)
 
 
-def _contents(path: Path, name: str) -> list[InputFile]:
+def _contents(path: Path, name: str, archives: Archives) -> list[InputFile]:
     if path.suffix.casefold() != ".zip":
         return [InputFile(name, path)]
-    with _plain_failures(name), zipfile.ZipFile(path) as archive:
-        members = [member for member in archive.infolist() if not member.is_dir()]
-    if any(member.flag_bits & ZIP_ENCRYPTED for member in members):
-        raise UserError(f"{name} has a password. Unpack it first.")
-    check_packing(name, path.stat().st_size, sum(member.file_size for member in members))
+    with _plain_failures(name):
+        members = [member for member in archives(path).infolist() if not member.is_dir()]
+    unpacked = sum(member.file_size for member in members)
     return [
-        InputFile(f"{name}/{_member_name(member)}", path, member.filename)
+        InputFile(
+            f"{name}/{_member_name(member)}", path, partial(_open_member, archives, path, member, unpacked)
+        )
         for member in sorted(members, key=lambda member: member.filename)
         if not any(step.startswith(CLUTTER) for step in PurePosixPath(member.filename).parts)
     ]
+
+
+def _open_member(archives: Archives, path: Path, member: zipfile.ZipInfo, unpacked: int) -> IO[bytes]:
+    if member.flag_bits & ZIP_ENCRYPTED:
+        raise UserError(f"{path.name} has a password. Unpack it first.")
+    check_packing(path.name, path.stat().st_size, unpacked)
+    return archives(path).open(member)
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:

@@ -92,8 +92,8 @@ def find_header(head: Sequence[Row], wanted: Sequence[Wanted]) -> Header:
 
 def _places(row: Row, wanted: Sequence[Wanted]) -> dict[str, list[int]]:
     by_name: dict[str, list[int]] = {}
-    for place, name in enumerate(row):
-        by_name.setdefault(fold(name), []).append(place)
+    for place, cell in enumerate(row):
+        by_name.setdefault(fold(cell), []).append(place)
     found: dict[str, list[int]] = {}
     for column in wanted:
         if name := next((name for name in column.names if fold(name) in by_name), None):

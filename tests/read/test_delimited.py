@@ -98,6 +98,12 @@ def test_the_first_quoted_comma_and_one_bad_row_far_down(tmp_path):
     assert result.cells[30_000 - 2] == ("q", "2020-01-01", "a, b")
 
 
+def test_a_table_as_wide_as_the_limit(tmp_path):
+    rest = ",x" * 19_997
+    result = read(write(tmp_path / "a.csv", f"id,day,note{rest}\na,1,b{rest}\nshort,2\n"))
+    assert (result.cells, list(result.malformed)) == ([("a", "1", "b")], [3])
+
+
 FIELD = st.text('a胃 ,;"\n', max_size=5)
 
 

@@ -182,6 +182,18 @@ def test_a_missing_file_gets_the_nearest_name(export):
         find_files(export / "lab")
 
 
+def test_a_linked_folder_is_read_once(tmp_path):
+    write(tmp_path / "elsewhere/a.csv", CSV)
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/hosp").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere/back").symlink_to(tmp_path / "in")
+    assert [file.name for file in find_files(tmp_path / "in")] == ["hosp/a.csv"]
+
+
+def test_the_input_may_be_the_very_folder_that_a_study_names(export):
+    assert [file.name for file in find_files(export / "labs", ["labs"])] == ["1.csv", "2.CSV"]
+
+
 def test_files_may_order_their_columns_differently(tmp_path):
     write(tmp_path / "in/1.csv", CSV)
     write(tmp_path / "in/2.csv", "NOTE;extra;day;id\n胃痛;x;2020-01-05;007\n")
