@@ -1,0 +1,1 @@
+"""Knowledge graph embeddings that know no time."""

@@ -1,0 +1,81 @@
+"""TransE (Bordes et al., 2013) and DistMult (Yang et al., 2015): a vector per node and per relation."""
+
+from typing import ClassVar, TypeVar
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ...schemas.models.static import StaticSettings
+from ..batches import Batch, Part
+from ..interface import Mode, Model
+from ..vocabulary import Vocabulary
+
+Settings = TypeVar("Settings", bound=StaticSettings)
+
+_FIRST_SPREAD = 0.01
+"""Small, because what training does not move stays in a patient's scores as noise."""
+
+
+class Static(Model[Settings]):
+    """Learns each training fact of the targets once an epoch, against all candidates of its type."""
+
+    scoring_batch_size = 4096
+    neutral: ClassVar[float]
+    """What a relation's vector starts from: the value that leaves the subject as it is."""
+
+    def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
+        super().__init__(vocabulary, settings)
+        self.nodes = nn.Parameter(_FIRST_SPREAD * torch.randn(vocabulary.node_count, settings.dimension))
+        self.relations = nn.Parameter(
+            torch.full((2 * vocabulary.relation_count, settings.dimension), self.neutral)
+        )
+
+    def encode(self) -> Tensor:
+        """[nodes, dimension]"""
+        return self.nodes
+
+    def interact(self, subject: Tensor, relation: Tensor, candidates: Tensor) -> Tensor:
+        """[queries, candidates] from the three's vectors."""
+        raise NotImplementedError
+
+    def loss(self, batch: Batch) -> Tensor:
+        nodes = self.encode()
+        losses = [
+            F.cross_entropy(self._logits(nodes, batch, part), facts_to_learn(batch, part), reduction="sum")
+            for part in batch.parts
+        ]
+        return torch.stack(losses).sum() / len(batch)
+
+    def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
+        return self._logits(self.encode(), batch, batch.parts[0]).log_softmax(1)
+
+    def _logits(self, nodes: Tensor, batch: Batch, part: Part) -> Tensor:
+        queries = batch.queries.take(part.rows)
+        subject = F.dropout(nodes.index_select(0, queries.subject), self.settings.dropout, self.training)
+        return self.interact(
+            subject, self.relations.index_select(0, queries.relation), nodes[part.candidates]
+        )
+
+
+class TransE(Static[StaticSettings]):
+    neutral = 0.0
+
+    def interact(self, subject: Tensor, relation: Tensor, candidates: Tensor) -> Tensor:
+        return -torch.cdist(subject + relation, candidates, compute_mode="use_mm_for_euclid_dist")
+
+
+class DistMult(Static[Settings]):
+    neutral = 1.0
+
+    def interact(self, subject: Tensor, relation: Tensor, candidates: Tensor) -> Tensor:
+        return (subject * relation) @ candidates.T
+
+
+def facts_to_learn(batch: Batch, part: Part) -> Tensor:
+    """The answers. No query asks for a patient's first visit, so its facts are learnt with the second's."""
+    answers = batch.truth(part).float()
+    if batch.history.vocabulary.is_benchmark:
+        return answers
+    seen = batch.timelines
+    return answers + batch.tally(((seen.step == 0) & (seen.lag == 1)).float(), part)
