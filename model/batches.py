@@ -55,6 +55,10 @@ class Asked(NamedTuple):
         subject, relation, visit = self.queries.take(self.answers.row)
         return Facts(subject, relation, self.answers.entity, visit)
 
+    def where(self, kept: Tensor) -> "Asked":
+        """The queries of the mask `kept`."""
+        return Asked.of(self.facts().take(kept[self.answers.row]), self.queries.take(kept))
+
     def answered(self) -> "Asked":
         rows, row = self.answers.row.unique_consecutive(return_inverse=True)
         return Asked(self.queries.take(rows), Answers(row, self.answers.entity))
@@ -66,6 +70,10 @@ class Part(NamedTuple):
     rows: slice
     answers: slice
     candidates: slice
+
+    @property
+    def shape(self) -> torch.Size:
+        return torch.Size([self.rows.stop - self.rows.start, self.candidates.stop - self.candidates.start])
 
 
 @dataclass
@@ -80,8 +88,9 @@ class Batch:
     parts: list[Part]
     last_visit: int
     """The highest visit asked."""
+    on_host: Tensor
+    """[4, V] Each timeline's subject, visit and `History.own_facts`, on the CPU, to size things by."""
     _visits: Tensor
-    _facts_seen: int
 
     def __len__(self) -> int:
         return len(self.timeline_of)
@@ -94,7 +103,9 @@ class Batch:
 
     @cached_property
     def timelines(self) -> Timelines:
-        return self.history.timelines(*self._visits, total=self._facts_seen, last_visit=self.last_visit)
+        return self.history.timelines(
+            *self._visits, total=self.on_host[3].numpy().sum().item(), last_visit=self.last_visit
+        )
 
     @cached_property
     def query_of_fact(self) -> Tensor:
@@ -104,20 +115,22 @@ class Batch:
         query[self.timeline_of * relations + self.queries.relation] = torch.arange(len(self), device=device)
         return query[self.timelines.row * relations + self.timelines.relation]
 
-    def tally(self, values: Tensor, part: Part) -> Tensor:
-        """[the part's queries, its candidates, ...] Sums of `values`, [N, ...], over the facts of `timelines`
-        that state that very answer."""
-        rows, width = part.rows.stop - part.rows.start, part.candidates.stop - part.candidates.start
+    def cells(self, part: Part) -> Tensor:
+        """[N] The answer that each fact of `timelines` states, as a place among the part's scores, flattened.
+        For a fact that answers none of its queries, one past the end."""
+        rows, width = part.shape
         row = self.query_of_fact - part.rows.start
         cell = row * width + self.timelines.object - part.candidates.start
-        cell = cell.masked_fill((row < 0) | (row >= rows), rows * width)
-        sums = values.new_zeros(rows * width + 1, *values.shape[1:]).index_add_(0, cell, values)
-        return sums[:-1].unflatten(0, (rows, width))
+        return cell.masked_fill((row < 0) | (row >= rows), rows * width)
+
+    def tally(self, values: Tensor, part: Part) -> Tensor:
+        """[the part's queries, its candidates, ...] Sums of the facts' `values`, [N, ...], by `cells`."""
+        sums = values.new_zeros(part.shape.numel() + 1, *values.shape[1:])
+        return sums.index_add_(0, self.cells(part), values)[:-1].unflatten(0, part.shape)
 
     def truth(self, part: Part) -> Tensor:
         """[the part's queries, its candidates] True for the answers."""
-        rows, candidates = part.rows, part.candidates
-        shape = (rows.stop - rows.start, candidates.stop - candidates.start)
+        rows, candidates, shape = part.rows, part.candidates, part.shape
         truth = torch.zeros(shape, dtype=torch.bool, device=self.history.device)
         cell = (self.answers.row[part.answers] - rows.start) * shape[1] + self.answers.entity[part.answers]
         truth.view(-1).index_fill_(0, cell - candidates.start, True)
@@ -171,7 +184,8 @@ def _cut(
     bounds = torch.stack([row_bounds, torch.searchsorted(answer_row, row_bounds)], dim=1).tolist()
 
     queries = asked.queries.take(rows).to(history.device)
-    visits = torch.stack([subject, visit, start, seen]).to(history.device)
+    on_host = torch.stack([subject, visit, start, seen])
+    visits = on_host.to(history.device)
     first_unit = torch.tensor([0, *ends])[batch_of]
     first_row = row_bounds[batch_of * len(vocabulary.types)]
     timeline_of = (unit_of - first_unit).to(history.device)
@@ -189,8 +203,8 @@ def _cut(
                 timeline_of[own_rows],
                 _parts(own, vocabulary.type_ranges),
                 int(visit[units].max()),
+                on_host[:, units],
                 visits[:, units],
-                int(seen[units].sum()),
             )
         )
 

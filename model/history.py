@@ -92,7 +92,7 @@ class History:
         late: Tensor,
         device: torch.device,
     ) -> None:
-        """From CPU tensors in any order. Patients new to the vocabulary are nodes from `node_count` on."""
+        """From CPU tensors in any order."""
         self.vocabulary, self.setting, self.device = vocabulary, setting, device
         early = torch.tensor([name in vocabulary.cohort.known_today for name in vocabulary.relation_names])
         moment = 2 * facts.visit + (late | ~early.repeat(2)[facts.relation])

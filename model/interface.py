@@ -83,3 +83,7 @@ class Model(nn.Module, Generic[Settings]):
     def explain(self, batch: Batch, candidates: Tensor) -> Reasons | None:
         """The reasons for `candidates`, [queries, k] entities, from a model that can give any."""
         return None
+
+    def explain_quickly(self, batch: Batch, candidates: Tensor) -> Reasons | None:
+        """For a whole file of patients, where `explain` would be too slow."""
+        return self.explain(batch, candidates)

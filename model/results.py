@@ -62,10 +62,10 @@ def top_table(vocabulary: Vocabulary, ranked: dict[Split, Ranked], calibration: 
                     vocabulary,
                     split,
                     queries.take(rows.flatten()),
-                    rank=_column(rank + 1),
+                    rank=as_column(rank + 1),
                     object_id=vocabulary.graph_nodes(entity.flatten()),
-                    is_true=_column(recorded[:, :TOP_KEPT]),
-                    probability=_column(calibration.chances(queries.relation, best.score[:, :TOP_KEPT])),
+                    is_true=as_column(recorded[:, :TOP_KEPT]),
+                    probability=as_column(calibration.chances(queries.relation, best.score[:, :TOP_KEPT])),
                 )
 
     return _joined(TOP, list(tables()))
@@ -75,10 +75,10 @@ def top_table(vocabulary: Vocabulary, ranked: dict[Split, Ranked], calibration: 
 def beta_table(model: Model[Any], history: History, asked: dict[Split, Asked]) -> pa.Table:
     tables = []
     for split, own in asked.items():
-        for batch in batches_for(model, history, own.answered()):
+        for batch in batches_for(model, history, own):
             if (beta := model.beta(batch)) is None:
                 return BETAS.schema.empty_table()
-            tables.append(_query_rows(model.vocabulary, split, batch.queries, beta=_column(beta)))
+            tables.append(_query_rows(model.vocabulary, split, batch.queries, beta=as_column(beta)))
     return _joined(BETAS, tables)
 
 
@@ -95,27 +95,28 @@ def _rank_rows(model: Model[Any], batch: Batch, scores: Tensor, split: Split) ->
         split,
         batch.queries.take(batch.answers.row),
         object_id=model.vocabulary.graph_nodes(batch.answers.entity),
-        rank=_column(ranks),
-        repeated=_column(torch.isin(batch.answers.row * nodes + batch.answers.entity, earlier)),
-        rank_without_history=_column(masked),
+        rank=as_column(ranks),
+        repeated=as_column(torch.isin(batch.answers.row * nodes + batch.answers.entity, earlier)),
+        rank_without_history=as_column(masked),
     )
+
+
+def query_columns(vocabulary: Vocabulary, queries: Queries) -> dict[str, pa.Array]:
+    return {
+        "subject_id": vocabulary.graph_nodes(queries.subject),
+        "relation_id": vocabulary.graph_relations(queries.relation),
+        "visit_index": as_column(queries.visit),
+    }
 
 
 def _query_rows(vocabulary: Vocabulary, split: Split, queries: Queries, **columns: pa.Array) -> pa.Table:
     """An inverse query keeps its sides as asked: `subject_id` is the stated fact's object."""
-    return pa.table(
-        {
-            "split": pa.repeat(split, len(queries.subject)),
-            "subject_id": vocabulary.graph_nodes(queries.subject),
-            "relation_id": vocabulary.graph_relations(queries.relation),
-            "visit_index": _column(queries.visit),
-            "inverse": _column(queries.relation >= vocabulary.relation_count),
-            **columns,
-        }
-    )
+    inverse = as_column(queries.relation >= vocabulary.relation_count)
+    sides = {"split": pa.repeat(split, len(inverse)), "inverse": inverse}
+    return pa.table(query_columns(vocabulary, queries) | sides | columns)
 
 
-def _column(values: Tensor) -> pa.Array:
+def as_column(values: Tensor) -> pa.Array:
     """NaN becomes null."""
     return pa.array(values.flatten().cpu().numpy(), from_pandas=True)
 

@@ -50,7 +50,7 @@ def write_run(
     CURVE.write(staging, pa.Table.from_pylist([epoch.model_dump() for epoch in progress.curve], CURVE.schema))
     RANKS.write(staging, pa.concat_tables([own.ranks for own in ranked.values()]))
     TOP.write(staging, top_table(history.vocabulary, ranked, calibration))
-    BETAS.write(staging, beta_table(model, history, asked))
+    BETAS.write(staging, beta_table(model, history, {name: own.answered() for name, own in asked.items()}))
     card = RunCard(
         key=key,
         valid_mrr=pc.mean(pc.divide(1.0, ranked["valid"].ranks["rank"])).as_py(),

@@ -28,8 +28,8 @@ def read_split(folder: Path, setting: Setting, device: torch.device) -> Dataset:
     history = History(
         vocabulary,
         setting,
-        _dense(vocabulary, every),
-        visit_details(SPLIT_VISITS.read(folder), vocabulary.nodes["entity_id"]),
+        dense_facts(vocabulary, every),
+        visit_details(vocabulary, SPLIT_VISITS.read(folder)),
         training=torch.arange(len(every)) < len(tables["train"]),
         late=rows_among(every, SPLIT_LATE.read(folder)),
         device=device,
@@ -38,21 +38,20 @@ def read_split(folder: Path, setting: Setting, device: torch.device) -> Dataset:
     asked = {}
     for split, table in tables.items():
         own = visits.filter(pc.field("split") == split).drop_columns("split")
-        answers = _on_targets(vocabulary, _dense(vocabulary, table).take(rows_among(table, own)))
-        subject, visit = vocabulary.dense_nodes(own["subject_id"]), as_tensor(own["visit_index"]).long()
-        asked[split] = Asked.of(answers, each_target(vocabulary, subject, visit))
+        answers = _on_targets(vocabulary, dense_facts(vocabulary, table).take(rows_among(table, own)))
+        asked[split] = Asked.of(answers, each_target(vocabulary, own))
     return Dataset(history, asked)
 
 
-def each_target(vocabulary: Vocabulary, subject: torch.Tensor, visit: torch.Tensor) -> Queries:
+def each_target(vocabulary: Vocabulary, visits: pa.Table) -> Queries:
+    subject, visit = vocabulary.dense_nodes(visits["subject_id"]), as_tensor(visits["visit_index"]).long()
     count, targets = len(vocabulary.targets), torch.tensor(vocabulary.targets)
     return Queries(subject.repeat(count), targets.repeat_interleave(len(subject)), visit.repeat(count))
 
 
-def visit_details(visits: pa.Table, graph_ids: pa.ChunkedArray) -> Visits:
-    """From a table like a split's visits, where `graph_ids` gives each node's `subject_id`."""
+def visit_details(vocabulary: Vocabulary, visits: pa.Table) -> Visits:
     return Visits(
-        as_tensor(pc.index_in(visits["subject_id"], graph_ids)).long(),
+        vocabulary.dense_nodes(visits["subject_id"]),
         as_tensor(visits["visit_index"]).long(),
         as_tensor(visits["days_since_previous"]).float(),
         as_tensor(visits["age"]).float(),
@@ -69,12 +68,12 @@ def rows_among(table: pa.Table, others: pa.Table) -> torch.Tensor:
 
 def _benchmark(vocabulary: Vocabulary, tables: dict[Split, pa.Table], device: torch.device) -> Dataset:
     both_ways = {
-        split: _dense(vocabulary, table).with_inverses(vocabulary.relation_count)
+        split: dense_facts(vocabulary, table).with_inverses(vocabulary.relation_count)
         for split, table in tables.items()
     }
     facts = Facts(*map(torch.cat, zip(*both_ways.values(), strict=True)))
     training = torch.arange(len(facts.subject)) < len(both_ways["train"].subject)
-    no_visits = visit_details(SPLIT_VISITS.schema.empty_table(), vocabulary.nodes["entity_id"])
+    no_visits = visit_details(vocabulary, SPLIT_VISITS.schema.empty_table())
     history = History(
         vocabulary,
         "forecast",
@@ -87,7 +86,7 @@ def _benchmark(vocabulary: Vocabulary, tables: dict[Split, pa.Table], device: to
     return Dataset(history, {split: Asked.of(_on_targets(vocabulary, both_ways[split])) for split in SPLITS})
 
 
-def _dense(vocabulary: Vocabulary, quadruples: pa.Table) -> Facts:
+def dense_facts(vocabulary: Vocabulary, quadruples: pa.Table) -> Facts:
     return Facts(
         vocabulary.dense_nodes(quadruples["subject_id"]),
         vocabulary.dense_relations(quadruples["relation_id"]),

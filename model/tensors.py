@@ -35,3 +35,15 @@ def bytes_as_tensor(data: bytes) -> Tensor:
 
 def tensor_as_bytes(tensor: Tensor) -> bytes:
     return tensor.cpu().numpy().tobytes()
+
+
+def places_by_count(counts: Tensor, most: int) -> Tensor:
+    """From 1, for the `most` items counted most often; 0 for the rest, and for those never counted."""
+    places = counts.argsort(descending=True, stable=True).argsort() + 1
+    return places * ((places <= most) & (counts > 0))
+
+
+def places_in_runs(starts: Tensor) -> Tensor:
+    """Each row's place in its run, from 0, given `run_starts`."""
+    rows = torch.arange(len(starts), device=starts.device)
+    return rows - rows[starts][starts.cumsum(0) - 1]

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 from tqdm import tqdm
 
 from ..schemas.errors import UserError
@@ -77,7 +78,8 @@ def run_epoch(model: Model[Any], dataset: Dataset, optimiser: torch.optim.Optimi
     """One pass over the training queries, which waits for the device once, for the mean loss."""
     settings: Training = model.settings
     model.train()
-    losses = []
+    losses: list[Tensor] = []
+    means = {own: own.detach().clone() for own in model.parameters() if settings.average_weights}
     for batch in training_batches(dataset.history, dataset.asked["train"], model.unit, settings.batch_size):
         optimiser.zero_grad()
         loss = model.loss(batch)
@@ -85,6 +87,10 @@ def run_epoch(model: Model[Any], dataset: Dataset, optimiser: torch.optim.Optimi
         torch.nn.utils.clip_grad_norm_(model.parameters(), settings.max_gradient_norm)
         optimiser.step()
         losses.append(loss.detach())
+        for own, mean in means.items():
+            mean.lerp_(own.detach(), 1 / len(losses))
+    for own, mean in means.items():
+        own.detach().copy_(mean)
     return float(torch.stack(losses).mean())
 
 
@@ -98,6 +104,8 @@ def _repeatable(device: torch.device) -> Iterator[None]:
     before = torch.get_deterministic_debug_mode()
     if device.type == "cpu":
         torch.set_deterministic_debug_mode("error")
+        # That mode would also fill each new tensor with NaN before it is written.
+        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     try:
         yield
     finally:

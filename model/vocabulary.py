@@ -9,9 +9,8 @@ import torch
 from torch import Tensor
 
 from ..schemas.cohorts import Cohort
-from ..schemas.tables import PATIENT, SPLIT_ENTITIES, SPLIT_RELATIONS
-
-_SAVED_ENTITIES = SPLIT_ENTITIES.moved_to("vocabulary.parquet")
+from ..schemas.runs import VOCABULARY
+from ..schemas.tables import ABSENT_PREFIX, PATIENT, SPLIT_ENTITIES, SPLIT_RELATIONS
 
 
 class Vocabulary:
@@ -57,6 +56,10 @@ class Vocabulary:
         """Per entity, its place in `types`."""
         return torch.repeat_interleave(torch.tensor([span.stop - span.start for span in self.type_ranges]))
 
+    def absences(self) -> Tensor:
+        """Per relation, whether it holds what was stated as absent or resolved."""
+        return torch.tensor([name.startswith(ABSENT_PREFIX) for name in self.relation_names])
+
     def dense_nodes(self, graph_ids: pa.ChunkedArray) -> Tensor:
         return as_tensor(pc.index_in(graph_ids, self.nodes["entity_id"])).long()
 
@@ -70,16 +73,23 @@ class Vocabulary:
         """An inverse gives the relation that it turns round."""
         return self.relations["relation_id"].take(relations.cpu().numpy() % self.relation_count)
 
+    def with_patients(self, graph_ids: pa.ChunkedArray) -> "Vocabulary":
+        """Those that are new to it must have ids past its own, so that every node keeps its number."""
+        new = graph_ids.filter(pc.invert(pc.is_in(graph_ids, self.nodes["entity_id"])))
+        columns = [new, pa.repeat(PATIENT, len(new)), pa.nulls(len(new), pa.string())]
+        added = pa.table(columns, schema=self.nodes.schema)
+        return Vocabulary(pa.concat_tables([self.nodes, added]), self.relations, self.cohort)
+
     @classmethod
     def of_split(cls, folder: Path) -> Self:
         return cls(SPLIT_ENTITIES.read(folder), SPLIT_RELATIONS.read(folder), Cohort.read(folder))
 
     @classmethod
     def of_run(cls, folder: Path) -> Self:
-        return cls(_SAVED_ENTITIES.read(folder), SPLIT_RELATIONS.read(folder), Cohort.read(folder))
+        return cls(VOCABULARY.read(folder), SPLIT_RELATIONS.read(folder), Cohort.read(folder))
 
     def save(self, folder: Path) -> None:
-        _SAVED_ENTITIES.write(folder, self.nodes)
+        VOCABULARY.write(folder, self.nodes)
         SPLIT_RELATIONS.write(folder, self.relations)
         self.cohort.write(folder)
 

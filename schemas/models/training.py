@@ -20,3 +20,5 @@ class Training(Hyperparameters):
     weight_decay: NonNegativeFloat = 0.0
     """AdamW's; at 0 that is plain Adam."""
     max_gradient_norm: PositiveFloat = 10.0
+    average_weights: bool = False
+    """End each epoch on the mean of the weights that its steps went through, which evens out their noise."""

@@ -1,0 +1,109 @@
+"""`explain`: one patient's case page."""
+
+import hashlib
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...pipelines.database import connect
+from ...pipelines.fields import fold
+from ...pipelines.reports.case import TOP, Opinion, write_case
+from ...schemas.cohorts import ALL
+from ...schemas.errors import UserError
+from ...schemas.forecast import Patients
+from ...schemas.models import CATALOGUE
+from ...schemas.runs import VOCABULARY, RunCard
+from ...schemas.store.artifact import Artifact
+from ...schemas.store.files import whole_file
+from ...schemas.tables import ENTITIES, PATIENT, PATIENTS, SPLIT_ASKED
+from .serving import load_predictor, match_patients, require_current_graph, trained_runs
+from .workspace import Workspace
+
+_ALSO_SHOWN = ("rl4tkgr", "trans")
+"""Beside the best model, since each has an explanation of its own kind."""
+
+
+def write_case_page(
+    output: Path, patient: str, *, model: str | None = None, cohort: str | int | None = None
+) -> Path:
+    workspace = Workspace.remembered(output)
+    cards = trained_runs(workspace, model, cohort, None)
+    require_current_graph(workspace, cards[0].key)
+    subject, code = _find(workspace.output, patient)
+    opinions = []
+    for card in _shown(workspace, cards, subject):
+        with connect(workspace.study, workspace.output) as db:
+            patients = match_patients(db, workspace, card.key, workspace.output, only=code).patients
+        opinions.append(_opinion(workspace, card, patients, subject))
+    # Named by a hash: a code may hold any character, and the path is printed.
+    page = workspace.output / "cases" / f"case-{hashlib.sha256(code.encode()).hexdigest()[:12]}.html"
+    with whole_file(page) as draft:
+        write_case(draft, workspace.study, workspace.output, patients, opinions)
+    return page
+
+
+def _find(output: Path, patient: str) -> tuple[int, str]:
+    people = ENTITIES.read(output).filter(pc.field("entity_type") == PATIENT)
+    subjects = dict(zip(people["name"].to_pylist(), people["entity_id"].to_pylist(), strict=True))
+    codes = [patient] if patient in subjects else [code for code in subjects if fold(code) == fold(patient)]
+    if len(codes) != 1:
+        raise UserError(
+            f"No patient in {output} has that code. Type it as the records do, with any leading zeros. "
+            "For a patient who is not among the study's records, use `cgtkg predict`."
+        )
+    subject = subjects[codes[0]]
+    if not PATIENTS.read(output).filter(pc.field("subject_id") == subject)["order_is_sure"][0].as_py():
+        raise UserError(
+            "A quarantined row leaves the order of that patient's visits in doubt. "
+            "Mend it (audit/quarantine.parquet lists the rows), and run again."
+        )
+    return subject, codes[0]
+
+
+def _shown(workspace: Workspace, cards: list[RunCard], subject: int) -> list[RunCard]:
+    """Per setting, the best run and `_ALSO_SHOWN`, each from the cohort that suits the patient best."""
+    holds = {
+        card.key.cohort: subject in VOCABULARY.read(workspace.output / card.key.path)["entity_id"].to_numpy()
+        for card in {card.key.cohort: card for card in cards}.values()
+    }
+    able = [card for card in cards if holds[card.key.cohort] or CATALOGUE[card.key.model].serves_new_patients]
+    if not able:
+        raise UserError(
+            f"{cards[0].key.model} learns an embedding per patient, and was not trained on this one. "
+            "Choose another --model or --cohort."
+        )
+    order = workspace.study.cohorts
+    able.sort(
+        key=lambda card: (card.key.cohort != ALL, not holds[card.key.cohort], order.index(card.key.cohort))
+    )
+    shown: list[RunCard] = []
+    for setting in workspace.study.settings:
+        own = [card for card in able if card.key.setting == setting]
+        first_of = {card.key.model: card for card in reversed(own)}
+        names = [*(card.key.model for card in own[:1]), *_ALSO_SHOWN]
+        shown += [first_of[name] for name in dict.fromkeys(names) if name in first_of]
+    return shown
+
+
+def _opinion(workspace: Workspace, card: RunCard, patients: Patients, subject: int) -> Opinion:
+    def visits(numbers: list[int]) -> pa.Table:
+        return pa.table(
+            {"subject_id": pa.repeat(patients.codes["subject_id"][0], len(numbers)), "visit_index": numbers}
+        )
+
+    last, today = len(patients.visits), card.key.setting == "today"
+    askable = list(range(1, last + 1) if today else range(2, last + 2))
+    asked = visits([number for number in askable if number >= last])
+    predictor = load_predictor(workspace, card.key, patients)
+    betas = predictor.betas(visits(askable))
+    split = Artifact.split(workspace.output, card.key.cohort).folder
+    parts = SPLIT_ASKED.read(split).filter(pc.field("subject_id") == subject)
+    return Opinion(
+        card=card,
+        split_of=dict(zip(parts["visit_index"].to_pylist(), parts["split"].to_pylist(), strict=True)),
+        prediction=predictor.predict(asked, TOP, in_depth=True),
+        standings=predictor.standings(asked, "full"),
+        standings_without_history=predictor.standings(asked, "without_history") if len(betas) else None,
+        betas=betas,
+    )

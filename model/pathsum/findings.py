@@ -1,0 +1,72 @@
+"""What pathsum learns about each entity: the sum of its own row and its parent codes' rows."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..codes import LEVELS, code_parents
+from ..history import Facts
+from ..tensors import places_by_count
+from ..vocabulary import Vocabulary
+
+
+class Findings(nn.Module):
+    """Row 0 stands for nothing, and stays zero. A finding stated as absent has a row of its own."""
+
+    rows: Tensor
+    """[present or absent, entities, itself and its parents]"""
+    parents: Tensor
+    absences: Tensor
+
+    def __init__(self, vocabulary: Vocabulary, dimensions: int, most: int) -> None:
+        super().__init__()
+        entities, parents = vocabulary.entity_count, code_parents(vocabulary)
+        self.register_buffer("parents", parents, persistent=False)
+        self.register_buffer("absences", vocabulary.absences().long(), persistent=False)
+        self.register_buffer("rows", torch.zeros(2, entities, 1 + LEVELS, dtype=torch.long))
+        size = 1 + min(most, len(self._items().unique()) - entities * int(not self.absences.any()))
+        self.embedding = nn.Parameter(0.05 * torch.randn(size, dimensions))
+        self.as_answer = nn.Parameter(torch.zeros(size, dimensions))
+        """What the embedding lacks for telling when the entity is the answer."""
+        self.traits = nn.Parameter(torch.zeros(size, 3))
+        """How much likelier it is as a new answer, to come back, and to come back after repeats."""
+
+    def choose_rows(self, facts: Facts) -> None:
+        items = self._items()
+        counts = (
+            items[self.absences[facts.relation], facts.object]
+            .flatten()
+            .bincount(minlength=int(items.max()) + 1)
+        )
+        counts[0] = 0
+        self.rows.copy_(places_by_count(counts, len(self.embedding) - 1)[items])
+
+    def rows_of(self, relation: Tensor, entity: Tensor) -> Tensor:
+        return self.rows[self.absences[relation], entity]
+
+    def answers(self, candidates: slice) -> Tensor:
+        return look_up(self.embedding + self.as_answer, self.rows[0, candidates])
+
+    def pool(self, rows: Tensor, weights: Tensor, group: Tensor, groups: int) -> Tensor:
+        """[pools, groups, dimensions] Sums of facts, given their `rows` and [pools, facts] `weights`."""
+        size = len(self.embedding)
+        cells = (group[:, None] * size + rows).flatten()
+        weights = (weights[..., None] * (rows > 0)).flatten(1)
+        bags = weights.new_zeros(len(weights), groups * size).index_add(1, cells, weights)
+        return bags.view(-1, groups, size) @ self.embedding
+
+    def _items(self) -> Tensor:
+        """As `rows`, numbering from 1 all that could have a row. A parent of one code alone could not."""
+        entities = len(self.parents)
+        numbers = 1 + torch.arange(entities, device=self.parents.device)
+        present = [numbers]
+        for level, parent in enumerate(self.parents.T):
+            shared = parent.bincount(minlength=entities)[parent] > 1
+            present.append((1 + (2 + level) * entities + parent) * shared)
+        return torch.stack([torch.stack(present, dim=1), F.pad(entities + numbers[:, None], (0, LEVELS))])
+
+
+def look_up(table: Tensor, rows: Tensor) -> Tensor:
+    """The sum of each entity's `rows`."""
+    table = F.pad(table[1:], (0, 0, 1, 0))
+    return table.index_select(0, rows.flatten()).unflatten(0, rows.shape).sum(1)

@@ -1,0 +1,181 @@
+"""P(answer) = beta * P_history(answer) + (1 - beta) * P_new(answer).
+
+Each of the patient's facts of the asked relation has a weight, and all new findings together weigh 1. So
+P_history is the facts' weights normalised, and beta is their sum over one more than that sum.
+"""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ...schemas.models.pathsum import PathsumSettings
+from ...schemas.models.training import Training
+from ..batches import Asked, Batch, Part
+from ..codes import LEVELS
+from ..history import History
+from ..interface import Mode, Model, Reasons
+from ..vocabulary import Vocabulary
+from .findings import Findings, look_up
+from .history_channel import HistoryChannel, decayed
+from .state import PatientState, Pooled, zeroed
+
+_TINY = 1e-30
+_HEAVIEST = 20.0
+"""The log weight of a fact, at most."""
+_FAINTEST_REASON = 0.02
+"""As a share of its candidate's probability."""
+
+
+class Channels(NamedTuple):
+    pooled: Pooled
+    new: list[Tensor]
+    """Per part, [its queries, its candidates] P_new."""
+    fact_weights: Tensor
+    """[N]"""
+    odds: Tensor
+    """[Q] The sum of a query's facts' weights: beta / (1 - beta)."""
+    log_answers: Tensor
+    """[Q] The logarithm of the number of answers to expect."""
+
+
+class Pathsum(Model[PathsumSettings]):
+    popularity: Tensor
+    """[relations, entities] The logarithm of the training facts."""
+    commonness: Tensor
+    """[entities] The logarithm of the patients who have it, which no patient's repeats can give away."""
+
+    def __init__(self, vocabulary: Vocabulary, settings: PathsumSettings) -> None:
+        super().__init__(vocabulary, settings)
+        relations, dimensions = vocabulary.relation_count, settings.dimensions
+        self.register_buffer("popularity", torch.zeros(relations, vocabulary.entity_count))
+        self.register_buffer("commonness", torch.zeros(vocabulary.entity_count))
+        self.findings = Findings(vocabulary, dimensions, settings.embedded)
+        self.state = PatientState(relations, dimensions, settings.dropout)
+        self.history = HistoryChannel(relations)
+        self.of_relation = nn.Parameter(torch.zeros(relations, dimensions))
+        self.heads = zeroed(nn.Linear(dimensions, 2 * relations, bias=False))
+        self.head_gains = nn.Parameter(torch.zeros(relations, 3))
+        self.sibling_gains = nn.Parameter(torch.zeros(relations, LEVELS))
+
+    def start(self, history: History, train: Asked, valid: Asked) -> None:
+        facts, entities = history.training_facts(), self.vocabulary.entity_count
+        counts = (facts.relation * entities + facts.object).bincount(minlength=self.popularity.numel())
+        self.popularity.copy_((counts.view_as(self.popularity) + 0.5).log())
+        patients = ((facts.subject * entities + facts.object).unique() % entities).bincount(
+            minlength=entities
+        )
+        commonness = (patients + 2).log()
+        self.commonness.copy_(commonness - commonness[facts.object].mean())
+        self.findings.choose_rows(facts)
+        self._training_answers = len(train.answers.row)
+
+    def optimiser(self, training: Training) -> torch.optim.Optimizer:
+        """Adam's weight decay is the gradient of the prior. A gain is shared by many facts, and moves fast."""
+        prior = self.settings.shrinkage / self._training_answers
+        gains = [own for name, own in self.named_parameters() if name.endswith("_gains")]
+        traits = [self.findings.traits]
+        rest = [own for own in self.parameters() if not any(own is other for other in gains + traits)]
+        groups = [
+            {"params": gains, "weight_decay": prior / 10, "lr": 3 * training.learning_rate},
+            {"params": traits, "weight_decay": prior / 5},
+            {"params": rest, "weight_decay": prior + training.weight_decay},
+        ]
+        return torch.optim.Adam(groups, lr=training.learning_rate, fused=True)
+
+    def loss(self, batch: Batch) -> Tensor:
+        """The negative log-likelihood of how many answers each query has, and of which they are."""
+        channels, answers = self._channels(batch), batch.answers
+        loss = channels.log_answers.exp().sum() - channels.log_answers[answers.row].sum()
+        loss = loss + channels.odds[answers.row].log1p().sum()
+        for part, new in zip(batch.parts, channels.new, strict=True):
+            weights = new + batch.tally(channels.fact_weights, part)
+            row, entity = answers.row[part.answers], answers.entity[part.answers]
+            loss = loss - (weights[row - part.rows.start, entity - part.candidates.start] + _TINY).log().sum()
+        return loss / max(len(answers.row), 1)
+
+    def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
+        """The logarithm of P times the answers expected, which is near the chance of being recorded."""
+        channels = self._channels(batch)
+        (chances,) = channels.new
+        if mode != "without_history":
+            chances = (chances + batch.tally(channels.fact_weights, batch.parts[0])) / (
+                1 + channels.odds[:, None]
+            )
+        return (chances + _TINY).log() + channels.log_answers[:, None]
+
+    def beta(self, batch: Batch) -> Tensor:
+        odds = self._channels(batch).odds
+        return odds / (1 + odds)
+
+    def explain(self, batch: Batch, candidates: Tensor) -> Reasons:
+        """A fact's weight is the probability that the candidate would lose without it: exactly so in the
+        history channel, and to first order in the other."""
+        channels, seen = self._channels(batch), batch.timelines
+        (new,), query = channels.new, seen.row  # A scoring batch has a timeline per query, in their order.
+        column, asked = candidates - batch.candidates.start, batch.query_of_fact < len(batch)
+        new_weights = new.gather(1, column)
+        totals = new_weights + batch.tally(channels.fact_weights, batch.parts[0]).gather(1, column)
+        embedded = look_up(self.findings.embedding, self.findings.rows_of(seen.relation, seen.object))
+        pooled = (channels.pooled.weights.T[..., None] * embedded[:, None]).flatten(1)
+        pulls = self._pulls(batch, channels, column).flatten(2)[..., : pooled.shape[1]]
+        kinship = self.sibling_gains[seen.relation] * (decayed(seen) * asked)[:, None]
+        found = []
+        for place, candidate in enumerate(candidates[query].T):
+            siblings = self.findings.parents[seen.object] == self.findings.parents[candidate]
+            push = (pooled * pulls[query, place]).sum(1) + (kinship * siblings).sum(1)
+            weight = -new_weights[query, place] * (-push.clamp(min=0)).expm1()
+            weight += channels.fact_weights * (asked & (seen.object == candidate))
+            kept = weight > _FAINTEST_REASON * totals[query, place]
+            found.append(
+                (query[kept], candidate[kept], seen.fact[kept], (weight / (1 + channels.odds[query]))[kept])
+            )
+        return Reasons.of_single_facts(*map(torch.cat, zip(*found, strict=True)))
+
+    def _channels(self, batch: Batch) -> Channels:
+        seen, relation = batch.timelines, batch.queries.relation
+        pooled = self.state.pool(batch, self.findings)
+        state = self.state(pooled.pools, pooled.details).index_select(0, batch.timeline_of)
+        wanted = state * (1 + self.of_relation[relation])
+        new, fit = [], torch.zeros_like(seen.lag, dtype=torch.float)
+        for part in batch.parts:
+            fits = self._fits(batch, part, wanted[part.rows])
+            new.append((fits + self.popularity[:, part.candidates][relation[part.rows]]).softmax(1))
+            fit = fit + F.pad(fits.flatten(), (0, 1)).index_select(0, batch.cells(part))
+        traits = look_up(self.findings.traits[:, 1:], self.findings.rows[0, seen.object])
+        heads = self.heads(state).unflatten(1, (-1, 2))[
+            torch.arange(len(batch), device=state.device), relation
+        ]
+        gains, query = self.head_gains[relation], batch.query_of_fact
+        gate = F.pad(heads[:, 0] + gains[:, 0], (0, 1)).index_select(0, query)
+        weights = (
+            (self.history(batch, self.commonness[seen.object], fit, traits) + gate).clamp(max=_HEAVIEST).exp()
+        )
+        sums = torch.stack([weights, seen.lag == 1], dim=1)
+        odds, last_time = sums.new_zeros(len(batch) + 1, 2).index_add(0, query, sums)[:-1].unbind(1)
+        log_answers = heads[:, 1] + gains[:, 1] + (1 + gains[:, 2]) * (0.5 + 0.8 * last_time).log()
+        return Channels(pooled, new, weights, odds, log_answers)
+
+    def _fits(self, batch: Batch, part: Part, wanted: Tensor) -> Tensor:
+        """[the part's queries, its candidates] How much likelier each is than its popularity says."""
+        candidates = part.candidates
+        bias = look_up(self.findings.traits[:, :1], self.findings.rows[0, candidates])[:, 0]
+        fits = torch.addmm(bias, wanted, self.findings.answers(candidates).T)
+        recurrence = batch.tally(decayed(batch.timelines), part)
+        gains = self.sibling_gains[batch.queries.relation[part.rows]]
+        for level, parent in enumerate(self.findings.parents[candidates].T - candidates.start):
+            family = torch.zeros_like(recurrence).index_add_(1, parent, recurrence).clamp_(max=1)
+            fits = torch.addcmul(fits, gains[:, level, None], family.gather(1, parent.expand_as(family)))
+        return fits
+
+    def _pulls(self, batch: Batch, channels: Channels, column: Tensor) -> Tensor:
+        """[Q, k, pools, dimensions] The gradient of each candidate's log P_new by the pools."""
+        answers = self.findings.answers(batch.candidates)
+        over_others = answers[column] - (channels.new[0] @ answers)[:, None]
+        direction = over_others * (1 + self.of_relation[batch.queries.relation, None])
+        pools, _, details = channels.pooled
+        with torch.enable_grad():
+            pools = pools.detach()[:, None].repeat(1, column.shape[1], 1, 1).requires_grad_()
+            state = self.state(pools, details[:, None].expand(-1, column.shape[1], -1))
+            return torch.autograd.grad(state, pools, direction)[0]

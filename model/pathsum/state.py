@@ -1,0 +1,72 @@
+"""The patient's state: a function of their facts alone, so it serves patients who were never seen."""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..batches import Batch
+from ..history import Timelines
+from .findings import Findings
+
+LAGS = 6
+"""Facts this many visits back, or more, share their learned weight."""
+_POOLS = 3
+_DETAILS = 6
+
+
+class Pooled(NamedTuple):
+    pools: Tensor
+    """[V, pools, dimensions] The whole record, its last visits, and the visit in progress."""
+    weights: Tensor
+    """[pools, N] Each fact's weight in them."""
+    details: Tensor
+    """[V, details]"""
+
+
+class PatientState(nn.Module):
+    def __init__(self, relations: int, dimensions: int, dropout: float) -> None:
+        super().__init__()
+        self.lag_gains = nn.Parameter(torch.zeros(_POOLS, relations * LAGS))
+        self.dropout = nn.Dropout(dropout)
+        width = _POOLS * dimensions + _DETAILS
+        self.direct = zeroed(nn.Linear(width, dimensions, bias=False))
+        self.hidden = nn.Linear(width, dimensions)
+        self.output = zeroed(nn.Linear(dimensions, dimensions))
+
+    def pool(self, batch: Batch, findings: Findings) -> Pooled:
+        seen, visits = batch.timelines, len(batch.timelines.steps)
+        lag = seen.lag.clamp(min=1).float()
+        start = [(seen.lag > 0) * lag**-0.3, (seen.lag > 0) * lag**-2]
+        if batch.history.setting == "today":
+            start.append((seen.lag == 0).float())
+        weights = torch.stack(start) * self.lag_gains[: len(start)].index_select(1, lag_cell(seen)).exp()
+        total = weights.new_zeros(len(start), visits).index_add(1, seen.row, weights)
+        weights = weights * (2 * (1 + total) ** -0.75).index_select(1, seen.row)
+        pools = findings.pool(findings.rows_of(seen.relation, seen.object), weights, seen.row, visits)
+        return Pooled(F.pad(pools.transpose(0, 1), (0, 0, 0, _POOLS - len(start))), weights, _details(seen))
+
+    def forward(self, pools: Tensor, details: Tensor) -> Tensor:
+        pools = self.dropout(pools)
+        joined = torch.cat([pools.flatten(-2), details], dim=-1)
+        learned: Tensor = self.direct(joined) + self.output(self.dropout(F.gelu(self.hidden(joined))))
+        return pools[..., 0, :] + learned
+
+
+def lag_cell(seen: Timelines) -> Tensor:
+    return seen.relation * LAGS + seen.lag.clamp(max=LAGS - 1)
+
+
+def zeroed(layer: nn.Linear) -> nn.Linear:
+    for parameter in layer.parameters():
+        nn.init.zeros_(parameter)
+    return layer
+
+
+def _details(seen: Timelines) -> Tensor:
+    """Each near 0 for a usual patient, and 0 where it is not given."""
+    age, steps = (seen.age - 60) / 20, seen.steps.clamp(min=1).float()
+    gap = seen.days_since_previous.gather(1, steps.long()[:, None] - 1)[:, 0]
+    details = [age, age**2 / 2, 2 * seen.female - 1, steps.log(), 1 / steps, (gap.log1p() - 4) / 2]
+    return 0.3 * torch.stack(details, dim=1).nan_to_num()

@@ -1,0 +1,143 @@
+"""Between a graph of patients and a model: their records under its ids, and its answers under their names."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from ..schemas.forecast import FORECAST, Patients, Prediction
+from ..schemas.runs import VOCABULARY
+from ..schemas.tables import (
+    ENTITIES,
+    LATE_QUADRUPLES,
+    PATIENT,
+    PATIENTS,
+    QUADRUPLES,
+    RELATIONS,
+    SPLIT_RELATIONS,
+    SPLIT_VISITS,
+    VISITS,
+)
+from .database import Database
+from .fields import fold
+
+EVIDENCE_FACTS = 3
+
+_PEOPLE = """
+    CREATE TABLE people AS
+    SELECT patients.subject_id AS given_id, name AS patient_id, sex,
+        coalesce(known_id, first_free + patients.subject_id)::INTEGER AS subject_id,
+        CASE
+            WHEN NOT order_is_sure THEN 'a quarantined row leaves the order of their visits in doubt'
+            WHEN $known_only AND known_id IS NULL
+                THEN 'the model learns an embedding per patient, and was not trained on them'
+        END AS unserved_because
+    FROM patients JOIN entities ON entity_id = patients.subject_id LEFT JOIN known USING (name),
+        (SELECT max(entity_id) + 1 AS first_free FROM model_vocabulary)
+    WHERE $only::VARCHAR IS NULL OR name = $only;
+"""
+_FACTS = """
+    CREATE VIEW served AS FROM people WHERE unserved_because IS NULL;
+
+    CREATE TABLE facts AS
+    SELECT served.subject_id, model_relations.relation_id, same_entities.model_id AS object_id, visit_index,
+        late.subject_id IS NOT NULL AS late, model_relations.relation_id + model_id IS NOT NULL AS is_known
+    FROM quadruples
+    LEFT JOIN late USING (subject_id, relation_id, object_id, visit_index)
+    JOIN served ON given_id = quadruples.subject_id
+    JOIN relations ON relations.relation_id = quadruples.relation_id
+    LEFT JOIN model_relations USING (name, object_type)
+    LEFT JOIN same_entities ON same_entities.given_id = quadruples.object_id;
+"""
+_VISITS = """
+    SELECT served.subject_id, visit_index, days_since_previous, age, sex
+    FROM visits JOIN served ON given_id = visits.subject_id
+"""
+_FORECAST = f"""
+    WITH carried AS (
+        SELECT subject_id, relation_id, object_id, fact_relation_id, fact_object_id, sum(weight) AS weight,
+            list_sort(list(DISTINCT fact_visit_index)) AS visits
+        FROM hops WHERE own GROUP BY ALL
+    ),
+    worded AS (
+        SELECT carried.*, format('{{}}: {{}} ({{}} {{}})', model_relations.name, model_vocabulary.name,
+            if(len(visits) = 1, 'visit', 'visits'), array_to_string(visits, ', ')) AS words
+        FROM carried
+        JOIN model_relations ON model_relations.relation_id = fact_relation_id
+        JOIN model_vocabulary ON entity_id = fact_object_id
+    ),
+    evidence AS (
+        SELECT subject_id, relation_id, object_id,
+            array_to_string(min_by(words, (-weight, words), {EVIDENCE_FACTS}), '; ') AS evidence
+        FROM worded GROUP BY ALL
+    )
+    SELECT patient_id, model_relations.name AS relation, rank, model_vocabulary.name AS entity,
+        probability, beta, coalesce(evidence, '') AS evidence
+    FROM candidates
+    JOIN people USING (subject_id)
+    JOIN model_relations USING (relation_id)
+    JOIN model_vocabulary ON entity_id = object_id
+    LEFT JOIN evidence USING (subject_id, relation_id, object_id)
+    ORDER BY patient_id, relation, rank
+"""
+
+
+class Matched(NamedTuple):
+    patients: Patients
+    not_served: dict[str, int]
+    facts: int
+    unknown_facts: int
+    patients_without_known_facts: int
+
+
+def match_to_model(
+    db: Database, graph: Path, run: Path, *, known_from: Path | None, only: str | None = None
+) -> Matched:
+    """The patients of the folder `graph`, or `only` the one with that code, for the model in `run`.
+
+    `known_from` is the output that a model with per-patient parameters was trained in: it serves no others.
+    """
+    db.open(graph, ENTITIES, RELATIONS, QUADRUPLES, LATE_QUADRUPLES, VISITS, PATIENTS)
+    db.open(run, VOCABULARY, SPLIT_RELATIONS, prefix="model_")
+    db.open(known_from or graph, ENTITIES, prefix="trained_")
+    db.run(
+        """CREATE TABLE known AS SELECT name, entity_id AS known_id FROM trained_entities
+        SEMI JOIN model_vocabulary USING (entity_id) WHERE entity_type = $patient AND $known_only""",
+        patient=PATIENT,
+        known_only=known_from is not None,
+    )
+    db.run(_PEOPLE, known_only=known_from is not None, only=only)
+    db.connection.register("same_entities", _same_entities(db))
+    db.run(_FACTS)
+    patients = Patients(
+        codes=db.run("SELECT subject_id, patient_id FROM served ORDER BY ALL").to_arrow_table(),
+        visits=db.run(_VISITS).to_arrow_table().cast(SPLIT_VISITS.schema),
+        facts=db.run("SELECT * EXCLUDE (is_known) FROM facts WHERE is_known").to_arrow_table(),
+    )
+    reasons = "SELECT unserved_because, count(*) FROM people WHERE unserved_because NOT NULL GROUP BY 1 ORDER BY 1"
+    return Matched(
+        patients,
+        dict(db.run(reasons).fetchall()),
+        db.count("SELECT count(*) FROM facts"),
+        db.count("SELECT count(*) FROM facts WHERE NOT is_known"),
+        db.count("SELECT count(*) FROM served ANTI JOIN (FROM facts WHERE is_known) USING (subject_id)"),
+    )
+
+
+def name_prediction(db: Database, prediction: Prediction) -> pa.Table:
+    """As FORECAST. It follows `match_to_model` on the same connection."""
+    db.connection.register("candidates", prediction.candidates)
+    db.connection.register("hops", prediction.hops)
+    return db.run(_FORECAST).to_arrow_table().cast(FORECAST.schema)
+
+
+def _same_entities(db: Database) -> pa.Table:
+    """A graph names an entity by its commonest spelling, which another file need not share."""
+
+    def identities(table: str) -> dict[tuple[str, str], int]:
+        named = f"SELECT entity_type, name, entity_id FROM {table} WHERE entity_type <> $patient"
+        return {(kind, fold(name)): id_ for kind, name, id_ in db.run(named, patient=PATIENT).fetchall()}
+
+    given, trained = identities("entities"), identities("model_vocabulary")
+    ids = [list(given.values()), [trained.get(identity) for identity in given]]
+    return pa.table(ids, schema=pa.schema({"given_id": pa.int32(), "model_id": pa.int32()}))

@@ -1,0 +1,75 @@
+"""What a forecast is made from and what it holds. All of it is patient-level."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from .runs import RunKey
+from .tables import Column, Table
+
+
+class Patients(NamedTuple):
+    """Patients' records under a model's ids. One whom the model does not know has an id past its own."""
+
+    codes: pa.Table
+    """subject_id, patient_id"""
+    visits: pa.Table
+    """As a split's."""
+    facts: pa.Table
+    """Quadruples, with `late`. A fact whose relation or entity the model lacks is left out."""
+
+
+class Prediction(NamedTuple):
+    """What a model says of asked visits, under its ids."""
+
+    candidates: pa.Table
+    """subject_id, visit_index, relation_id, rank, object_id, probability, beta"""
+    hops: pa.Table
+    """Each candidate's strongest paths: the three ids of its query, object_id, path, hop, weight, own,
+    backwards, and the fact walked as fact_relation_id, fact_object_id and fact_visit_index."""
+
+
+FORECAST = Table(
+    "forecast.parquet",
+    (
+        Column("patient_id", pa.string(), "The study code"),
+        Column("relation", pa.string(), "A target"),
+        Column("rank", pa.int32(), "From 1, for each patient and relation"),
+        Column("entity", pa.string(), "The candidate"),
+        Column(
+            "probability", pa.float64(), "Its chance of being recorded at the visit; null if uncalibrated"
+        ),
+        Column("beta", pa.float64(), "The history channel's weight; null for a model without one"),
+        Column("evidence", pa.string(), "The patient's own facts that carried it, the strongest first"),
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    table: pa.Table
+    """As FORECAST."""
+    run: RunKey
+    chosen_because: str
+    served: int
+    not_served: dict[str, int]
+    """Patients, by the reason."""
+    uncalibrated_because: str | None
+    remarks: list[str]
+    """What of the records could not be used."""
+
+    def summary(self) -> str:
+        """For a person to read. It holds no patient's value."""
+        lines = [
+            f"Model: {self.run}, {self.chosen_because}.",
+            f"Patients served: {self.served:,}. Not served: {sum(self.not_served.values()):,}.",
+            *(f"  {count:,} because {reason}" for reason, count in self.not_served.items()),
+            *self.remarks,
+        ]
+        if self.uncalibrated_because:
+            lines.append(f"`probability` is null: {self.uncalibrated_because}.")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return self.summary()
