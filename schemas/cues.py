@@ -19,6 +19,7 @@ class Cues(Section):
     absent_after: Words = Field(default=[])
     resolved: Words = Field(default=[])
     not_negations: Words = Field(default=[])
+    lacks: Words = Field(default=[])
     suspected_before: Words = Field(default=[])
     suspected_after: Words = Field(default=[])
     relatives: Words = Field(default=[])

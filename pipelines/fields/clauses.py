@@ -22,7 +22,8 @@ _NOT_QUITE = any_of(
 )
 _HARDLY = r"(?:不明显|不显著?|不大|不佳|不理想)"
 _AROUND_DENIED = compiled(
-    r"^(?:an?|in|have|has|history of) | (?:(?:is|was|were) )?(?:seen|noted|found|identified|present)$"
+    r"^(?:an?|in|have|has|having|c/o|history of) "
+    r"| (?:(?:is|was|were) )?(?:seen|noted|found|identified|present)$"
 )
 _GONE = "止除退消愈"
 _SINCE_AN_EVENT = compiled("(?<!术)后..")
@@ -50,7 +51,7 @@ class ClauseReader:
         self._trimmer = Trimmer(cues)
         self._empty = set(cues.empty)
         self._complaints = set(cues.complaints)
-        self._not_negations = set(cues.not_negations)
+        self._not_negations = {*cues.not_negations, *cues.lacks}
         self._subjects = compiled(any_of(cues.sites, cues.functions, ["、", "及", "和", "与", "and", "or"]))
         self._function = compiled(f"(?:{any_of(cues.sites)} ?){{0,4}}{any_of(cues.functions)}")
         self._statement = compiled(
@@ -60,8 +61,9 @@ class ClauseReader:
 
         adverbs = f"(?:{any_of(cues.adverbs)} ?){{0,4}}"
         self._last_adverbs = compiled(rf"{adverbs}(?:而|\bwith|\band)?$")
+        lack = f"(?:(?<=.)|(?={any_of(cues.lacks)}(?:[感症]|(?!{HAN})))){any_of(cues.lacks)}"
         self._negation = compiled(
-            f"(?:(?P<word>{any_of(cues.absent_before, cues.not_negations)})(?!-)"
+            f"(?:(?P<word>{lack}|{any_of(cues.absent_before, cues.not_negations)})(?!-)"
             f"|[不未](?={any_of(cues.complaints)}(?:$|[不未无])))[ :]*{adverbs}"
         )
         self._course_before = compiled(
@@ -86,7 +88,7 @@ class ClauseReader:
         self._family_after = compiled(rf"(?:\({kin}\)|\bin (?:(?:his|her|a|the) )?{kin}|\(?{history}\)?)$")
 
     def read(self, text: str) -> list[Clause]:
-        written = _MINUS.sub("(-)", tidy(text)).lstrip(EDGES)
+        written = _MINUS.sub("(-)", tidy(text).replace("’", "'")).lstrip(EDGES)
         text, affirmed = self._trimmer.without_lead_ins(without_no_cause(written))
         text = text.strip(EDGES)
         if not any(letter.isalnum() for letter in text) or fold(text) in self._empty:
@@ -162,7 +164,7 @@ class ClauseReader:
         names = [_denied(text[cue.end() : end]) for cue, end in zip(cues, ends, strict=True)]
         if (self._whole_names and head) or not all(names):
             return []
-        if self._function.fullmatch(names[0]):
+        if self._function.match(names[0]) and self.is_subject(names[0]):
             return []
         only_places = self.is_subject(head) or bool(_CIRCUMSTANCE.search(head))
         # One character is too little to go by (舌淡无津, 恶心未吐), unless it is a plain complaint
@@ -184,7 +186,7 @@ class ClauseReader:
             name = _without(name, said_to_be_there)
         if self._is_no_finding(name):
             name = text
-        if affirmed or said_to_be_there:
+        if affirmed or said_to_be_there or self._denials(text):  # such as `no appetite`
             return Clause(name, "present")
         return Clause(name, is_statement=name != text or bool(self._statement.search(text)))
 

@@ -8,7 +8,7 @@ absent_before: >
   无, 没有, 没, 否认, 不伴, 不伴有, 不伴随, 不觉, 不再, 不存在,
   未见, 未见到, 未见有, 未及, 未触及, 未扪及, 未闻及, 未引出, 未探及, 未诉, 未述, 未觉, 未感, 未有, 未伴, 未曾, 未发现, 未出现,
   未发生, 未再, 未再出现, 未再发生, 未再发, 未检出, 未查见, 未提示, 已排除, 已除外, 可排除, 無, 沒有, 否認, 未見,
-  no, not, nor, neither, never, never had, without, w/o, nil, denies, denied, deny, denying, negative for, neg for,
+  no, not, nor, neither, never, never had, without, w/o, nil, denies, denied, deny, denying, negative for, neg for, negative:,
   free of, free from, absence of, no longer, no more, no further, does not have, did not have, do not have,
   doesn't have, didn't have, has not had, hasn't had, does not report, did not report, does not complain of,
   not complaining of, not experiencing, not having, not associated with, not accompanied by, no evidence of,
@@ -24,22 +24,26 @@ absent_after: >
 
 # After a finding, and over the list before it: 胃痛、反酸消失
 resolved: >
-  消失, 消除, 消退, 已消, 全消, 已除, 已止, 已愈, 痊愈, 治愈, 已退, 已解, 已去, 已平, 已好, 已无, 停止, 完全缓解, 没有了, 没了,
+  消失, 消除, 消退, 已消, 全消, 已除, 已止, 已愈, 痊愈, 治愈, 已退, 已解, 已去, 已平, 已好, 已瘥, 已无, 不再, 停止, 完全缓解, 没有了, 没了,
   未作, 未发, 未发作, 未再发, 未再作, 未再发作, 未再出现, 未复发, 未再复发, 未见复发, 无复发, 无再发, 不再发作, 转阴,
   resolved, gone, gone away, went away, disappeared, subsided, ceased, stopped, cleared, cleared up, healed,
-  no longer present, not recurred, did not recur, completely relieved
+  no longer, no longer present, not recurred, did not recur, completely relieved
 
 # Look like negations and are findings in their own right, or parts of names
 not_negations: >
-  无力, 无华, 无神, 无光, 无泽, 无味, 无汗, 无尿, 无津, 无苔, 无根, 无度, 无常, 无时, 无定, 无规律, 无节律, 无序, 无休止, 无法,
-  无效, 无奈, 无论, 无故, 无名, 无助, 无望, 无聊, 无欲, 无语, 无言, 无声, 无物, 无血色, 无表情, 无精打采, 无意, 无关, 无数, 无比, 无能,
-  无以, 无从, 无眠, 无饥饿感, 无痛性, 无痛胃镜, 无痛肠镜, 无痛肉眼血尿, 无痛血尿, 无症状性, 无症状型, 无症状感染, 无症状菌尿, 无症状高尿酸,
-  无菌, 无创, 无蒂, 无功能, 无排卵, 无精子, 无精症, 无脉症, 无先兆, 无黄疸型, 无反应, 无应答, 似有似无, 时有时无, 若有若无,
-  有气无力, 有无, 没药, 没食子, 无脑, 没力, 没劲, 没法, 没精神, 出没, 埋没, 淹没, 無力, 無華,
+  无力, 无华, 无泽, 无汗, 无津, 无苔, 无定处, 无规律, 无节律, 无休止, 无法, 无效, 无奈, 无论, 无故, 无聊, 无比, 无以, 无从, 无血色, 无表情,
+  无精打采, 无饥饿感, 无名指, 无名肿, 无痛性, 无痛胃镜, 无痛肠镜, 无痛肉眼血尿, 无痛血尿, 无症状性, 无症状型, 无症状感染, 无症状菌尿,
+  无症状高尿酸, 无菌性, 无创通气, 无创呼吸, 无蒂, 无功能性, 无功能腺, 无排卵, 无精子, 无精症, 无脉症, 无脑儿, 无先兆偏头痛, 无黄疸型,
+  似有似无, 时有时无, 若有若无, 有无, 没药, 没食子, 没力, 没劲, 没法, 没精神, 出没, 埋没, 淹没, 無力, 無華,
   not only, not able, not eating, not sleeping, not drinking, not feeling, not well, not hungry, not passing,
   not taking, not tolerating, not responding, not relieved, not related, not sure, not otherwise, not elsewhere,
   not formed, not good, not enough, not controlled, not specified, not stated, not done, can not, could not,
   do not, does not, did not, no longer able, no known cause, with or without, nil by mouth
+
+# The same, unless they open a clause that goes on: 无尿 is a finding, and 无尿频 denies 尿频
+lacks: >
+  无尿, 无神, 无光, 无味, 无根, 无度, 无常, 无时, 无定, 无序, 无助, 无望, 无欲, 无语, 无言, 无声, 无物, 无意, 无关, 无数, 无能, 无眠,
+  无反应, 无应答
 
 suspected_before: >
   疑, 疑似, 疑为, 疑诊, 疑有, 怀疑, 可疑, 考虑, 考虑为, 拟诊, 拟诊为, 可能, 可能为, 可能是, 待排, 待排除, 待除外, 排除, 除外, 需排除,
@@ -85,7 +89,7 @@ course_before: >
 headings: >
   主诉, 主诉及病史, 病史, 现病史, 既往史, 刻下, 刻下症, 刻诊, 现症, 现症见, 症状, 症见, 主症, 兼症, 诊查, 查体, 体检, 体格检查, 检查, 望诊,
   闻诊, 问诊, 切诊, 四诊, 舌脉, 舌脉象, 初诊, 复诊, 二诊, 三诊, 诊断, 西医诊断, 中医诊断, 初步诊断, 临床诊断, 出院诊断, 入院诊断, 辨证, 证型,
-  证候, 中医证候, 胃镜, 胃镜示, 胃镜所见, 镜下所见, 镜下诊断, 病理, 病理示, 病理诊断, 印象, 结论, 化验, 实验室检查, 血常规, 尿常规, 便常规,
+  证候, 中医证候, 胃镜, 胃镜所见, 镜下所见, 镜下诊断, 病理, 病理诊断, 印象, 结论, 化验, 实验室检查, 血常规, 尿常规, 便常规,
   生化, 肝功能, 肾功能, 处方, 方药, 用药, 中药, 西药, 中成药, 草药, 医嘱, 用法, 治疗,
   cc, chief complaint, complaint, complaints, hpi, history, pmh, ros, symptoms, exam, examination, pe, o/e, findings,
   impression, assessment, diagnosis, diagnoses, dx, endoscopy, gastroscopy, egd, pathology, histology, biopsy,
@@ -102,7 +106,7 @@ affirmations: >
   有, 伴, 伴有, 伴见, 伴随, 并, 并有, 并伴, 并伴有, 并见, 兼, 兼见, 兼有, 仍, 仍然, 仍有, 仍感, 仍觉, 仍见, 尚有, 还有, 又, 偶, 偶有, 偶感, 偶见, 偶尔,
   时有, 时感, 时觉, 时常, 常, 常有, 常感, 常觉, 经常, 素有, 唯, 惟, 仅, 仅有, 自觉, 自感, 自诉, 自述, 诉, 主诉, 感, 感到, 感觉, 觉, 觉得, 出现, 发现,
   现, 现症, 现症见, 症见, 证见, 诊见, 诊得, 查见, 见, 可见, 可及, 可触及, 可闻及, 示, 提示, 患, 患有, 诊为, 诊断为, 确诊, 确诊为,
-  稍有, 略有, 稍感, 略感,
+  稍有, 略有, 稍感, 略感, 胃镜示, 病理示, 检查示,
   母亲代诉, 父亲代诉, 家人代诉, 家属代诉, 母亲诉, 父亲诉, 家人诉, 家属诉, 其母代诉, 其父代诉, 其母诉, 其父诉,
   has, had, have, having, has had, reports, reported, reporting, states, says, notes, describes, endorses, admits,
   admits to, complains of, complained of, complaining of, c/o, presents with, presented with, presenting with,
@@ -113,10 +117,10 @@ affirmations: >
 
 # A clause that ends in one of these (in English: that holds one) stands alone, outside a negated list
 statements: >
-  可, 正常, 如常, 调, 佳, 好, 一般, 平软, 腹软, 光滑, 通畅, 清晰, 寐安, 眠安, 神清,
+  可, 正常, 如常, 调, 佳, 好, 一般, 平软, 腹软, 光滑, 通畅, 清晰, 寐安, 眠安, 神清, 频作, 频繁, 时作, 明显,
   normal, good, poor, fair, fine, ok, well, soft, regular, intact, clear, smooth, present, noted, positive, mild,
   moderate, slight, is, are, was, were, has, have, remains, since, worse, better, improved, relieved,
-  radiating, tolerating, eating, sleeping, feeling
+  radiating, tolerating, eating, sleeping, feeling, not, unable, cannot
 
 # End a negated list
 contrasts: >
@@ -125,7 +129,7 @@ contrasts: >
 # Between a finding and its cue: 胃痛较前明显减轻, 无明显反酸
 adverbs: >
   明显, 显著, 较前, 较, 有所, 稍, 稍有, 略, 略有, 已, 已经, 均, 皆, 都, 亦, 也, 基本, 完全, 逐渐, 渐, 日渐, 大为, 进一步, 仍, 任何, 特殊, 症状,
-  并, 尚, 从, 再, 暂, 现, 的,
+  并, 尚, 从, 再, 暂, 现, 的, 全,
   has, have, had, is, are, was, were, been, now, much, slightly, somewhat, markedly, significantly, greatly,
   completely, fully, gradually, all, both, since, still, got, getting, any, obvious, significant, apparent, further
 

@@ -88,7 +88,7 @@ class LabReader:
         findings, start, position = [], 0, 1
         while result := self._in_text.search(phrase, position):
             indicator = tidy(_LINKING_WORDS.sub("", phrase[start : result.start()]))
-            if not indicator or indicator.endswith(("不", "未见", "无", " not")):
+            if not any(map(str.isalpha, indicator)) or indicator.endswith(("不", "未见", "无", " not")):
                 position = result.end()
                 continue
             findings.append(described(indicator, self._level(indicator, result, "")))
@@ -99,7 +99,9 @@ class LabReader:
     def _without_value(self, text: str) -> list[Finding]:
         if match := self._level_first.fullmatch(text):
             return [described(match[2], self._levels[fold(match[1])])]
-        says_something = any(letter.isalnum() for letter in text) and fold(text) not in self._empty
+        says_something = (
+            any(letter.isalnum() or letter == "+" for letter in text) and fold(text) not in self._empty
+        )
         return [Finding(text)] if says_something else []
 
     def _level(self, indicator: str, result: re.Match[str], reference: str) -> str:

@@ -33,6 +33,7 @@ sources:
     facts:
       pathology: {text: 病理诊断}
 
+synonyms: demo-synonyms.csv
 reference_ranges:
   碳13呼气试验: <4
 

@@ -66,7 +66,8 @@ def test_a_small_clinic_builds_to_its_own_shape(tmp_path):
     assert 65 < len(QUADRUPLES.read(workspace.output)) / visits.sum() < 75
     assert Cohort.read(workspace.output / "splits" / "CG-TKG-4").not_trained_because is None
     names = set(ENTITIES.read(workspace.output)["name"].to_pylist())
-    assert {"碳13呼气试验: high", "NA: normal", "萎缩: 轻度", "苔薄白"} <= names
+    assert {"碳13呼气试验: high", "NA: normal", "萎缩: 轻度", "苔薄白", "舌红"} <= names
+    assert "舌质红" not in names
     assert not [name for name in names if find_identifier(name) or "上方" in name or "measured" in name]
 
 

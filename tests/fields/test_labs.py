@@ -8,6 +8,7 @@ from cgtkg.schemas.errors import UserError
 from support.wording import RULES, brief, cases
 
 IN_TEXT = """
+++ => ++
 WBC 11.2 (3.5-9.5) => WBC: high
 WBC 11.2×10^9/L↑，HGB 98 g/L (115-150)，PLT 250 (125~350) => WBC: high | HGB: low | PLT: normal
 白细胞11.2×10⁹/L（3.5～9.5），CA19-9 45 U/mL (<37)，维生素B12 150 pg/mL (180-914)

@@ -27,6 +27,13 @@ no appetite => no appetite
 父亲胃癌 => ^胃癌
 """
 CHINESE = """
+无尿频、尿急、尿痛 => -尿频 | -尿急 | -尿痛
+无关节痛，无意识障碍，无声音嘶哑，无脑梗死 => -关节痛 | -意识障碍 | -声音嘶哑 | -脑梗死
+无尿，无助感，口淡无味纳差 => 无尿 | 无助感 | 口淡无味纳差
+无反酸、嗳气频作 => -反酸 | 嗳气频作
+无恶心、无食欲 => -恶心 | 无食欲
+腹胀全无，头晕已瘥 => -腹胀 | -头晕
+胃镜示：慢性胃炎 => 慢性胃炎
 患者3天前无明显诱因出现上腹部疼痛，伴恶心、呕吐，无发热、寒战，无胸闷、气短，纳差，眠可，二便调。
     => 上腹部疼痛 | 恶心 | 呕吐 | -发热 | -寒战 | -胸闷 | -气短 | 纳差 | 眠可 | 二便调
 无明显反酸、烧心及嗳气 => -反酸 | -烧心 | -嗳气
@@ -128,6 +135,10 @@ CHINESE = """
 肝掌，蜘蛛痣，门静脉高压，颈动脉斑块 => 肝掌 | 蜘蛛痣 | 门静脉高压 | 颈动脉斑块
 """
 ENGLISH = """
+no nausea, no appetite, not sleeping well => -nausea | no appetite | not sleeping well
+no fever, unable to eat => -fever | unable to eat
+no appetite or energy => no appetite or energy
+doesn’t have fever; denied having chest pain => -fever | -chest pain
 Denies fever, chills, or night sweats. Reports nausea and vomiting.
     => -fever | -chills | -night sweats | nausea | vomiting
 No fever, chills, nausea => -fever | -chills | -nausea
