@@ -78,7 +78,9 @@ def _fact(key: str | None, place: str) -> Fact:
     try:
         fact = _FACT.validate_json(key or "")
     except ValidationError:
-        raise UserError(f"{place}: its fact_key is missing or altered. Copy it from a blank review.") from None
+        raise UserError(
+            f"{place}: its fact_key is missing or altered. Copy it from a blank review."
+        ) from None
     return fact._replace(name=fold(fact.name))
 
 

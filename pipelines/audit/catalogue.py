@@ -1,0 +1,316 @@
+"""The checks on the records, grouped as in OHDSI's Data Quality Dashboard."""
+
+from dataclasses import replace
+
+from ...schemas.audit import AuditSettings
+from ...schemas.records import Notice, Rule
+from .check import Category, Check
+from .structure import GRAPH_CHECKS, SPLIT_CHECKS
+
+LONGEST_LIKELY_GAP_YEARS = 20
+
+
+def _quarantined(rule: Rule, category: Category, fault: str, description: str, remedy: str) -> Check:
+    query = f"""SELECT count(DISTINCT (source, file, sheet, row)), (SELECT sum(read) FROM accounts)
+        FROM quarantine WHERE rule = '{rule}'"""
+    return Check(f"no_{rule}", category, description, remedy, query, fault=fault, unit="row")
+
+
+def _noticed(notice: Notice) -> str:
+    return f"SELECT count, total, source FROM notices WHERE notice = '{notice}'"
+
+
+GATE = Check(
+    "quarantine_within_limit",
+    "conformance",
+    "No source has more of its rows in quarantine, wholly or in part, than the study allows.",
+    "Mend the quarantined cells, or check that the study names the right columns. To accept the loss, "
+    "raise 'quarantine_limit' in the study.",
+    "SELECT quarantined + partly_used, read, source FROM accounts",
+    threshold=AuditSettings().quarantine_limit,
+    blocking=True,
+    fault="Too much in quarantine",
+    unit="row",
+)
+
+RULE_CHECKS = {
+    rule: _quarantined(rule, *wording)
+    for rule, *wording in (
+        (
+            Rule.IDENTIFIER,
+            "conformance",
+            "Identifiers in the records",
+            "No cell holds a phone number, resident id, social security number or e-mail address.",
+            "These cells were withheld whole. Remove the identifier at the source, and review how the export "
+            "was de-identified: it may hold names too, which no scan finds.",
+        ),
+        (
+            Rule.MALFORMED_ROW,
+            "conformance",
+            "Rows with too many or too few fields",
+            "Every row has as many fields as the header.",
+            "Put quotes round any cell that holds the separator or a line break, or export as .xlsx.",
+        ),
+        (
+            Rule.UNREADABLE_DATE,
+            "conformance",
+            "Dates that cannot be read",
+            "Every date can be read.",
+            "Write a real date, such as YYYY-MM-DD. If the cell means 'unknown', list it under 'missing'.",
+        ),
+        (
+            Rule.UNREADABLE_NUMBER,
+            "conformance",
+            "Visit numbers or ages that cannot be read",
+            "Every visit number and age can be read.",
+            "Write a plain number. If the cell means 'unknown', list it under 'missing'.",
+        ),
+        (
+            Rule.UNREADABLE_VALUE,
+            "conformance",
+            "Flags that are neither yes nor no",
+            "Every flag says yes or no.",
+            "Write yes or no, or list the word under the column's 'means_yes' or 'missing'.",
+        ),
+        (
+            Rule.UNKNOWN_VISIT,
+            "conformance",
+            "Rows that cite an unknown visit",
+            "Every row that cites a visit finds it, by its id or its time.",
+            "Correct the visit id, or export the visits for the same patients and period as this source.",
+        ),
+        (
+            Rule.MISSING_PATIENT,
+            "completeness",
+            "Rows without a patient",
+            "Every row names its patient.",
+            "Fill in the patient's code. It must stand on every row, and not only on a visit's first.",
+        ),
+        (
+            Rule.MISSING_VISIT,
+            "completeness",
+            "Rows without a visit",
+            "Every row says which visit it belongs to.",
+            "Fill in the visit's date or number.",
+        ),
+        (
+            Rule.MISSING_RELATION,
+            "completeness",
+            "Facts without a relation",
+            "Every fact names its relation.",
+            "Fill in the relation, such as diagnosis or medication.",
+        ),
+        (
+            Rule.MISSING_NAME,
+            "completeness",
+            "Results without a name",
+            "Every result says what was measured.",
+            "Fill in the name of the test.",
+        ),
+        (
+            Rule.NOTHING_TO_REPEAT,
+            "completeness",
+            "'As last time' with nothing before it",
+            "Every prescription 'as last time' has an earlier one.",
+            "Write the prescription out, or export the patient's earlier visits too.",
+        ),
+    )
+}
+
+_CONFORMANCE = (
+    Check(
+        "row_account_balances",
+        "conformance",
+        "In every file, the rows that are accounted for add up to the rows that were read.",
+        "No input should cause this. Build into a new output folder, and report it if it recurs.",
+        "SELECT sum(abs(rows - accounted)), sum(rows) FROM part_accounts",
+        blocking=True,
+        fault="Rows that are not accounted for",
+        unit="row",
+    ),
+    Check(
+        "codes_in_dictionary",
+        "conformance",
+        "A source's codes are in its dictionary.",
+        "They were kept as they stand. Use the dictionary's edition that matches the records.",
+        _noticed(Notice.NOT_IN_DICTIONARY),
+        threshold=0.05,
+        fault="Codes that the dictionary lacks",
+        unit="cell",
+    ),
+    Check(
+        "codes_in_crosswalk",
+        "conformance",
+        "A source's codes are in its crosswalk.",
+        "They were kept ungrouped. Add a crosswalk for each coding system, and name each code's system.",
+        _noticed(Notice.NOT_IN_CROSSWALK),
+        threshold=0.05,
+        fault="Codes that the crosswalk lacks",
+        unit="cell",
+    ),
+    Check(
+        "verdicts_apply",
+        "conformance",
+        "Every reviewer's verdict is about a fact of these records.",
+        "They count for nothing. That is right if the fact was corrected at the source; it is not if patient "
+        "codes or visit dates were changed, or if 'review' names another study's workbook.",
+        "SELECT count(*) FILTER (NOT applies), count(*) FROM judged",
+        fault="Verdicts that match no fact",
+        unit="verdict",
+    ),
+)
+
+_COMPLETENESS = (
+    Check(
+        "rows_inside_visits",
+        "completeness",
+        "A source's rows lie in a visit.",
+        "They were not used. If they are results that come before or after their visit, give the source an "
+        "'attach'; else check that all sources cover the same patients and period.",
+        "SELECT outside_any_visit, read, source FROM accounts",
+        threshold=0.1,
+        fault="Rows outside any visit",
+        unit="row",
+    ),
+    Check(
+        "visits_have_facts",
+        "completeness",
+        "Recorded visits have a fact in some source.",
+        "They do not count as visits. Check that the sources of facts cover the same period as the visits.",
+        _noticed(Notice.VISIT_WITHOUT_FACTS),
+        threshold=0.1,
+        fault="Visits without any fact",
+        unit="visit",
+    ),
+    Check(
+        "visit_order_is_sure",
+        "completeness",
+        "Every patient's visits can be numbered with certainty.",
+        "A quarantined row may be a visit of theirs, which would shift the later numbers, so they are in no "
+        "cohort. They return once the row is mended.",
+        "SELECT count(*) FILTER (NOT order_is_sure), count(*) FROM record_patients",
+        fault="Patients kept out of the cohorts",
+        unit="patient",
+    ),
+    Check(
+        "results_are_graded",
+        "completeness",
+        "A source's results can be graded as high, low or normal.",
+        "The graph says only that they were measured. Map the reference range with 'range', or 'low' and "
+        "'high', or the laboratory's verdict with 'grade'.",
+        _noticed(Notice.UNGRADED_RESULT),
+        threshold=0.2,
+        fault="Results without a reference range",
+        unit="cell",
+    ),
+    Check(
+        "sources_are_used",
+        "completeness",
+        "Every source that has rows gives something.",
+        "See its line in the account of rows, then check the source's columns, 'where' and 'missing'.",
+        """SELECT count(*) FILTER (used + partly_used + duplicate = 0), count(*) FROM accounts
+        WHERE read > 0""",
+        fault="Sources that gave nothing",
+        unit="source",
+    ),
+)
+
+_PLAUSIBILITY = (
+    Check(
+        "visits_end_after_they_start",
+        "plausibility",
+        "No visit ends before it starts.",
+        "The visit was kept, and its end ignored. Correct whichever of the two dates is wrong.",
+        _noticed(Notice.END_BEFORE_START),
+        fault="Visits that end before they start",
+        unit="visit",
+    ),
+    Check(
+        "stays_under_a_year",
+        "plausibility",
+        "No visit lasts over a year.",
+        "The visit was kept, and its end ignored. Leave the end empty for a stay that is still open.",
+        _noticed(Notice.OVERLONG_STAY),
+        fault="Stays of over a year",
+        unit="visit",
+    ),
+    Check(
+        "no_visit_after_death",
+        "plausibility",
+        "No visit starts after the patient's death.",
+        "The visit was kept. Correct the date, or check whether two patients share a code.",
+        _noticed(Notice.VISIT_AFTER_DEATH),
+        fault="Visits after death",
+        unit="visit",
+    ),
+    Check(
+        "no_visit_before_birth",
+        "plausibility",
+        "No visit starts before the patient's birth.",
+        "The visit was kept. Correct the date, or check whether two patients share a code.",
+        _noticed(Notice.VISIT_BEFORE_BIRTH),
+        fault="Visits before birth",
+        unit="visit",
+    ),
+    Check(
+        "ages_are_plausible",
+        "plausibility",
+        "No patient is over 120 at a visit.",
+        "They count as 90. That is right if the export masks old age, as with 300; else mend the birth date.",
+        _noticed(Notice.IMPLAUSIBLE_AGE),
+        fault="Ages over 120",
+        unit="visit",
+    ),
+    Check(
+        "one_sex_per_patient",
+        "plausibility",
+        "No patient is recorded as both female and male.",
+        "Their sex was left unknown. Check whether two patients share a code.",
+        _noticed(Notice.CONFLICTING_SEX),
+        fault="Patients recorded as both sexes",
+        unit="patient",
+    ),
+    Check(
+        "gaps_are_plausible",
+        "plausibility",
+        f"No visit comes over {LONGEST_LIKELY_GAP_YEARS} years after the one before.",
+        "The visits were kept. Look for a mistyped year, or a placeholder date that belongs under 'missing'.",
+        f"""SELECT count(*) FILTER (days_since_previous > {LONGEST_LIKELY_GAP_YEARS} * 365.25),
+        count(days_since_previous) FROM visits""",
+        fault="Decades between visits",
+        unit="gap",
+    ),
+    Check(
+        "spellings_are_consistent",
+        "plausibility",
+        "Few facts name their entity in a spelling that looks like a commoner one.",
+        "Each spelling is an entity of its own. Fill in merge_into on the worklist's spellings sheet, and "
+        "name that file under 'synonyms'.",
+        "SELECT sum(facts) FILTER (looks_like IS NOT NULL), sum(facts) FROM spellings",
+        threshold=0.01,
+        fault="Likely duplicate spellings",
+        unit="fact",
+    ),
+    Check(
+        "reviewed_facts_are_correct",
+        "plausibility",
+        "Reviewers find a relation's facts correct.",
+        "The rejected facts left the graph, but others like them remain. Read the reviewers' comments, then "
+        "mend the mapping, the cue words or the synonyms.",
+        """SELECT count(*) FILTER (verdict = 'wrong'), count(*), label FROM judged
+        WHERE applies AND verdict <> 'unsure' GROUP BY label""",
+        threshold=0.1,
+        fault="Facts that reviewers rejected",
+        unit="reviewed fact",
+    ),
+)
+
+RECORD_CHECKS = (GATE, *RULE_CHECKS.values(), *_CONFORMANCE, *_COMPLETENESS, *_PLAUSIBILITY)
+ALL_CHECKS = {check.name: check for check in (*RECORD_CHECKS, *GRAPH_CHECKS, *SPLIT_CHECKS)}
+
+
+def record_checks(settings: AuditSettings) -> list[Check]:
+    return [
+        replace(check, threshold=settings.quarantine_limit) if check is GATE else check
+        for check in RECORD_CHECKS
+    ]

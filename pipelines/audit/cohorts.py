@@ -1,0 +1,83 @@
+"""The profile of one cohort, from its split folder."""
+
+from pathlib import Path
+
+from ...schemas.cohorts import GIVEN, Cohort
+from ...schemas.store.artifact import Artifact
+from ...schemas.tables import SPLIT_ASKED, SPLIT_FACTS, SPLIT_VISITS
+from ..database import Database
+from ..reports.naming import FEWEST_PATIENTS_TO_NAME
+from .findings import Answers, CohortProfile, rows_as
+
+_TABLES = """
+    CREATE OR REPLACE VIEW cohort_facts AS
+    SELECT 'train' AS split, * FROM cohort_train
+    UNION ALL SELECT 'valid', * FROM cohort_valid
+    UNION ALL SELECT 'test', * FROM cohort_test;
+
+    CREATE OR REPLACE TABLE vocabulary AS
+    SELECT DISTINCT relation_id, object_id, true AS is_trained FROM cohort_train
+    UNION ALL
+    SELECT DISTINCT relation_id, object_id, false FROM (FROM cohort_valid UNION ALL FROM cohort_test);
+
+    CREATE OR REPLACE TABLE sides AS
+    SELECT subject_id, coalesce(min(split), 'train') AS side, min(visit_index) AS first_scored
+    FROM (SELECT DISTINCT subject_id FROM cohort_visits)
+    LEFT JOIN (FROM cohort_asked WHERE split <> 'train') USING (subject_id) GROUP BY subject_id;
+"""
+_ANSWERS = """
+    WITH answers AS (
+        FROM cohort_test SEMI JOIN (FROM cohort_asked WHERE split = 'test') USING (subject_id, visit_index)
+        SEMI JOIN (FROM relations WHERE list_contains($targets::TEXT[], name)) USING (relation_id)
+    ),
+    firsts AS (
+        SELECT subject_id, relation_id, object_id, min(visit_index) AS first_visit
+        FROM cohort_facts SEMI JOIN (SELECT DISTINCT subject_id FROM answers) USING (subject_id)
+        SEMI JOIN (SELECT DISTINCT relation_id FROM answers) USING (relation_id) GROUP BY ALL
+    )
+    SELECT count(*) AS total, count(*) FILTER (first_visit < visit_index) AS repeated,
+        count(*) FILTER (object_id NOT IN (SELECT object_id FROM vocabulary WHERE is_trained)) AS never_seen
+    FROM answers JOIN firsts USING (subject_id, relation_id, object_id)
+"""
+_CALENDAR = """
+    WITH tested AS (FROM cohort_asked JOIN visits USING (subject_id, visit_index) WHERE split = 'test')
+    SELECT count(day), count(*) FILTER (day > (SELECT min(day) FROM tested))
+    FROM (SELECT subject_id, visit_index FROM cohort_visits) JOIN sides USING (subject_id)
+    JOIN visits USING (subject_id, visit_index)
+    WHERE side = 'train' OR ($numbered AND visit_index < first_scored)
+"""
+_GAPS = """
+    SELECT round(avg(days_since_previous), 6), round(var_samp(days_since_previous), 3) FROM cohort_visits
+    HAVING count(DISTINCT subject_id) >= $fewest
+"""
+
+
+def profile_cohort(db: Database, output: Path, name: str) -> CohortProfile:
+    """Also adds the cohort's patients to the table `members`."""
+    split = Artifact.split(output, name)
+    cohort, manifest = Cohort.read(split.folder), split.manifest()
+    db.open(split.folder, *SPLIT_FACTS.values(), SPLIT_VISITS, SPLIT_ASKED, prefix="cohort_")
+    db.run(_TABLES)
+    db.run(
+        "INSERT INTO members SELECT $cohort, name, side FROM sides JOIN entities ON subject_id = entity_id",
+        cohort=name,
+    )
+    subjects = "UNION SELECT subject_id FROM cohort_asked" if name == GIVEN else ""
+    gap_mean, gap_variance = db.run(_GAPS, fewest=FEWEST_PATIENTS_TO_NAME).fetchone() or (None, None)
+    dated, later = db.run(_CALENDAR, numbered=cohort.kind == "numbered").fetchall()[0]
+    return CohortProfile(
+        title=cohort.title,
+        patients=db.count("SELECT count(*) FROM sides"),
+        lost=manifest.summary["lost"] if manifest else {},
+        not_trained_because=cohort.not_trained_because,
+        entities=db.count(
+            f"SELECT count(DISTINCT object_id) FROM (SELECT object_id FROM vocabulary {subjects})"
+        ),
+        relations=db.count("SELECT count(DISTINCT relation_id) FROM vocabulary"),
+        facts=cohort.facts,
+        gap_mean=gap_mean,
+        gap_variance=gap_variance,
+        answers=rows_as(Answers, db, _ANSWERS, targets=cohort.targets)[0],
+        dated_training_visits=dated,
+        after_a_test_visit=later,
+    )

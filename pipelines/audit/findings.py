@@ -1,0 +1,184 @@
+"""All that the quality report knows. It is counts, the study's own words, and names that are safe to show.
+
+The page is drawn from this alone, so it cannot show a patient's value, nor a file's or a sheet's name:
+an export may well be named after a patient or a day.
+"""
+
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel
+
+from ...schemas.records import Notice, Outcome, Rule
+from ...schemas.tables import Split
+from ..database import Database
+
+FINDINGS = "audit/findings.json"
+
+Row = TypeVar("Row", bound=BaseModel)
+
+
+def rows_as(model: type[Row], db: Database, sql: str, **parameters: Any) -> list[Row]:
+    """A query's columns fill the model's fields by name."""
+    result = db.run(sql, **parameters)
+    names = [column[0] for column in result.description]
+    return [model.model_validate(dict(zip(names, row, strict=True))) for row in result.fetchall()]
+
+
+class Totals(BaseModel):
+    rows: int
+    patients: int
+    visits: int
+    facts: int
+    entities: int
+    """Without the patients."""
+    relations: int
+
+
+class Account(BaseModel):
+    source: str
+    rows: int
+    outcomes: dict[Outcome, int]
+
+
+class Quarantined(BaseModel):
+    rule: Rule
+    source: str
+    column: str | None
+    cells: int
+
+
+class Noticed(BaseModel):
+    notice: Notice
+    source: str | None
+    count: int
+    total: int
+
+
+class Filled(BaseModel):
+    source: str
+    column: str
+    role: str
+    rows: int
+    missing: int
+
+
+class Common(BaseModel):
+    name: str
+    facts: int
+
+
+class RelationProfile(BaseModel):
+    relation: str
+    facts: int
+    entities: int
+    seen_once: int
+    rare: int
+    """Entities of too few patients to be named."""
+    commonest: list[Common]
+
+
+class Band(BaseModel):
+    """The visits with a number from `first` to `last`."""
+
+    first: int
+    last: int
+    visits: int
+
+
+class Coverage(BaseModel):
+    name: str
+    visits: list[int]
+    """Per band, those with a fact of this relation or column."""
+
+
+class Tail(BaseModel):
+    """Points on a relation's curve of facts per entity, from the commonest down."""
+
+    relation: str
+    ranks: list[int]
+    facts: list[int]
+
+
+class LookAlike(BaseModel):
+    spelling: str
+    looks_like: str
+    facts: int
+
+
+class Shape(BaseModel):
+    """What bears on a model, over the whole graph."""
+
+    relations: list[RelationProfile]
+    patients_by_visits: dict[int, int]
+    visits_by_facts: dict[int, int]
+    bands: list[Band]
+    by_relation: list[Coverage]
+    by_column: list[Coverage]
+    tails: list[Tail]
+    look_alikes: int
+    commonest_look_alikes: list[LookAlike]
+
+
+class Answers(BaseModel):
+    """A cohort's test answers."""
+
+    total: int
+    repeated: int
+    never_seen: int
+
+
+class CohortProfile(BaseModel):
+    title: str
+    patients: int
+    lost: dict[str, int]
+    not_trained_because: str | None
+    entities: int
+    relations: int
+    facts: dict[Split, int]
+    gap_mean: float | None
+    gap_variance: float | None
+    answers: Answers
+    dated_training_visits: int
+    after_a_test_visit: int
+
+
+class Precision(BaseModel):
+    relation: str
+    correct: int
+    wrong: int
+    unsure: int
+
+
+class Movement(BaseModel):
+    cohort: str
+    before: int
+    entered: int
+    left: int
+    changed: int
+
+
+class Change(BaseModel):
+    """From the last build that differed."""
+
+    before: Totals
+    movements: list[Movement]
+
+
+class Findings(BaseModel):
+    totals: Totals
+    accounts: list[Account]
+    quarantined: list[Quarantined]
+    notices: list[Noticed]
+    fields: list[Filled]
+    cohorts: list[CohortProfile]
+    shape: Shape
+    review: list[Precision]
+    change: Change | None
+
+    @classmethod
+    def read(cls, output: Path) -> Self:
+        return cls.model_validate_json((output / FINDINGS).read_bytes())
+
+    def write(self, staging: Path) -> None:
+        (staging / FINDINGS).write_text(self.model_dump_json(indent=1), encoding="utf-8")

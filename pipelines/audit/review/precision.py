@@ -1,0 +1,67 @@
+"""Which verdicts apply to these records, and what they say of each relation."""
+
+import pyarrow as pa
+
+from ....schemas.study import Study
+from ...database import Database
+from ...fields import fold
+from ...records.meanings import Interpreter
+from ...reports.naming import name_if_common
+from ..findings import Precision, rows_as
+from .verdicts import Fact, Verdict, read_verdicts
+
+_VERDICTS = pa.schema(
+    {
+        "code": pa.string(),
+        "start": pa.timestamp("us"),
+        "number": pa.float64(),
+        "relation": pa.string(),
+        "name": pa.string(),
+        "verdict": pa.string(),
+        "term": pa.int32(),
+    }
+)
+# A rejected fact is no longer among the observations: the records stage lists those that it withheld.
+_JUDGED = """
+    CREATE TABLE judged AS
+    WITH placed AS (
+        SELECT visit, verdicts.* FROM verdicts
+        LEFT JOIN (FROM record_visits JOIN record_patients USING (patient)) AS known
+            ON known.code = verdicts.code
+            AND if(verdicts.start IS NULL, known.number = verdicts.number, known.start = verdicts.start)
+    )
+    SELECT visit, term, verdict, coalesce(label, $unnamed) AS label,
+        coalesce(if(verdict = 'wrong', is_rejected, is_first), false) AS applies
+    FROM placed
+    LEFT JOIN labels USING (relation)
+    LEFT JOIN (SELECT DISTINCT *, true AS is_rejected FROM rejected) USING (visit, relation, name)
+    LEFT JOIN (
+        SELECT visit, term, is_first FROM observations SEMI JOIN placed USING (visit, term) WHERE is_first
+    ) USING (visit, term)
+"""
+_PRECISION = """
+    SELECT label AS relation, count(*) FILTER (verdict = 'correct') AS correct,
+        count(*) FILTER (verdict = 'wrong') AS wrong, count(*) FILTER (verdict = 'unsure') AS unsure
+    FROM judged WHERE applies GROUP BY label ORDER BY label
+"""
+
+
+def judge(db: Database, study: Study) -> list[Precision]:
+    """Also makes the table `judged`, with a row per verdict."""
+    verdicts = read_verdicts(db, study)
+    rows = _with_terms(db, study, verdicts) if verdicts else []
+    db.connection.from_arrow(pa.Table.from_pylist(rows, _VERDICTS)).create("verdicts")
+    db.run(_JUDGED, unnamed=name_if_common("", 0))
+    return rows_as(Precision, db, _PRECISION)
+
+
+def _with_terms(db: Database, study: Study, verdicts: dict[Fact, Verdict]) -> list[dict[str, object]]:
+    """A verdict follows its fact through synonyms that were added after the review."""
+    merged = Interpreter(db, study).merged
+    listed = db.run("SELECT relation, name, term FROM terms").fetchall()
+    terms = {(relation, fold(name)): term for relation, name, term in listed}
+    return [
+        fact._asdict()
+        | {"verdict": verdict, "term": terms.get((fact.relation, fold(merged(fact.relation, fact.name))))}
+        for fact, verdict in verdicts.items()
+    ]

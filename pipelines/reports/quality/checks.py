@@ -1,0 +1,101 @@
+"""The checks: those that ask for work as a list of tasks, and all of them as tables."""
+
+from typing import NamedTuple, get_args
+
+from ....schemas.records import Rule
+from ...audit.catalogue import ALL_CHECKS, GATE, RULE_CHECKS
+from ...audit.check import Category, Check, Outcome, Status
+from ...audit.findings import Findings, Quarantined
+from .. import formats
+from ..tables import Cell, ReportTable
+
+PLACES_NAMED = 3
+STATUS: dict[Status, Cell] = {
+    "pass": Cell("pass", tone="good"),
+    "warn": Cell("warn", tone="warn"),
+    "fail": Cell("fail", tone="bad"),
+}
+QUESTIONS: dict[Category, str] = {
+    "conformance": "do values have the form that is asked of them?",
+    "completeness": "is what should be there, there?",
+    "plausibility": "can the values be believed?",
+}
+
+
+class Task(NamedTuple):
+    check: Check
+    outcome: Outcome
+    extent: str
+    """How many offend, and where."""
+
+
+class CheckTable(NamedTuple):
+    table: ReportTable
+    remedies: list[Check]
+
+
+def tasks_of(outcomes: list[Outcome], findings: Findings) -> list[Task]:
+    """What stops training comes first, then identifiers, then whatever touches the largest share."""
+    identifiers = RULE_CHECKS[Rule.IDENTIFIER].name
+    offended = sorted(
+        (outcome for outcome in outcomes if outcome.status != "pass"),
+        key=lambda one: (one.status != "fail", one.check != identifiers, -one.failed / max(one.total, 1)),
+    )
+    return [Task(ALL_CHECKS[one.check], one, _extent(one, findings)) for one in offended]
+
+
+def limit_of(outcome: Outcome) -> str:
+    return f"{100 * outcome.threshold:g}%"
+
+
+def _extent(outcome: Outcome, findings: Findings) -> str:
+    check = ALL_CHECKS[outcome.check]
+    counted = f"{outcome.failed:,} of {formats.count(outcome.total, check.unit)}"
+    scope = f" of '{outcome.scope}'" if outcome.scope else ""
+    limit = f"; the limit is {limit_of(outcome)}" if outcome.threshold else ""
+    extent = f"{counted}{scope} ({formats.share(outcome.failed, outcome.total)}{limit})"
+    if check is GATE:
+        commonest = next(cells for cells in findings.quarantined if cells.source == outcome.scope)
+        return f"{extent}. Most often: {RULE_CHECKS[commonest.rule].fault.lower()}, in {_place(commonest)}."
+    places = [_place(cells) for cells in findings.quarantined if RULE_CHECKS[cells.rule] is check]
+    if len(places) > PLACES_NAMED:
+        places[PLACES_NAMED:] = [formats.count(len(places) - PLACES_NAMED, "other column")]
+    return f"{extent}, in {formats.listing(places)}." if places else f"{extent}."
+
+
+def _place(cells: Quarantined) -> str:
+    return f"column '{cells.column}' of '{cells.source}'" if cells.column else f"'{cells.source}'"
+
+
+def check_tables(outcomes: list[Outcome]) -> list[CheckTable]:
+    by_category = {
+        category: [one for one in outcomes if one.category == category] for category in get_args(Category)
+    }
+    return [
+        _check_table(category, own) for category, own in by_category.items() if any(one.total for one in own)
+    ]
+
+
+def _check_table(category: Category, outcomes: list[Outcome]) -> CheckTable:
+    applied = sorted((one for one in outcomes if one.total), key=lambda one: -list(STATUS).index(one.status))
+    idle = [one.check for one in outcomes if not one.total]
+    rows = [
+        [
+            STATUS[one.status],
+            ALL_CHECKS[one.check].description
+            + (f" Worst: '{one.scope}'." if one.scope and one.failed else ""),
+            one.failed,
+            one.total,
+            Cell.share(one.failed, one.total),
+            Cell(limit_of(one), one.threshold),
+        ]
+        for one in applied
+    ]
+    table = ReportTable(
+        category,
+        f"{category.capitalize()}: {QUESTIONS[category]}",
+        ["Status", "What should hold", "Offend", "Of", "Share", "Limit"],
+        rows,
+        note=f"Nothing to check in these records: {', '.join(idle)}." if idle else "",
+    )
+    return CheckTable(table, [ALL_CHECKS[one.check] for one in applied])

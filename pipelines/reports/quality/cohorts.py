@@ -1,0 +1,124 @@
+"""The cohorts: who is in them, what they hold, and how they have changed."""
+
+from collections.abc import Callable
+
+from ....schemas.cohorts import cohort_title
+from ....schemas.records import Notice
+from ...audit.changes import GRAPH
+from ...audit.findings import CohortProfile, Findings, Movement
+from ..naming import FEWEST_PATIENTS_TO_NAME
+from ..tables import Cell, Content, ReportTable
+
+Measure = Callable[[CohortProfile], Content]
+
+
+def flow_table(findings: Findings) -> ReportTable:
+    cohorts, in_graph = findings.cohorts, findings.totals.patients
+    without_visit = sum(one.count for one in findings.notices if one.notice == Notice.PATIENT_WITHOUT_VISIT)
+    reasons = sorted({reason for cohort in cohorts for reason in cohort.lost})
+    rows: list[list[Content]] = [
+        ["Patients in the records", *[in_graph + without_visit] * len(cohorts)],
+        ["Lost: no visit with a fact", *[_loss(without_visit)] * len(cohorts)],
+        *(
+            [f"Lost: {reason}", *(_loss(cohort.lost.get(reason, 0)) for cohort in cohorts)]
+            for reason in reasons
+        ),
+        [
+            Cell("Patients in the cohort", tone="best"),
+            *(Cell(f"{cohort.patients:,}", cohort.patients, "best") for cohort in cohorts),
+        ],
+    ]
+    return ReportTable(
+        "flow",
+        "From all patients to each cohort. A patient is counted under the first reason that applies.",
+        ["", *(cohort.title for cohort in cohorts)],
+        rows,
+    )
+
+
+def _loss(patients: int) -> Cell:
+    return Cell(f"−{patients:,}", -patients) if patients else Cell("0", 0, "muted")
+
+
+def data_set_table(findings: Findings, *, has_patients: bool) -> ReportTable:
+    measures: dict[str, Measure] = {"Patients": lambda cohort: cohort.patients} if has_patients else {}
+    measures |= {
+        "Entities": lambda cohort: cohort.entities,
+        "Relations": lambda cohort: cohort.relations,
+        "Training facts": lambda cohort: cohort.facts["train"],
+        "Validation facts": lambda cohort: cohort.facts["valid"],
+        "Test facts": lambda cohort: cohort.facts["test"],
+    }
+    notes = ["Entities do not include the patients."] if has_patients else []
+    if has_patients:
+        measures["Days between visits: mean"] = lambda cohort: _number(cohort.gap_mean)
+        measures["Days between visits: variance"] = lambda cohort: _number(cohort.gap_variance)
+        if any(cohort.gap_mean is None for cohort in findings.cohorts):
+            notes.append(f"Days need dates, and {FEWEST_PATIENTS_TO_NAME} patients.")
+    measures["Trained"] = lambda cohort: Cell("no", tone="warn") if cohort.not_trained_because else "yes"
+    notes += [
+        f"{one.title}: {one.not_trained_because}." for one in findings.cohorts if one.not_trained_because
+    ]
+    return _by_cohort("data-sets", "What each cohort holds.", findings, measures, " ".join(notes))
+
+
+def _number(value: float | None) -> Cell | None:
+    return None if value is None else Cell.number(value)
+
+
+def answers_table(findings: Findings) -> ReportTable:
+    measures: dict[str, Measure] = {
+        "Test answers": lambda cohort: cohort.answers.total,
+        "that repeat an earlier fact of the same subject": lambda cohort: Cell.share(
+            cohort.answers.repeated, cohort.answers.total
+        ),
+        "whose entity training never saw": lambda cohort: Cell.share(
+            cohort.answers.never_seen, cohort.answers.total
+        ),
+    }
+    note = "Recurrence alone finds the repeats. What training never saw, a model can hardly rank."
+    if any(cohort.dated_training_visits for cohort in findings.cohorts):
+        measures["Training visits that lie after a test visit in calendar time"] = lambda cohort: Cell.share(
+            cohort.after_a_test_visit, cohort.dated_training_visits
+        )
+    if any(cohort.after_a_test_visit for cohort in findings.cohorts):
+        note += (
+            " No patient's own future is trained on, but other patients' later visits are, which can "
+            "flatter a model if practice has changed. A 'calendar_cutoff' in the study makes that share "
+            "zero. Where each patient's dates were shifted to de-identify them, the share means nothing."
+        )
+    return _by_cohort("answers", "How hard the test is.", findings, measures, note)
+
+
+def _by_cohort(
+    name: str, caption: str, findings: Findings, measures: dict[str, Measure], note: str
+) -> ReportTable:
+    header = ["", *(cohort.title for cohort in findings.cohorts)]
+    rows = [[title, *map(measure, findings.cohorts)] for title, measure in measures.items()]
+    return ReportTable(name, caption, header, rows, note)
+
+
+def change_tables(findings: Findings) -> list[ReportTable]:
+    if not (change := findings.change):
+        return []
+    before, now = change.before.model_dump(), findings.totals.model_dump()
+    totals = [[name.capitalize(), before[name], now[name], _signed(now[name] - before[name])] for name in now]
+    return [
+        ReportTable("changed-totals", "The graph.", ["", "Before", "Now", "Change"], totals),
+        ReportTable(
+            "changed-patients",
+            "The patients.",
+            ["", "Before", "Entered", "Left", "Now", "Changed"],
+            [_movement_row(movement) for movement in change.movements],
+            note="Changed: in the graph, their facts differ; in a cohort, they are in another split.",
+        ),
+    ]
+
+
+def _signed(difference: int) -> Cell:
+    return Cell(f"{difference:+,}".replace("-", "−"), difference) if difference else Cell("0", 0, "muted")
+
+
+def _movement_row(one: Movement) -> list[Content]:
+    title = "The graph" if one.cohort == GRAPH else cohort_title(one.cohort)
+    return [title, one.before, one.entered, one.left, one.before + one.entered - one.left, one.changed]

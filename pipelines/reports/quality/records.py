@@ -1,0 +1,97 @@
+"""What became of the rows."""
+
+from ....schemas.records import Notice, Outcome
+from ...audit.catalogue import RULE_CHECKS
+from ...audit.findings import Account, Findings
+from ..tables import Cell, Content, ReportTable
+
+OUTCOMES = {
+    Outcome.USED: "Used",
+    Outcome.PARTLY_USED: "Partly used",
+    Outcome.DUPLICATE: "Duplicate",
+    Outcome.EMPTY: "Empty",
+    Outcome.OUTSIDE: "Outside any visit",
+    Outcome.QUARANTINED: "Quarantined",
+    Outcome.LEFT_OUT: "Left out",
+}
+SETTLED = {
+    Notice.SAME_START: "Visits with the very same start as another were joined to it",
+    Notice.NESTED_VISIT: "Visits inside another, or part of it, were joined to it",
+    Notice.VISIT_WITHOUT_FACTS: "Visits without any fact do not count as visits",
+    Notice.PATIENT_WITHOUT_VISIT: "Patients without any visit are not in the graph",
+    Notice.END_BEFORE_START: "Visits that end before they start were kept, without their end",
+    Notice.OVERLONG_STAY: "Stays of over a year were kept, without their end",
+    Notice.VISIT_AFTER_DEATH: "Visits after death were kept",
+    Notice.VISIT_BEFORE_BIRTH: "Visits before birth were kept",
+    Notice.AGE_CAPPED: "Visits at an age over 89 have the age 90",
+    Notice.IMPLAUSIBLE_AGE: "Visits at an age over 120 have the age 90",
+    Notice.CONFLICTING_SEX: "Patients recorded as both sexes have none",
+    Notice.PLACED_BY_TIME: "Rows that cite an unknown visit were placed by their time",
+    Notice.ATTACHED: "Rows were attached to the next or previous visit",
+    Notice.NOT_IN_DICTIONARY: "Cells with a code that the dictionary lacks keep the code",
+    Notice.NOT_IN_CROSSWALK: "Cells with a code that the crosswalk lacks keep the code",
+    Notice.UNGRADED_RESULT: "Cells with a result but no reference range were not graded",
+    Notice.REPEATED_PRESCRIPTION: "Prescriptions 'as last time' took the previous one's medicines",
+    Notice.REJECTED_FACT: "Facts that a reviewer rejected left the graph",
+}
+
+
+def account_table(findings: Findings) -> ReportTable:
+    accounts = findings.accounts
+    if len(accounts) > 1:
+        outcomes = {outcome: sum(account.outcomes[outcome] for account in accounts) for outcome in Outcome}
+        accounts = [*accounts, Account(source="All", rows=findings.totals.rows, outcomes=outcomes)]
+    return ReportTable(
+        "account",
+        "Each row of each source has exactly one outcome.",
+        ["Source", "Rows", *OUTCOMES.values(), "Sum"],
+        [_account_row(account) for account in accounts],
+        note="Partly used: a cell went to quarantine, and the rest was used. Duplicate: an earlier row gave "
+        "all its facts to the same visit. Empty: it holds no fact. Left out: on purpose, by the study's "
+        "filters or as_of, or by a reviewer.",
+    )
+
+
+def _account_row(account: Account) -> list[Content]:
+    counts = [account.outcomes[outcome] for outcome in OUTCOMES]
+    balance = (
+        Cell("matches", tone="good") if sum(counts) == account.rows else Cell(f"{sum(counts):,}", tone="bad")
+    )
+    return [account.source, account.rows, *(count or Cell("0", 0, "muted") for count in counts), balance]
+
+
+def quarantine_table(findings: Findings) -> ReportTable:
+    return ReportTable(
+        "quarantine",
+        "What is in quarantine.",
+        ["Fault", "Source", "Column", "Cells or rows"],
+        [[RULE_CHECKS[one.rule].fault, one.source, one.column, one.cells] for one in findings.quarantined],
+    )
+
+
+def settled_table(findings: Findings) -> ReportTable:
+    met = sorted(
+        (one for one in findings.notices if one.count), key=lambda one: list(Notice).index(one.notice)
+    )
+    return ReportTable(
+        "settled",
+        "What was settled by a rule.",
+        ["Rule", "Source", "Count", "Of", "Share"],
+        [
+            [SETTLED[one.notice], one.source, one.count, one.total, Cell.share(one.count, one.total)]
+            for one in met
+        ],
+    )
+
+
+def empty_cells_table(findings: Findings) -> ReportTable:
+    return ReportTable(
+        "empty-cells",
+        "",
+        ["Source", "Column", "Read as", "Missing", "Of", "Share"],
+        [
+            [one.source, one.column, one.role, one.missing, one.rows, Cell.share(one.missing, one.rows)]
+            for one in findings.fields
+        ],
+        note="A cell is missing if it is empty or holds one of the study's words for missing.",
+    )

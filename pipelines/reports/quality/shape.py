@@ -1,0 +1,132 @@
+"""What bears on a model: how much a visit says, what it lacks, and how rare the entities are."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...audit.findings import Band, Coverage, Findings, Shape
+from .. import figures
+from ..figures import Figure, Line
+from ..naming import FEWEST_PATIENTS_TO_NAME
+from ..tables import Cell, ReportTable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_VISITS_DRAWN = 12
+MOST_BINS = 40
+COMMONEST_DRAWN = 12
+
+
+def relations_table(findings: Findings) -> ReportTable:
+    rows = [
+        [
+            one.relation,
+            one.facts,
+            Cell.number(one.facts / findings.totals.visits, 2),
+            one.entities,
+            Cell.share(one.seen_once, one.entities),
+            Cell.share(one.rare, one.entities),
+            "; ".join(figures.label(entity.name) for entity in one.commonest) or None,
+        ]
+        for one in findings.shape.relations
+    ]
+    return ReportTable(
+        "relations",
+        "The relations, and their long tails.",
+        ["Relation", "Facts", "Per visit", "Entities", "Seen once", "Rare", "Commonest"],
+        rows,
+        note=f"Rare: fewer than {FEWEST_PATIENTS_TO_NAME} patients have it. A model learns little of such "
+        "an entity; synonyms and crosswalks merge them into fewer.",
+    )
+
+
+def figures_of(findings: Findings) -> list[Figure]:
+    shape = findings.shape
+    drawn = [_visits_per_patient(shape), _facts_per_visit(shape), _tails(shape)]
+    named = [(one.name, one.facts) for relation in shape.relations for one in relation.commonest[:1]]
+    if named:
+        caption = "The commonest entity of each of the largest relations."
+        drawn.append(figures.bars("commonest", caption, named[:COMMONEST_DRAWN], "Facts"))
+    return drawn
+
+
+def _visits_per_patient(shape: Shape) -> Figure:
+    patients = shape.patients_by_visits
+    values = [
+        (str(size), patients.get(size, 0)) for size in range(1, min(max(patients), MOST_VISITS_DRAWN) + 1)
+    ]
+    if more := sum(count for size, count in patients.items() if size > MOST_VISITS_DRAWN):
+        values.append(("more", more))
+    return figures.bars("visits-per-patient", "Patients by their number of visits.", values, "Patients")
+
+
+def _facts_per_visit(shape: Shape) -> Figure:
+    sizes, visits = np.array(list(shape.visits_by_facts.items())).T
+    low, median, high, top = np.quantile(sizes, [0.1, 0.5, 0.9, 0.99], weights=visits, method="inverted_cdf")
+
+    def draw(axes: "Axes") -> None:
+        width = -(-top // MOST_BINS)
+        edges = (np.arange(0, top + width, width) + 0.5).tolist()
+        axes.hist(np.minimum(sizes, top), edges, weights=visits, color=figures.COLOURS[0], rwidth=0.88)
+        axes.set(xlabel="Facts in a visit", ylabel="Visits")
+        axes.locator_params(integer=True, min_n_ticks=1)
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.grid(axis="y")
+
+    caption = (
+        f"Facts per visit: median {median:,}, with the middle 80% of visits from {low:,} to {high:,}. "
+        "The last bar takes in the largest 1%."
+    )
+    return figures.plot("facts-per-visit", caption, draw)
+
+
+def _tails(shape: Shape) -> Figure:
+    series = [Line(tail.relation, tail.ranks, tail.facts) for tail in shape.tails]
+    caption = "The long tail: facts per entity, for the relations with the most entities."
+    return figures.lines(
+        "tails", caption, series, "Entity, from the commonest", "Facts", xscale="log", yscale="log"
+    )
+
+
+def coverage_by_relation(shape: Shape) -> ReportTable:
+    caption = "Missingness by visit number: the share of visits with no fact of a relation."
+    order = {profile.relation: place for place, profile in enumerate(shape.relations)}
+    largest_first = sorted(shape.by_relation, key=lambda coverage: order[coverage.name])
+    return _coverage("missing-by-relation", caption, "Relation", largest_first, shape.bands)
+
+
+def coverage_by_column(shape: Shape) -> ReportTable:
+    return _coverage("missing-by-column", "", "Source and column", shape.by_column, shape.bands)
+
+
+def _coverage(name: str, caption: str, title: str, covered: list[Coverage], bands: list[Band]) -> ReportTable:
+    header = [
+        f"Visit {band.first}" if band.first == band.last else f"{band.first} to {band.last}" for band in bands
+    ]
+    if bands and bands[-1].last > bands[-1].first:
+        header[-1] = f"From {bands[-1].first}"
+    rows = [
+        [
+            one.name,
+            *(
+                Cell.share(band.visits - has, band.visits)
+                for band, has in zip(bands, one.visits, strict=True)
+            ),
+        ]
+        for one in covered
+    ]
+    sizes = [
+        Cell("Visits", tone="muted"),
+        *(Cell(f"{band.visits:,}", band.visits, "muted") for band in bands),
+    ]
+    return ReportTable(name, caption, [title, *header], [sizes, *rows] if rows else [])
+
+
+def look_alikes_table(shape: Shape) -> ReportTable:
+    return ReportTable(
+        "look-alikes",
+        "Those that are common enough to be named here.",
+        ["Spelling", "Looks like", "Facts"],
+        [[one.spelling, one.looks_like, one.facts] for one in shape.commonest_look_alikes],
+    )

@@ -1,0 +1,42 @@
+"""The answer to "can I train on these cohorts?", in two sentences."""
+
+from typing import Literal, NamedTuple
+
+from ...audit.catalogue import GATE
+from ...audit.findings import Findings
+from .. import formats
+from .checks import Task, limit_of
+
+
+class Verdict(NamedTuple):
+    tone: Literal["good", "warn", "bad"]
+    headline: str
+    reason: str
+
+
+def verdict_of(tasks: list[Task], findings: Findings) -> Verdict:
+    if tasks and tasks[0].outcome.status == "fail":
+        return Verdict("bad", "Not fit to train on.", _why_stopped(tasks[0]))
+    checks = (
+        f"{formats.count(len(tasks), 'check asks', 'checks ask')} for a look"
+        if tasks
+        else "Every check passes"
+    )
+    if not (ready := [cohort.title for cohort in findings.cohorts if not cohort.not_trained_because]):
+        return Verdict(
+            "warn", "No cohort can be trained.", f"{checks}. The table of cohorts says what each lacks."
+        )
+    cohorts = f"{formats.listing(ready)} can be trained"
+    if tasks:
+        return Verdict("warn", "Fit to train on, with warnings.", f"{checks}. {cohorts}.")
+    return Verdict("good", "Fit to train on.", f"{checks}. {cohorts}.")
+
+
+def _why_stopped(task: Task) -> str:
+    outcome = task.outcome
+    if task.check is not GATE:
+        return f"{task.check.fault}: {task.extent} Training is stopped."
+    return (
+        f"Source '{outcome.scope}' has {formats.share(outcome.failed, outcome.total)} of its rows in "
+        f"quarantine, over the limit of {limit_of(outcome)}, so training is stopped."
+    )
