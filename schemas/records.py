@@ -189,6 +189,11 @@ NOTICES = Table(
         _count("total", "Out of how many"),
     ),
 )
+REJECTED = Table(
+    "records/rejected.parquet",
+    (VISIT_KEY, _text("relation", "The relation's name"), _text("name", "Folded, as the verdict has it")),
+)
+"""The verdicts that withheld a fact."""
 QUARANTINE = Table("audit/quarantine.parquet", (FILE, SHEET, ROW, COLUMN, _text("rule", "A Rule"), SOURCE))
 
 RECORD_TABLES = (
@@ -201,5 +206,6 @@ RECORD_TABLES = (
     LEDGER,
     FIELDS,
     NOTICES,
+    REJECTED,
     QUARANTINE,
 )

@@ -16,7 +16,7 @@ Phrasing = Literal["findings", "diagnoses", "prescription", "labs", "report"]
 
 
 def relation_name(typed: str) -> str:
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", typed).casefold().strip())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", typed).casefold().strip().rstrip(".。,;: "))
 
 
 def _object_type(name: str) -> str:

@@ -154,6 +154,8 @@ class RecordMapping(Wording):
     synonyms: Many[StudyPath] = Field(default=[])
     """Tables with the columns relation, spelling and merge_into."""
     crosswalks: dict[RelationName, Many[Crosswalk]] = Field(default={})
+    review: Many[StudyPath] = Field(default=[])
+    """Review workbooks with verdicts. The facts that they reject leave the graph."""
     as_of: date | None = None
     """Build the graph as it stood at the end of this day."""
     date_order: AnyCase[DateOrder] | None = None

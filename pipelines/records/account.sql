@@ -12,27 +12,30 @@ key_faults AS (
 SELECT part, row, "column", rule FROM lines JOIN key_faults USING (place) LEFT JOIN keys USING (source, role)
 UNION
 SELECT part, row, "column", rule FROM entries JOIN (FROM cells WHERE rule IS NOT NULL) USING (cell)
-ANTI JOIN (FROM located WHERE outcome = 'left_out') USING (place)
+ANTI JOIN (FROM located WHERE outcome IN ('left_out', 'empty')) USING (place)
 UNION
 SELECT part, row, "column", 'nothing_to_repeat' FROM prescribed JOIN cells USING (cell, repeats)
 ANTI JOIN (FROM inherited WHERE has_precedent) USING (part, row, cell) WHERE repeats
 UNION
 SELECT part, row, NULL, 'malformed_row' FROM malformed;
 
--- A row without facts is still of use if it describes a visit or a patient that the graph has.
-CREATE TABLE verdicts AS
+-- A row without facts is still of use if it describes a patient that the graph has, or a visit of which its
+-- source says nothing else.
+CREATE TABLE standings AS
 SELECT place,
     NOT declares AND NOT joins AS is_of_patient,
-    if(is_of_patient, patient IS NOT NULL, visit IS NOT NULL AND NOT says AND (declares OR NOT has_facts)) AS describes,
+    if(is_of_patient, patient IS NOT NULL, visit IS NOT NULL AND (declares OR NOT has_facts) AND is_told IS NULL)
+        AS describes,
     coalesce(outcome, CASE WHEN is_of_patient AND NOT describes THEN 'outside_any_visit' END) AS settled
 FROM located JOIN (SELECT source, has_facts FROM sources) USING (source)
 LEFT JOIN seats USING (place)
-LEFT JOIN patients USING (code);
+LEFT JOIN patients USING (code)
+LEFT JOIN (SELECT DISTINCT source, encounter, true AS is_told FROM located WHERE says) USING (source, encounter);
 
 -- Any other row gave a new fact and has no fault. Most rows are such, and are spared the joins below.
 CREATE TABLE doubtful AS
 SELECT part, row FROM lines WHERE cell IS NULL
-UNION SELECT part, row FROM lines SEMI JOIN (FROM verdicts WHERE settled IS NOT NULL) USING (place)
+UNION SELECT part, row FROM lines SEMI JOIN (FROM standings WHERE settled IS NOT NULL) USING (place)
 UNION SELECT part, row FROM observations WHERE NOT is_first
 UNION SELECT part, row FROM prescribed WHERE repeats
 UNION SELECT part, row FROM refused
@@ -44,7 +47,7 @@ WITH gave AS (
     GROUP BY part, row
 ),
 firsts AS (
-    SELECT place, min((part, row)) AS first_line FROM lines SEMI JOIN (FROM verdicts WHERE describes) USING (place)
+    SELECT place, min((part, row)) AS first_line FROM lines SEMI JOIN (FROM standings WHERE describes) USING (place)
     GROUP BY place
 )
 SELECT part, row, CASE
@@ -56,7 +59,7 @@ SELECT part, row, CASE
     ELSE 'empty'
 END AS outcome
 FROM lines SEMI JOIN doubtful USING (part, row)
-JOIN verdicts USING (place)
+JOIN standings USING (place)
 LEFT JOIN firsts USING (place)
 LEFT JOIN gave USING (part, row)
 LEFT JOIN (SELECT DISTINCT part, row, true AS is_faulty FROM faults) USING (part, row)
@@ -68,5 +71,11 @@ CREATE TABLE used AS
 SELECT part, lines - coalesce(others, 0) AS used
 FROM (SELECT part, count(*) AS lines FROM lines GROUP BY part)
 LEFT JOIN (SELECT part, count(*) AS others FROM ledger GROUP BY part) USING (part);
+
+CREATE TABLE rejected AS FROM rejections SEMI JOIN refused USING (visit, finding);
+
+INSERT INTO notices
+SELECT 'rejected_fact', NULL, facts, facts + (SELECT count(*) FROM observations WHERE is_first)
+FROM (SELECT count(DISTINCT (visit, relation, folded)) AS facts FROM rejected) WHERE EXISTS (FROM verdicts);
 
 INSERT INTO ledger SELECT part, row, 'quarantined' FROM malformed;

@@ -11,8 +11,9 @@ from ..database import Database
 from ..read.files import InputFile
 from ..read.table import Part, Wanted, read_table
 
-ALWAYS_MISSING = ("", "null", "\\n", "#n/a")
-"""What databases and spreadsheets write for an empty cell. `NA` is not among them: it may be sodium."""
+SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
+ALWAYS_MISSING = ("", "null", "\\n", *SPREADSHEET_ERRORS)
+"""What databases and spreadsheets write for no value. `NA` is not among them: it may be sodium."""
 
 _serial = count()
 

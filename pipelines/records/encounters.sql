@@ -17,7 +17,8 @@ SEMI JOIN (FROM readings WHERE moment IS NULL AND number IS NULL AND role <> 'se
 
 CREATE TABLE places AS
 SELECT place, source, rows, kept, declares, joins, visit_id, part_of, said.* EXCLUDE (place),
-    CASE WHEN patient_id NOT IN (FROM withheld_patients) THEN patient_id END AS code,
+    is_totals_row(patient_id) AS sums_up,
+    CASE WHEN patient_id NOT IN (FROM withheld_patients) AND NOT sums_up THEN patient_id END AS code,
     patient_id IS NOT NULL AS names_patient,
     coalesce(visit_id, visit_date, visit_number) IS NOT NULL AS names_visit,
     if(getvariable('is_dated'), epoch_us(start), number) AS rank,

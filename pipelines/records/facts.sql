@@ -38,6 +38,11 @@ SELECT visit, finding, is_late, part, row, cell FROM seated JOIN sayings USING (
 UNION ALL
 SELECT * EXCLUDE (has_precedent) FROM inherited WHERE finding IS NOT NULL;
 
+CREATE TABLE rejections AS
+SELECT visit, finding, relation, name, folded
+FROM verdicts JOIN findings USING (relation, folded) JOIN visits USING (code)
+WHERE if(verdicts.start IS NULL, verdicts.number = visits.number::DOUBLE, verdicts.start = visits.start);
+
 CREATE TABLE refused AS FROM stated SEMI JOIN rejections USING (visit, finding);
 CREATE VIEW said AS FROM stated ANTI JOIN rejections USING (visit, finding);
 

@@ -8,6 +8,8 @@ CREATE MACRO trimmed(text) AS
     trim(text, concat(' ', chr(9), chr(10), chr(13), chr(160), chr(8203), chr(12288), chr(65279)));
 CREATE MACRO given(text, missing) AS
     CASE WHEN NOT list_contains(missing, lower(trimmed(text))) THEN trimmed(text) END;
+CREATE MACRO is_totals_row(patient_id) AS
+    regexp_matches(patient_id, '^((grand |sub)?totals?|sum|[合总小] *计) *[:：]?$', 'i');
 CREATE MACRO total(counts) AS coalesce(sum(counts), 0)::BIGINT;
 -- Ids must match between files: an input method widens their digits, and pandas writes 123 as 123.0.
 CREATE MACRO as_key(text) AS regexp_replace(translate(text, '０１２３４５６７８９', '0123456789'), '^(-?\d+)\.0$', '\1');
@@ -50,5 +52,6 @@ CREATE TABLE malformed (part INTEGER, row INTEGER);
 CREATE TABLE malformed_patients (patient_id VARCHAR);
 
 CREATE TABLE notices (notice VARCHAR, source INTEGER, count BIGINT, total BIGINT);
--- The findings that a reviewer rejected.
-CREATE TABLE rejections (visit INTEGER, finding INTEGER);
+
+-- The facts that a reviewer rejected: `name` as the verdict has it, and `folded` after the synonyms.
+CREATE TABLE verdicts (code VARCHAR, start TIMESTAMP, number DOUBLE, relation VARCHAR, name VARCHAR, folded VARCHAR);

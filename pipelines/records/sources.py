@@ -9,6 +9,7 @@ from typing import Literal
 from ...schemas.errors import UserError
 from ...schemas.sources import Facts, Lookup, Source
 from ...schemas.study import Study
+from ..audit.review.verdicts import review_files
 from ..database import Database
 from ..fields import tidy
 from ..read.files import InputFile, find_files
@@ -87,7 +88,7 @@ def source_files(study: Study) -> list[Path]:
         files += found + [file for lookup in lookups for file in lookup_files(study, lookup)]
     crosswalks = [crosswalk.file for listed in study.crosswalks.values() for crosswalk in listed]
     files += [file for path in (*study.synonyms, *crosswalks) for file in find_files(path)]
-    return sorted({file.path for file in files})
+    return sorted({file.path for file in files}.union(review_files(study)))
 
 
 def lookup_files(study: Study, lookup: Lookup) -> list[InputFile]:

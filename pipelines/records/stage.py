@@ -14,6 +14,7 @@ from ...schemas.records import (
     QUARANTINE,
     RECORD_PATIENTS,
     RECORD_VISITS,
+    REJECTED,
     TERMS,
     Notice,
 )
@@ -24,6 +25,7 @@ from .cells import CellReader
 from .entries import add_entries, add_malformed, describe_source
 from .places import gather_places
 from .readings import read_spellings
+from .rejections import add_verdicts
 from .scripts import run_script
 from .sources import open_sources
 
@@ -54,6 +56,7 @@ _TABLES = {
     NOTICES: """
         SELECT notice, source_name AS source, count, total FROM notices LEFT JOIN sources USING (source)
         ORDER BY ALL""",
+    REJECTED: "SELECT DISTINCT visit, relation, name FROM rejected ORDER BY ALL",
     QUARANTINE: """
         SELECT file, sheet, row, "column", rule, source_name AS source
         FROM faults JOIN parts USING (part) JOIN sources USING (source) ORDER BY ALL""",
@@ -71,6 +74,7 @@ def write_records(study: Study, staging: Path) -> Summary:
             gather_places(db, source)
             add_entries(db, source, [reader.read(source, field) for field in source.fields])
         reader.sayings.finish()
+        add_verdicts(db, study, reader.interpreter)
         add_malformed(db, sources)
         date_order = read_spellings(db, sources, study.date_order)
 

@@ -60,7 +60,7 @@ judged AS (
             WHEN greatest(coalesce(time, cited.start)::DATE, first_day) > getvariable('as_of') THEN 'left_out'
             WHEN encounter IS NOT NULL THEN NULL
             WHEN NOT says AND has_facts AND NOT (declares AND names_visit) THEN 'empty'
-            WHEN NOT says AND NOT names_patient AND NOT names_visit THEN 'empty'
+            WHEN sums_up OR NOT (says OR names_patient OR names_visit) THEN 'empty'
             WHEN cited.code IS NULL THEN 'quarantined'
             WHEN NOT declares AND NOT joins THEN NULL
             WHEN declares OR cited.visit_id IS NOT NULL OR unread.rule IS NOT NULL THEN 'quarantined'

@@ -45,12 +45,12 @@ VISITS = """
     id,n,version,icd,operations,concept,source_value,ASPIRIN,Insulin,Hb,处方
     999,1,9,E882,,0,stent,yes,No,90,
     999,2,10,E882,,55,stent,perhaps,Up,999,
-    999,3,10,Z99,,?,?,0,,?,
+    999,3,10,Z99,,?,?,0,,#DIV/0!,
     groups,1,,,A:1.1; 2-2; 33; 44; 55,,,,,,
     herbs,1,,,,,,,,,黄芪30g 生草6g 砂仁6g(后下)
     herbs,2,,,,,,,,,守上方
     herbs,3,,,,,,1,,,
-    herbs,4,,,,,,,,,上方去黄芪、生草加党参
+    herbs,4,,,,,,,,,上方去黄芪、生草，加党参
     herbs,5,,,,,,,,,同前
     herbs,6,,,,,,,,,上方加黄芪
     herbs,7,,,,,,,,,白术10g

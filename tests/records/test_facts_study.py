@@ -1,13 +1,15 @@
 """The `facts` study, which needs no mapping."""
 
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
+from cgtkg.pipelines.audit.review.verdicts import Fact
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.records import CELLS, FIELDS, OBSERVATIONS, PARTS, TERMS
+from cgtkg.schemas.records import CELLS, FIELDS, OBSERVATIONS, PARTS, REJECTED, TERMS
 from cgtkg.schemas.tables import ENTITIES, RELATIONS
 from support.records import build
+from support.tables import write, write_workbook
 
 HEADER = "patient_id,visit_date,relation,entity\n"
 EXPORT = """
@@ -16,7 +18,7 @@ EXPORT = """
     007,v,2020-01-01,diagnosis,117,
     7,v,2020-02-01,diagnosis,250.10,
     7,v,2020-02-01,诊断,250.1,
-    7,v,2020-02-01,Lab Result,NA,
+    7,v,2020-02-01,Lab Result.,NA,
     7,v,2020-02-01,diagnosis,NULL,
     7,v,yesterday,allergy,=1+1,
     dates,,2020/1/5,medication,Insulin,
@@ -136,8 +138,9 @@ def test_a_fact_leads_back_to_its_row_column_and_text(built):
 def test_visit_numbers_are_ordered_as_numbers_however_long(tmp_path):
     numbers = ["10", "2", "900000000000000002", "900000000000000001", "2.0", "soon"]
     rows = "".join(f"p,{number},diagnosis,at {number}\n" for number in numbers)
-    built = build(tmp_path, facts="patient_id,visit_number,relation,entity\n" + rows)
+    built = build(tmp_path, facts="patient_id,visit_number,relation,entity\n" + rows + "合计,6,6,6\n")
     assert built.history("p") == [{"at 2", "at 2.0"}, {"at 10"}, {f"at {numbers[3]}"}, {f"at {numbers[2]}"}]
+    assert built.ledger("facts.csv") == {7: "quarantined", 8: "empty"}
     assert built.visits("p", "days_since_previous") == [None] * 4
     assert built.quarantine == [("facts.csv", 7, "visit_number", "unreadable_number")]
 
@@ -165,3 +168,20 @@ def test_the_order_of_day_and_month_is_kept_for_later_files(built, tmp_path):
 def test_what_cannot_be_built_is_refused_with_its_cause(tmp_path, export, message):
     with pytest.raises(UserError, match=message):
         build(tmp_path, facts=export)
+
+
+def test_a_rejected_fact_leaves_the_graph_and_its_visit_keeps_its_number(tmp_path):
+    wrong = [Fact("p", datetime(2020, 1, 1), None, "symptom", name) for name in ("Hiccup", "never said")]
+    write_workbook(
+        tmp_path / "review.xlsx", {"a": [["fact_key", "verdict"], *([f.key, "wrong"] for f in wrong)]}
+    )
+    write(tmp_path / "merges.csv", "spelling,merge_into\nhiccup,hiccough\n")
+    built = build(
+        tmp_path,
+        "{extends: facts, review: review.xlsx, synonyms: merges.csv}",
+        facts=HEADER + "p,2020-01-01,symptom,hiccup\np,2020-02-01,symptom,cough\n",
+    )
+    assert built.history("p") == [set(), {"cough"}]
+    assert set(built.names.values()) == {"p", "cough"}
+    assert built.rows(REJECTED) == [{"visit": 0, "relation": "symptom", "name": "hiccup"}]
+    assert (built.ledger("facts.csv"), built.notices) == ({2: "left_out"}, {"rejected_fact": 1})

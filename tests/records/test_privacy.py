@@ -29,9 +29,7 @@ CODES = {
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    ordinary = [
-        f"123456789,3,{relation},{code},,MARKER" for relation, codes in CODES.items() for code in codes
-    ]
+    ordinary = [f"b,3,{relation},{code},,MARKER" for relation, codes in CODES.items() for code in codes]
     broken = [f"a,3,symptom,cough,{PHONE},MARKER,MARKER"]
     return build(tmp_path_factory.mktemp("ids"), facts=HEADER + "\n".join(IDENTIFIERS + ordinary + broken))
 
@@ -49,14 +47,13 @@ def test_no_output_holds_what_was_withheld_or_never_named(built, secret):
 
 
 def test_codes_that_look_like_identifiers_are_kept(built):
-    assert built.history("123456789") == [{code for codes in CODES.values() for code in codes}]
+    assert built.history("b")[1:] == [{code for codes in CODES.values() for code in codes}]
 
 
 def test_a_long_patient_id_among_its_like_is_no_identifier(tmp_path):
-    built = build(
-        tmp_path, facts=HEADER + "".join(f"{code},1,symptom,cough,,\n" for code in CODES["concept"])
-    )
-    assert set(built.patients) == set(CODES["concept"])
+    codes = [*CODES["concept"], "123456789"]
+    built = build(tmp_path, facts=HEADER + "".join(f"{code},1,symptom,cough,,\n" for code in codes))
+    assert set(built.patients) == set(codes)
 
 
 def test_a_patient_column_of_identifiers_stops_the_run(tmp_path):

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from cgtkg.schemas.records import OBSERVATIONS, PARTS
@@ -24,6 +24,8 @@ STUDY = """
 """
 HEADER = "patient_id,visit_id,visit_date,until,relation,entity,text\n"
 SOUND_ROW = "z,,2020-01-01,,symptom,cough,\n"
+# Each example is a whole build.
+NO_SHRINKING = [Phase.generate]
 
 patients = st.sampled_from(["a", "a", "a", "b", "007", ""])
 ids = st.sampled_from(["", "", "1", "2", "3"])
@@ -58,7 +60,7 @@ def build_files(folder, files, lab_rows, threads=1):
     )
 
 
-@settings(max_examples=10)
+@settings(max_examples=8, phases=NO_SHRINKING)
 @given(facts, labs)
 def test_the_row_account_always_balances(fact_rows, lab_rows):
     with tempfile.TemporaryDirectory() as folder:
@@ -66,17 +68,18 @@ def test_the_row_account_always_balances(fact_rows, lab_rows):
         parts = built.rows(PARTS)
         assert [part["rows"] for part in parts] == [len(fact_rows) + 1, len(lab_rows)]
         assert built.account_balances()
-        for part in parts:
+        # A row without a fact may be used too, for the visit that it declares.
+        for part, factless in zip(parts, (sum("symptom,,\n" in row for row in fact_rows), 0), strict=True):
             ledger = built.ledger(part["file"])
             seen = [row for row in built.rows(OBSERVATIONS) if row["part"] == part["part"]]
             gave_a_new_fact = {row["row"] for row in seen if row["is_first"]}
-            assert part["used"] == len(gave_a_new_fact - ledger.keys())
+            assert part["used"] - len(gave_a_new_fact - ledger.keys()) in range(factless + 1)
             assert {ledger.get(row, "used") for row in gave_a_new_fact} <= {"used", "partly_used"}
             faulty = {row for file, row, *_ in built.quarantine if file == part["file"]}
             assert {row for row, outcome in ledger.items() if outcome == "quarantined"} <= faulty
 
 
-@settings(max_examples=6)
+@settings(max_examples=5, phases=NO_SHRINKING)
 @given(facts, labs, st.randoms(use_true_random=False))
 def test_row_order_file_boundaries_and_threads_never_change_the_graph(fact_rows, lab_rows, random):
     fact_rows = [SOUND_ROW] * 4 + fact_rows

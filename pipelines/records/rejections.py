@@ -1,0 +1,14 @@
+"""The facts that a reviewer rejected, on their way to being withheld."""
+
+from ...schemas.study import Study
+from ..audit.review.verdicts import rejected_facts
+from ..database import Database
+from ..fields import fold
+from .meanings import Interpreter
+from .scripts import insert
+
+
+def add_verdicts(db: Database, study: Study, interpreter: Interpreter) -> None:
+    """A verdict follows its entity through a synonym that was added after the review."""
+    facts = rejected_facts(db, study)
+    insert(db, "verdicts", ((*fact, fold(interpreter.merged(fact.relation, fact.name))) for fact in facts))
