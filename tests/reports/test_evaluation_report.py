@@ -88,7 +88,7 @@ def test_one_query_of_one_model_is_enough_for_a_page(output):
         output, [save_run(output, RunKey("4", "popularity", "forecast", 0), [{"rank": 2}])]
     )
     assert "test MRR of 50.00" in summary["finding"]
-    assert "recurrence was not run" in summary["finding"]
+    assert "recurrence has no finished run" in summary["finding"]
     assert not re.search(r"\bnan\b", page)
 
 

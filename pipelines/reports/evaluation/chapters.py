@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle
 
+from ....schemas.experiment import YARDSTICK
 from ..figures import COLOURS, GREY, Figure
 from ..formats import share
 from ..tables import ReportTable
 from . import comparisons, details, plots
 from .findings import finding, repeated_share
-from .standing import BASELINE, PAPERS_MODEL, Standing
+from .standing import PAPERS_MODEL, Standing
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ def _variant_tables(
 
 def palette_of(standings: list[Standing]) -> plots.Palette:
     """A model keeps its colour from cohort to cohort."""
-    models = dict.fromkeys(model for standing in standings for model in standing.models if model != BASELINE)
-    return dict(zip(models, cycle(COLOURS))) | {BASELINE: GREY}
+    models = dict.fromkeys(model for standing in standings for model in standing.models if model != YARDSTICK)
+    return dict(zip(models, cycle(COLOURS))) | {YARDSTICK: GREY}
 
 
 def chapter_of(standing: Standing, palette: plots.Palette) -> Chapter:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from ....schemas.experiment import YARDSTICK
 from ....schemas.results import COMPARISON, LIST_METRICS, RANK_METRICS
 from ..formats import count, listing
 from ..tables import Cell, Content, ReportTable
 from .cells import highest_in_bold, metric_title, p_value, score, with_interval, with_sd
 from .findings import verdict
-from .standing import BASELINE, Standing
+from .standing import Standing
 
 Columns = dict[str, Sequence[Content]]
 
@@ -63,7 +64,7 @@ def overview(standings: list[Standing]) -> ReportTable:
 
 def scores(standing: Standing) -> ReportTable:
     models = standing.models
-    against = _against(standing, models, BASELINE)
+    against = _against(standing, models, YARDSTICK)
     return ReportTable.of_columns(
         standing.name("scores"),
         standing.caption("Test scores × 100"),

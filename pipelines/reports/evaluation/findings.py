@@ -1,9 +1,10 @@
 """What the numbers allow one to say."""
 
+from ....schemas.experiment import YARDSTICK
 from ....schemas.results import BREAKDOWN
 from ..formats import count, points
 from ..tables import Cell
-from .standing import BASELINE, Row, Standing
+from .standing import Row, Standing
 
 FEWEST_PATIENTS_TO_JUDGE = 30
 """With fewer, a resample says too little about other patients for any verdict."""
@@ -13,10 +14,10 @@ WORSE = Cell("worse", tone="bad")
 WITHIN_NOISE = Cell("within noise", tone="muted")
 TOO_FEW = Cell("too few to tell", tone="warn")
 _IN_WORDS = {
-    BETTER.text: f"beats {BASELINE} beyond noise",
-    WORSE.text: f"trails {BASELINE} beyond noise",
-    WITHIN_NOISE.text: f"is within noise of {BASELINE}",
-    TOO_FEW.text: f"cannot be told from {BASELINE} in so small a cohort",
+    BETTER.text: f"beats {YARDSTICK} beyond noise",
+    WORSE.text: f"trails {YARDSTICK} beyond noise",
+    WITHIN_NOISE.text: f"is within noise of {YARDSTICK}",
+    TOO_FEW.text: f"cannot be told from {YARDSTICK} in so small a cohort",
 }
 
 
@@ -40,17 +41,17 @@ def finding(standing: Standing, *, synthetic: bool = False) -> str:
     """Which model is best, and whether it beats the baseline beyond noise."""
     where = f"On {'the synthetic ' * synthetic}{standing.cohort.title} ({standing.scope})"
     tested = count(standing.patients, f"test {standing.unit}")
-    model = standing.challenger or (BASELINE if BASELINE in standing.overall else min(standing.models))
+    model = standing.challenger or (YARDSTICK if YARDSTICK in standing.overall else min(standing.models))
     own = standing.overall[model]
     if not (contrast := standing.contrast(model)):
-        lacking = "no other model was validated" if model == BASELINE else f"{BASELINE} was not run"
+        lacking = "no other model was validated" if model == YARDSTICK else f"{YARDSTICK} has no finished run"
         return (
             f"{where}, {model} reaches a test MRR of {points(own['mrr'])} (95% interval "
             f"{points(own['ci_low'])} to {points(own['ci_high'])}; {tested}); {lacking} to compare it with."
         )
-    baseline = standing.overall[BASELINE]
+    baseline = standing.overall[YARDSTICK]
     choice = (
-        f"{BASELINE} is best on validation, and on test the runner-up, {model},"
+        f"{YARDSTICK} is best on validation, and on test the runner-up, {model},"
         if baseline["valid_mrr"] >= own["valid_mrr"]
         else f"{model} is best on validation, and on test it"
     )

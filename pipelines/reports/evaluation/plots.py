@@ -3,10 +3,11 @@
 import math
 from typing import TYPE_CHECKING
 
+from ....schemas.experiment import YARDSTICK
 from ....schemas.results import COMPARISON, EVERY_TARGET, RELIABILITY
 from ..figures import COLOURS, GREY, INK, Figure, Line, label, lines, plot
 from .details import betas, subsets
-from .standing import BASELINE, Row, Standing
+from .standing import Row, Standing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,12 +43,12 @@ def _intervals(
 
 
 def gains(standing: Standing) -> Figure | None:
-    if BASELINE not in standing.models or len(standing.models) == 1:
+    if YARDSTICK not in standing.models or len(standing.models) == 1:
         return None
-    itself = {"model": BASELINE, "difference": 0, "ci_low": 0, "ci_high": 0}
+    itself = {"model": YARDSTICK, "difference": 0, "ci_low": 0, "ci_high": 0}
     rows = [standing.contrast(model) or itself for model in standing.models]
-    caption = f"Difference from {BASELINE} on test, with 95% intervals over {standing.unit}s"
-    x_label = f"MRR × 100, less that of {BASELINE}"
+    caption = f"Difference from {YARDSTICK} on test, with 95% intervals over {standing.unit}s"
+    x_label = f"MRR × 100, less that of {YARDSTICK}"
     return _intervals(
         standing.name("gains"), standing.caption(caption), {"": rows}, "difference", x_label, True
     )
@@ -136,10 +137,10 @@ def learning_curves(standing: Standing, palette: Palette) -> Figure | None:
     ]
     if not series:
         return None
-    if BASELINE in standing.overall:
-        level = 100 * standing.overall[BASELINE]["valid_mrr"]
+    if YARDSTICK in standing.overall:
+        level = 100 * standing.overall[YARDSTICK]["valid_mrr"]
         last = max(line.x[-1] for line in series)
-        series.append(Line(BASELINE, [0, last], [level, level], colour=GREY, dashed=True))
+        series.append(Line(YARDSTICK, [0, last], [level, level], colour=GREY, dashed=True))
     caption = standing.caption(
         "Learning curves of each model's first seed; a walker validates on a narrow beam"
     )

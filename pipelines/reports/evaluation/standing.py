@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ....schemas.cohorts import Cohort
+from ....schemas.experiment import YARDSTICK
 from ....schemas.models import CATALOGUE
 from ....schemas.results import BREAKDOWN, CONTRASTS, EVALUATION
 from ....schemas.runs import CURVE, RunCard, RunKey, Setting
@@ -15,7 +16,6 @@ from ....schemas.store.artifact import Artifact
 from ....schemas.tables import Table
 from .. import formats
 
-BASELINE = "recurrence"
 PAPERS_MODEL = "rl4tkgr"
 _MOST_TARGETS_NAMED = 6
 
@@ -92,13 +92,13 @@ class Standing:
     def challenger(self) -> str | None:
         """The best model beside the baseline. It is chosen on validation, so that test can judge it."""
         valid = {
-            model: self.overall[model]["valid_mrr"] for model in sorted(self.models) if model != BASELINE
+            model: self.overall[model]["valid_mrr"] for model in sorted(self.models) if model != YARDSTICK
         }
         return max(
             (model for model in valid if not math.isnan(valid[model])), key=valid.__getitem__, default=None
         )
 
-    def contrast(self, model: str | None, reference: str = BASELINE) -> Row | None:
+    def contrast(self, model: str | None, reference: str = YARDSTICK) -> Row | None:
         return next(iter(self.rows(CONTRASTS, model=model, reference=reference)), None)
 
     def cards(self, model: str) -> list[RunCard]:
