@@ -1,0 +1,101 @@
+"""`drivers`: the history that matters most for one answer, over a cohort. Aggregates only."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from ...pipelines.database import Database, connect
+from ...pipelines.fields import fold
+from ...pipelines.reports.formats import listing
+from ...pipelines.reports.naming import FEWEST_PATIENTS_TO_NAME
+from ...schemas.cohorts import Cohort
+from ...schemas.errors import UserError, did_you_mean
+from ...schemas.store.artifact import Artifact
+from ...schemas.tables import ABSENT_PREFIX, SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS
+from .serving import choose_run, trained_runs
+from .workspace import Workspace
+
+MOST_PATIENTS = 1000
+"""Explained; of more, an even sample."""
+
+_ANSWERS = """
+    CREATE TABLE answers AS
+    SELECT subject_id, relation_id, object_id, min(visit_index) AS visit_index
+    FROM (FROM train UNION ALL FROM valid UNION ALL FROM test)
+    SEMI JOIN asked USING (subject_id, visit_index)
+    JOIN relations USING (relation_id)
+    WHERE list_contains($targets, name)
+    GROUP BY ALL
+"""
+_COMMON_ANSWERS = f"""
+    SELECT relations.name, entities.name, relation_id, object_id
+    FROM answers JOIN relations USING (relation_id) JOIN entities ON entity_id = object_id
+    GROUP BY ALL HAVING count(*) >= {FEWEST_PATIENTS_TO_NAME} ORDER BY ALL
+"""
+_TABLE = f"""
+    SELECT row_number() OVER (ORDER BY importance DESC, relation, entity)::INTEGER AS rank, *
+    FROM (
+        SELECT relations.name AS relation, entities.name AS entity, weight / patients AS importance,
+            patients, patients / $explained AS share_of_patients
+        FROM weights JOIN relations USING (relation_id) JOIN entities ON entity_id = object_id
+        WHERE patients >= {FEWEST_PATIENTS_TO_NAME} AND weight > 0
+    )
+    ORDER BY rank LIMIT $top
+"""
+
+
+def history_that_matters(
+    output: Path, entity: str, *, model: str | None = None, cohort: str | int | None = None, top: int = 20
+) -> pa.Table:
+    """Explains each patient's first predicted visit that records `entity`, by default with `trans`.
+
+    A row is a fact that 11 or more of them had by then. `importance` is its mean weight among those.
+    """
+    if top < 1:
+        raise UserError("--top is the number of rows to list: 1 or more.")
+    workspace = Workspace.remembered(output)
+    runs = trained_runs(workspace, model or "trans", cohort, None)
+    card, _ = choose_run([run for run in runs if run.key.setting == "forecast"] or runs, named=True)
+    split = Artifact.split(workspace.output, card.key.cohort).folder
+    with connect(workspace.study, workspace.output) as db:
+        db.open(split, *SPLIT_FACTS.values(), SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_RELATIONS)
+        cases = _cases(db, Cohort.read(split), entity)
+
+        from ...model.trans.drivers import weigh_history  # Only now, since it imports torch.
+
+        db.connection.register("weights", weigh_history(workspace.output / card.key.path, split, cases))
+        return db.connection.sql(_TABLE, params={"explained": len(cases), "top": top}).to_arrow_table()
+
+
+def _cases(db: Database, cohort: Cohort, typed: str) -> pa.Table:
+    db.run(_ANSWERS, targets=cohort.targets)
+    relation, entity = _find(db.run(_COMMON_ANSWERS).fetchall(), typed, cohort)
+    own = "FROM answers WHERE relation_id = $relation AND object_id = $entity ORDER BY subject_id"
+    cases = db.connection.sql(own, params={"relation": relation, "entity": entity}).to_arrow_table()
+    return cases.take(np.linspace(0, len(cases), min(len(cases), MOST_PATIENTS), endpoint=False, dtype=int))
+
+
+def _find(answers: list[tuple[str, str, int, int]], typed: str, cohort: Cohort) -> tuple[int, int]:
+    """By its name or that name's first words, such as a code; either may follow `relation: `."""
+    wanted = fold(typed)
+    spellings = {
+        answer: [
+            fold(f"{answer[0]}: {answer[1]}"),
+            *[fold(answer[1])] * (not answer[0].startswith(ABSENT_PREFIX)),
+        ]
+        for answer in answers
+    }
+    matches = [answer for answer, names in spellings.items() if wanted in names] or [
+        answer for answer, names in spellings.items() if any(name.startswith(f"{wanted} ") for name in names)
+    ]
+    if not matches:
+        hint = did_you_mean(typed, [answer[1] for answer in answers])
+        raise UserError(
+            f"That names no {' or '.join(cohort.targets)} that {FEWEST_PATIENTS_TO_NAME} or more patients of "
+            f"{cohort.title} have after their first visit.{hint}"
+        )
+    if len(matches) > 1:
+        examples = listing([f"'{relation}: {name}'" for relation, name, *_ in matches[:3]])
+        raise UserError(f"That fits {len(matches)} answers, such as {examples}. Name one of them in full.")
+    return matches[0][2:]

@@ -1,0 +1,1 @@
+"""Models that read a patient's record as a sequence of visits."""

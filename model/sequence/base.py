@@ -1,0 +1,89 @@
+"""What the models of visits share: a vector per code going in, and a chance per candidate coming out."""
+
+from typing import TypeVar
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ...schemas.models.trans import SequenceSettings
+from ..batches import Asked, Batch, Part
+from ..history import History
+from ..interface import Mode, Model
+from ..vocabulary import Vocabulary
+from .records import RecordReader, Records, add_up, take
+
+Settings = TypeVar("Settings", bound=SequenceSettings)
+
+_FIRST_SPREAD = 0.1
+
+
+class VisitModel(Model[Settings]):
+    """A subclass turns each record into a state, of `states` times the model's dimension."""
+
+    scoring_batch_size = 256
+
+    def __init__(self, vocabulary: Vocabulary, settings: Settings, states: int = 1) -> None:
+        super().__init__(vocabulary, settings)
+        entities, relations, width = vocabulary.entity_count, vocabulary.relation_count, settings.dimension
+        self.entities = nn.Parameter(_FIRST_SPREAD * torch.randn(entities, width))
+        self.stated_as = nn.Parameter(torch.ones(relations, width))
+        """Tells a finding from its denial, where two relations have the same entities."""
+        self.asked_as = nn.Parameter(torch.ones(relations, states * width))
+        self.answers = nn.Parameter(torch.zeros(entities, states * width))
+        """Added to an answer's own vector, so that a rare code speaks for its own return from the start."""
+        self.log_odds = nn.Parameter(torch.zeros(relations, entities))
+
+    def state(self, batch: Batch) -> Tensor:
+        """A row for each of `batch.timelines`."""
+        raise NotImplementedError
+
+    def attach(self, history: History) -> None:
+        self.reader = RecordReader(history, self.settings.most_visits)
+
+    def start(self, history: History, train: Asked, valid: Asked) -> None:
+        """Begin at each answer's share of the visits, which gradient steps would take many epochs to find."""
+        facts = train.facts()
+        cells = facts.relation * self.vocabulary.entity_count + facts.object
+        recorded = cells.bincount(minlength=self.log_odds.numel()).view_as(self.log_odds)
+        asked = train.queries.relation.bincount(minlength=len(recorded))[:, None]
+        self.log_odds.copy_(((recorded + 0.5) / (asked + 1)).logit())
+
+    def loss(self, batch: Batch) -> Tensor:
+        state = self.state(batch)
+        losses = [
+            F.binary_cross_entropy_with_logits(
+                self._logits(state, batch, part), batch.truth(part).float(), reduction="sum"
+            )
+            for part in batch.parts
+        ]
+        return torch.stack(losses).sum() / len(batch)
+
+    def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
+        return self._logits(self.state(batch), batch, batch.parts[0])
+
+    def embed(self, records: Records) -> Tensor:
+        """[N, dimension] A vector per fact."""
+        return take(self.entities, records.entity) * take(self.stated_as, records.relation)
+
+    def bags(self, records: Records, facts: Tensor) -> Tensor:
+        """[S, dimension] Each visit as the sum of its facts' vectors."""
+        return self.drop(add_up(facts, records.visit, int(records.length.sum())))
+
+    def drop(self, vectors: Tensor) -> Tensor:
+        return F.dropout(vectors, self.settings.dropout, self.training)
+
+    def directions(self, relation: Tensor, candidates: Tensor) -> Tensor:
+        """[queries, k, state] Dotted with a state, they give what it adds to each candidate's log-odds."""
+        return self.asked_as[relation, None] * self._answers(candidates)
+
+    def _answers(self, entities: Tensor | slice) -> Tensor:
+        return self.answers[entities] + self.entities[entities].tile(
+            self.answers.shape[1] // self.settings.dimension
+        )
+
+    def _logits(self, state: Tensor, batch: Batch, part: Part) -> Tensor:
+        relation = batch.queries.relation[part.rows]
+        asked = self.drop(state.index_select(0, batch.timeline_of[part.rows])) * self.asked_as[relation]
+        usual = self.log_odds[:, part.candidates].index_select(0, relation)
+        return torch.addmm(usual, asked, self._answers(part.candidates).T)

@@ -1,0 +1,86 @@
+"""TRANS, its ablations, and the two sequence models that its paper compares it with."""
+
+from dataclasses import replace
+from typing import Self
+
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+
+from .entry import Entry
+from .static import Dropout
+from .training import Training
+
+
+class SequenceSettings(Training):
+    """What the three share. A batch counts visits to predict."""
+
+    epochs: PositiveInt = 50
+    patience: PositiveInt = 3
+    batch_size: PositiveInt = 256
+    learning_rate: PositiveFloat = 0.004
+    weight_decay: NonNegativeFloat = 0.01
+    average_weights: bool = True
+    dimension: PositiveInt = 64
+    dropout: Dropout = 0.3
+    most_visits: PositiveInt = 32
+    """A longer record is read from its latest visits, as attention grows with the square of their number."""
+
+
+class TransformerSettings(SequenceSettings):
+    heads: PositiveInt = 2
+
+    @model_validator(mode="after")
+    def _heads_divide_dimension(self) -> Self:
+        if self.dimension % self.heads:
+            raise ValueError("'dimension' must be a multiple of 'heads'")
+        return self
+
+
+class TransSettings(TransformerSettings):
+    layers: PositiveInt = 2
+    spatial_encoding: bool = True
+    """Laplacian and random-walk encodings of the code nodes."""
+    temporal_embedding: bool = True
+    """Time2Vec on the visit nodes, and the time factor on the edges."""
+    sequence: bool = True
+    """The Transformer that starts the visit nodes, and has a part in the output."""
+
+
+_TRANS = Entry(
+    "trans",
+    "A temporal graph transformer over the patient's own visits and codes",
+    "trans",
+    "model.trans.model:TRANS",
+    TransSettings(),
+)
+
+
+def _ablation(name: str, part: str, settings: TransSettings) -> Entry:
+    return replace(
+        _TRANS,
+        name=f"trans-no-{name}",
+        description=f"TRANS without {part}",
+        defaults=settings,
+        variant_of="trans",
+    )
+
+
+ENTRIES = (
+    _TRANS,
+    _ablation("se", "the spatial encoding", TransSettings(spatial_encoding=False)),
+    _ablation("te", "the temporal embedding", TransSettings(temporal_embedding=False)),
+    _ablation("seq", "the sequence initialisation", TransSettings(sequence=False)),
+    Entry(
+        "transformer",
+        "Self-attention over the patient's visits, each the sum of its codes' vectors",
+        "trans",
+        "model.sequence.transformer:Transformer",
+        TransformerSettings(),
+    ),
+    Entry(
+        "retain",
+        "Two recurrent networks weigh the patient's visits, from the latest backwards",
+        "trans",
+        "model.sequence.retain:RETAIN",
+        SequenceSettings(),
+    ),
+)
