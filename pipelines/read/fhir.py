@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -67,29 +69,36 @@ def open_resources(
     if _flattened.get(db) != files:
         _flatten(db, files, encoding)
         _flattened[db] = files
-    holders = "SELECT DISTINCT part, type FROM fhir_resources WHERE lower(type) = lower($kind) ORDER BY ALL"
-    for part, spelled in db.run(holders, kind=kind).fetchall() or [(0, kind)]:
-        yield files[part], Resources(db, part, spelled)
+    cells = ", ".join(f'nullif("{name}", \'\') AS "{name}"' for name in COLUMNS.split())
+    query = f"""SELECT {cells}, part, row, malformed, named FROM fhir_resources
+        WHERE lower(type) = lower($kind) ORDER BY part, row"""
+    batches = db.connection.sql(query, params={"kind": kind}).to_arrow_reader(100_000)
+    part = None
+    for part, own in groupby(_by_part(batches), key=lambda batch: batch["part"][0].as_py()):
+        yield files[part], Resources(kind, own)
+    if part is None:
+        yield files[0], Resources(kind, ())
+
+
+def _by_part(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        _, starts, lengths = np.unique(batch["part"], return_index=True, return_counts=True)
+        yield from map(batch.slice, starts, lengths)
 
 
 class Resources:
     head: Sequence[Row] = (COLUMNS.split(),)
 
-    def __init__(self, db: Database, part: int, kind: str) -> None:
-        self.db, self.part = db, part
+    def __init__(self, kind: str, batches: Iterable[pa.RecordBatch]) -> None:
         self.sheet: str | None = kind
+        self.batches = batches
 
     def body(self, header: Header) -> Iterator[Block]:
-        cells = ", ".join(f"nullif(\"{name}\", '')" for name in header.names)
-        query = (
-            f"SELECT {cells}, row, malformed, named FROM fhir_resources WHERE type = $kind AND part = $part"
-        )
-        resources = self.db.connection.sql(query, params={"kind": self.sheet, "part": self.part})
-        for batch in resources.to_arrow_reader(100_000):
-            broken = batch.filter(batch["malformed"]).select(["row", "named"]).to_pylist()
+        for batch in self.batches:
+            broken = batch.select(["row", "named"]).filter(batch["malformed"]).to_pylist()
             yield Block(
                 batch["row"].to_numpy(),
-                {place: batch.column(place).cast(pa.string()) for place in range(len(header.names))},
+                dict(enumerate(batch.columns[: len(header.names)])),
                 {line["row"]: list(filter(None, line["named"])) for line in broken},
             )
 

@@ -17,9 +17,11 @@ def facts_of(folder, study):
 def test_mimic_3_as_the_full_database_writes_it(tmp_path):
     tables = {
         "PATIENTS": "SUBJECT_ID,GENDER,DOB,DOD\n1,F,2100-01-01,\n",
-        "ADMISSIONS": "SUBJECT_ID,HADM_ID,ADMITTIME,DISCHTIME\n1,9,2150-01-01,2150-01-05\n1,2,2151-01-01,2151-01-05\n",
+        "ADMISSIONS": "SUBJECT_ID,HADM_ID,ADMITTIME,DISCHTIME\n"
+        "1,9,2150-01-01,2150-01-05\n1,2,2151-01-01,2151-01-05\n",
         "DIAGNOSES_ICD": "SUBJECT_ID,HADM_ID,ICD9_CODE\n1,9,0117\n1,2,117\n",
-        "LABEVENTS": "SUBJECT_ID,HADM_ID,ITEMID,CHARTTIME,VALUE,VALUENUM,FLAG\n1,,5,2151-01-02,9,9,abnormal\n",
+        "LABEVENTS": "SUBJECT_ID,HADM_ID,ITEMID,CHARTTIME,VALUE,VALUENUM,FLAG\n"
+        "1,,5,2151-01-02,9,9,abnormal\n",
         "D_LABITEMS": "ITEMID,LABEL,FLUID\n5,Sodium,Blood\n",
     }
     for name, content in tables.items():
@@ -34,11 +36,12 @@ def test_mimic_3_as_the_full_database_writes_it(tmp_path):
 def test_omop_names_its_concepts_and_keeps_what_was_not_mapped(tmp_path):
     tables = {
         "person": "person_id,gender_concept_id,year_of_birth\n-1,8532,1970\n",
-        "visit_occurrence": "visit_occurrence_id,person_id,visit_start_date,visit_end_date\n7,-1,2020-01-01,2020-01-03\n",
+        "visit_occurrence": "visit_occurrence_id,person_id,visit_start_date,visit_end_date\n"
+        "7,-1,2020-01-01,2020-01-03\n",
         "condition_occurrence": "person_id,visit_occurrence_id,condition_start_date,condition_concept_id,"
         "condition_source_value\n-1,7,2020-01-01,11,K29\n-1,,2020-01-02,0,local\n",
-        "measurement": "person_id,visit_occurrence_id,measurement_date,measurement_concept_id,value_as_number,"
-        "range_low,range_high\n-1,7,2020-01-01,12,0,1,2\n",
+        "measurement": "person_id,visit_occurrence_id,measurement_date,measurement_concept_id,"
+        "value_as_number,range_low,range_high\n-1,7,2020-01-01,12,0,1,2\n",
         "CONCEPT": 'concept_id\tconcept_name\n11\tGastritis\n13\t"Odd name\n12\tSodium\n',
     }
     for name, content in tables.items():
