@@ -10,6 +10,9 @@ import click
 
 from ..schemas.errors import UserError, guarded
 
+# Patient codes may begin with a minus sign, as OMOP's do.
+_TAKES_PATIENT = {"ignore_unknown_options": True}
+_PATH = click.Path(path_type=Path)
 _study = click.option(
     "--study", envvar="CGTKG_STUDY", help="A built-in study or a study file.  [default: demo]"
 )
@@ -21,6 +24,12 @@ _output = click.option(
 
 def _folder_options(command: Callable[..., None]) -> Callable[..., None]:
     return _study(_input(_output(command)))
+
+
+def _model_options(command: Callable[..., None]) -> Callable[..., None]:
+    model = click.option("--model", help="A trained model.  [default: the best on validation]")
+    cohort = click.option("--cohort", help="The cohort that it was trained on.  [default: all]")
+    return model(cohort(command))
 
 
 def _built_folder(study: str | None, records: str | None, output: str | None) -> Path:
@@ -57,10 +66,8 @@ def build(**folders: Any) -> None:
 
 
 @cgtkg.command()
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option(
-    "--to", type=click.Path(path_type=Path), help="The study file to write.  [default: FILE's name, .yaml]"
-)
+@click.argument("file", type=_PATH)
+@click.option("--to", type=_PATH, help="The study file to write.  [default: FILE's name, .yaml]")
 def init(file: Path, to: Path | None) -> None:
     """Draft a study file from an export."""
     from ..pipelines.draft import draft_study, lines_to_fill
@@ -91,6 +98,70 @@ def verify(**folders: Any) -> None:
             "that the study names; a model that it no longer names is yours to delete."
         )
     click.echo(f"All {len(faults)} outputs match their lineage.")
+
+
+@cgtkg.command()
+@click.option("--records", "file", required=True, type=_PATH, help="Records in the study's layout.")
+@click.option("--to", required=True, type=_PATH, help="The .parquet file to write.")
+@click.option("--top", default=10, show_default=True, type=click.IntRange(1), help="Candidates per target.")
+@click.option("--today", is_flag=True, help="Each patient's last visit is the one in progress.")
+@_model_options
+@_folder_options
+def predict(
+    file: Path, to: Path, top: int, today: bool, model: str | None, cohort: str | None, **folders: Any
+) -> None:
+    """Rank candidates for each patient's next visit."""
+    from .api import predict
+
+    forecast = predict(
+        _built_folder(**folders), file, to=to, top=top, model=model, cohort=cohort, today=today
+    )
+    click.echo(f"{forecast.summary()}\nWrote {to}")
+
+
+@cgtkg.command(context_settings=_TAKES_PATIENT)
+@click.argument("patient")
+@_model_options
+@_folder_options
+def explain(patient: str, model: str | None, cohort: str | None, **folders: Any) -> None:
+    """Write a patient's case page."""
+    from .workflows.case import write_case_page
+
+    click.echo(f"Wrote {write_case_page(_built_folder(**folders), patient, model=model, cohort=cohort)}")
+
+
+@cgtkg.command()
+@click.argument("entity")
+@click.option("--top", default=20, show_default=True, type=click.IntRange(1), help="Rows to show.")
+@_model_options
+@_folder_options
+def drivers(entity: str, top: int, model: str | None, cohort: str | None, **folders: Any) -> None:
+    """List the history that matters most for predicting ENTITY, over a cohort."""
+    from .workflows.drivers import history_that_matters
+
+    table = history_that_matters(_built_folder(**folders), entity, model=model, cohort=cohort, top=top)
+    if table.num_rows:
+        click.echo(table.to_pandas().to_string(index=False, float_format="{:.3f}".format))
+    else:
+        click.echo("No earlier fact that 11 or more of these patients have carries any weight.")
+
+
+@cgtkg.command(context_settings=_TAKES_PATIENT)
+@click.argument("fact", nargs=3, metavar="PATIENT RELATION ENTITY")
+@click.argument("visit", type=int)
+@click.option("--ids", is_flag=True, help="The first three are ids, as in quadruples.parquet.")
+@_folder_options
+def trace(fact: tuple[str, str, str], visit: int, ids: bool, **folders: Any) -> None:
+    """Find the file, row and column that a fact came from."""
+    from .workflows import audit
+
+    output = _built_folder(**folders)
+    if ids:
+        subject_id, relation_id, object_id = (click.INT(part) for part in fact)
+        origins = audit.trace_quadruple(output, subject_id, relation_id, object_id, visit)
+    else:
+        origins = audit.trace(output, *fact, visit)
+    click.echo("\n".join(map(str, origins)))
 
 
 def main() -> None:

@@ -4,10 +4,11 @@ import warnings
 
 import dagster as dg
 
-from .checks import graph_checks, split_checks
+from .checks import graph_checks, quality_checks, split_checks
 from .exports import exports
 from .graph import entities, quadruples, relations, visit_records
 from .models import MODEL_ASSETS
+from .quality import quality_report
 from .reports import evaluation, evaluation_report, every_run_finished
 from .resources import StudyResource
 from .splits import cgtkg_splits
@@ -17,11 +18,11 @@ warnings.filterwarnings("ignore", category=dg.BetaWarning, module="cgtkg")
 
 defs = dg.Definitions(
     assets=[
-        *(visit_records, entities, relations, quadruples, cgtkg_splits, exports),
+        *(visit_records, entities, relations, quadruples, cgtkg_splits, quality_report, exports),
         *MODEL_ASSETS,
         *(evaluation, evaluation_report),
     ],
-    asset_checks=[graph_checks, split_checks, every_run_finished],
+    asset_checks=[graph_checks, split_checks, quality_checks, every_run_finished],
     jobs=[
         dg.define_asset_job("run", description="From the records to the evaluation report."),
         dg.define_asset_job(

@@ -10,6 +10,7 @@ from ..schemas.store.hashes import hash_json
 from .console import say
 from .metadata import code_version, columns_of, data_version, table
 from .resources import StudyResource
+from .workflows.audit import require_fit_records
 from .workflows.experiment import train_family
 from .workflows.workspace import Workspace
 
@@ -21,12 +22,13 @@ def _family_asset(family: Family, description: str) -> dg.AssetsDefinition:
         name=f"{family}_models",
         description=f"{description} A folder per run holds its weights, and a row per query with its rank.",
         group_name="models",
-        deps=["cgtkg_splits"],
+        deps=["cgtkg_splits", "quality_report"],
         metadata=columns_of(RANKS.moved_to(f"models/<cohort>/<model>/seed-<n>/{RANKS.path}")),
         code_version=code_version("model.run", *modules),
     )
     def models(study: StudyResource) -> dg.MaterializeResult[None]:
         def train(workspace: Workspace) -> dg.MaterializeResult[None]:
+            require_fit_records(workspace)
             runs = [Artifact.run(workspace.output, key) for key in train_family(workspace, family, say)]
             cards = [RunCard.read(run.folder) for run in runs]
             rows = [

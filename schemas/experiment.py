@@ -26,7 +26,7 @@ ModelName = Annotated[AnyCase[str], AfterValidator(_in_catalogue)]
 
 
 class Experiment(Section):
-    models: Many[ModelName] = Field(default=["rl4tkgr", "recurrence", "popularity"], min_length=1)
+    models: Many[ModelName] = Field(default=["rl4tkgr", "pathsum", "recurrence", "popularity"], min_length=1)
     seeds: Many[NonNegativeInt] = Field(default=[0], min_length=1)
     seeds_by_model: dict[ModelName, Many[NonNegativeInt]] = Field(default={})
     """Replaces `seeds` for the models that it names."""

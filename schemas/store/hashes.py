@@ -8,9 +8,23 @@ from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[2]
+_LARGE_BYTES = 20_000_000
 
 
 def hash_file(path: Path) -> str:
+    """Each stage checks what it reads, so a large file is hashed once for as long as it stays untouched."""
+    state = path.stat()
+    if state.st_size < _LARGE_BYTES:
+        return _hash_bytes(path)
+    return _hash_untouched(path, (state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns))
+
+
+@cache
+def _hash_untouched(path: Path, state: tuple[int, ...]) -> str:
+    return _hash_bytes(path)
+
+
+def _hash_bytes(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
