@@ -56,7 +56,7 @@ class Notice(StrEnum):
     END_BEFORE_START = "end_before_start"
     """Recorded visits, of all recorded visits."""
     OVERLONG_STAY = "overlong_stay"
-    """Recorded visits whose end, over a year after their start, was ignored, of all recorded visits."""
+    """Recorded visits whose end or whose rows lie over a year after their start, of all recorded visits."""
     VISIT_AFTER_DEATH = "visit_after_death"
     """Visits, of all visits in the graph."""
     VISIT_BEFORE_BIRTH = "visit_before_birth"

@@ -1,5 +1,6 @@
 """A study's column expressions as SQL over a table of text cells."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -14,6 +15,8 @@ from ..read.table import Part, Wanted, read_table
 SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
 ALWAYS_MISSING = ("", "null", "\\n", *SPREADSHEET_ERRORS)
 """What databases and spreadsheets write for no value. `NA` is not among them: it may be sodium."""
+
+ROUNDED_BY_A_SPREADSHEET = re.compile(r"^-?\d([.,]\d+[Ee]\+?|[Ee]\+)\d+$")
 
 _serial = count()
 

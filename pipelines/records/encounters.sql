@@ -38,7 +38,7 @@ LEFT JOIN (
     FROM read GROUP BY place
 ) AS said USING (place);
 
--- An end before the start is a slip, and one over a year later, such as 9999-12-31, marks a stay left open.
+-- An end before the start is a slip, and one over a year later, such as 2099-12-31, marks a stay left open.
 -- Neither says how long the stay was, and the second would swallow every later visit.
 CREATE VIEW declarations AS
 SELECT place, code, visit_id, part_of, number, rank, start,
@@ -80,7 +80,8 @@ WITH recorded AS (
     SELECT code, stay, min(rank) AS rank, min(start) AS start, max(until) AS until, min(number) AS number,
         greatest(max(start), max(until))::DATE AS last_day,
         greatest(count(DISTINCT visit_id), 1) AS members,
-        bool_or(ends_before_start) AS ends_before_start, bool_or(is_overlong) AS is_overlong
+        bool_or(ends_before_start) AS ends_before_start,
+        bool_or(is_overlong) OR max(start) > min(start) + INTERVAL 1 YEAR AS is_overlong
     FROM stay_places GROUP BY code, stay HAVING min(rank) IS NOT NULL
 ),
 compared AS (

@@ -6,16 +6,19 @@ from functools import cache
 from typing import NamedTuple
 
 from ...schemas.records import Notice, Rule
-from ...schemas.relations import Relations
+from ...schemas.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study import Study
 from ..database import Database
 from ..fields import UNGRADED, FieldRules, Finding, fold, range_text, split_list, tidy
+from .columns import ROUNDED_BY_A_SPREADSHEET
 from .names import Groups, Synonyms
 from .sources import Field
 
 YES = {"1", "1.0", "1,0", "y", "yes", "true", "t", "x", "√", "✓", "+", "是", "有", "阳性", "positive"}
 NO = {"0", "0.0", "0,0", "n", "no", "false", "f", "×", "-", "否", "无", "阴性", "negative", "none"}
-NO_RESULT = {"na", "n/a", "nan", "/", "?", "未查", "未测", "未做"}
+PLACEHOLDERS = {"", "n/a", "/", "?", "--"}
+NO_ENTITY = PLACEHOLDERS | {"-", "—", "none", "无"}
+NO_RESULT = PLACEHOLDERS | {"na", "nan", "未查", "未测", "未做"}
 DESCRIBED = ": "
 """Stands between a result's or a report's item and what is said of it."""
 
@@ -100,8 +103,7 @@ class Interpreter:
     def _read_by_kind(self, cell: Cell, column: Column, meaning: Meaning) -> None:
         field, value = column.field, cell.value or ""
         if field.kind in ("code", "list"):
-            names = (name for code in codes_in(value, field) for name in self._names(code, column, meaning))
-            meaning.findings = [Finding(name) for name in names if name]
+            self._read_codes(codes_in(value, field), column, meaning)
             return
         item = self._names(cell.name, column, meaning)[0] if cell.name else None
         if field.kind == "text":
@@ -114,6 +116,15 @@ class Interpreter:
             self._read_flag(value, item or field.title, field, meaning)
         else:
             self._read_result(cell, self.merged(meaning.relation, item or field.title), meaning)
+
+    def _read_codes(self, codes: list[str], column: Column, meaning: Meaning) -> None:
+        if any(map(ROUNDED_BY_A_SPREADSHEET.match, codes)):
+            meaning.fault(Rule.UNREADABLE_VALUE, meaning.column)
+            return
+        # Under a relation of the study's own, such as smoking, "none" may well be an answer.
+        nothing = NO_ENTITY if meaning.relation in BUILT_IN_RELATIONS else PLACEHOLDERS
+        given = [code for code in codes if fold(code) not in nothing]
+        meaning.findings = [Finding(name) for code in given for name in self._names(code, column, meaning)]
 
     def _names(self, code: str, column: Column, meaning: Meaning) -> list[str]:
         """A code's groups, or else its name in the dictionary, or else itself."""

@@ -2,12 +2,12 @@
 
 from ...schemas.errors import UserError
 from ..database import Database
+from .columns import ROUNDED_BY_A_SPREADSHEET
 from .privacy import identifiers_among_patients
 from .scripts import insert
-from .sources import KEY_ROLES, ROLES, OpenSource
+from .sources import DATE_ROLES, KEY_ROLES, ROLES, OpenSource
 
 MISSING_IN_KEYS = ("na", "n/a", "nan", "nat", "none", "<na>", "-", "--", "?", "/", "无", "不详", "未知")
-ROUNDED_BY_A_SPREADSHEET = r"^-?\d([.,]\d+E\+?|E\+)\d+$"
 
 
 def gather_places(db: Database, source: OpenSource) -> None:
@@ -31,11 +31,13 @@ def gather_places(db: Database, source: OpenSource) -> None:
 def _value(source: OpenSource, role: str) -> str:
     if role not in source.roles:
         return "NULL"
-    if role not in KEY_ROLES:
-        return source.columns.sql(source.roles[role], (*source.missing, *MISSING_IN_KEYS))
+    is_key = role in KEY_ROLES
     # Where 999 stands for a missing result, there is still a patient 999.
-    words = [word for word in source.missing if not word.isdecimal()]
-    return f"as_key({source.columns.sql(source.roles[role], (*words, *MISSING_IN_KEYS))})"
+    words = [word for word in source.missing if not (is_key and word.isdecimal())]
+    value = source.columns.sql(source.roles[role], (*words, *MISSING_IN_KEYS))
+    if is_key:
+        return f"as_key({value})"
+    return f"as_date({value})" if role in DATE_ROLES and role != "birth" else value
 
 
 def _count_missing(db: Database, source: OpenSource, role: str) -> None:
@@ -50,8 +52,8 @@ def _count_missing(db: Database, source: OpenSource, role: str) -> None:
 
 
 def _refuse_rounded_ids(db: Database, source: OpenSource, role: str) -> None:
-    rounded = f"SELECT count(*) FROM written WHERE source = $source AND regexp_matches({role}, $pattern, 'i')"
-    if db.count(rounded, source=source.number, pattern=ROUNDED_BY_A_SPREADSHEET):
+    rounded = f"SELECT count(*) FROM written WHERE source = $source AND regexp_matches({role}, $pattern)"
+    if db.count(rounded, source=source.number, pattern=ROUNDED_BY_A_SPREADSHEET.pattern):
         merged = "patients" if role == "patient_id" else "visits"
         raise UserError(
             f"A spreadsheet has rounded the ids in {source.where(source.roles[role])} to scientific "

@@ -36,9 +36,9 @@ def identifiers_among_patients(db: Database, source: OpenSource) -> set[str]:
         return set()
     column = {code for (code,) in db.run(codes).fetchall()}
     if len(found) > len(column) / 2:
-        kind = KIND_NAMES[max(sorted(set(found.values())), key=list(found.values()).count)]
+        commonest = Counter(sorted(found.values())).most_common(1)[0][0]
         raise UserError(
-            f"The patient ids in {source.where(source.spec.patient_id)} are {kind}, which identify people. "
+            f"The patient ids in {source.where(source.spec.patient_id)} are {KIND_NAMES[commonest]}. "
             "Replace them with study codes, and keep the key apart from the records."
         )
     return found.keys() - _among_their_like(found.keys(), column)

@@ -5,14 +5,19 @@
 -- rows themselves are kept as *entries*: integers only.
 
 CREATE MACRO trimmed(text) AS
-    trim(text, concat(' ', chr(9), chr(10), chr(13), chr(160), chr(8203), chr(12288), chr(65279)));
+    regexp_replace(text, '^[\s\xA0\x{200B}\x{3000}\x{FEFF}]+|[\s\xA0\x{200B}\x{3000}\x{FEFF}]+$', '', 'g');
 CREATE MACRO given(text, missing) AS
     CASE WHEN NOT list_contains(missing, lower(trimmed(text))) THEN trimmed(text) END;
 CREATE MACRO is_totals_row(patient_id) AS
     regexp_matches(patient_id, '^((grand |sub)?totals?|sum|[合总小] *计) *[:：]?$', 'i');
 CREATE MACRO total(counts) AS coalesce(sum(counts), 0)::BIGINT;
 -- Ids must match between files: an input method widens their digits, and pandas writes 123 as 123.0.
-CREATE MACRO as_key(text) AS regexp_replace(translate(text, '０１２３４５６７８９', '0123456789'), '^(-?\d+)\.0$', '\1');
+CREATE MACRO as_key(text) AS regexp_replace(
+    if(strlen(text) = length(text), text, translate(text, '０１２３４５６７８９', '0123456789')), '^(-?\d+)\.0$', '\1'
+);
+-- Where a date is required and there is none, databases write 1900-01-01, 9999-12-31 and the like.
+CREATE MACRO as_date(text) AS
+    CASE WHEN NOT regexp_matches(text, '^(\d\d?[-/.]\d\d?[-/.])?(000[01]|1899|1900|9999)(\D|\d{4}$|$)') THEN text END;
 
 CREATE TABLE sources (
     source INTEGER, source_name VARCHAR,

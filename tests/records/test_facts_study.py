@@ -145,6 +145,24 @@ def test_visit_numbers_are_ordered_as_numbers_however_long(tmp_path):
     assert built.quarantine == [("facts.csv", 7, "visit_number", "unreadable_number")]
 
 
+def test_stand_ins_for_a_value_are_not_taken_for_one(tmp_path):
+    export = """
+        patient_id,visit_date,relation,entity
+        p,2020-01-01,diagnosis,无
+        p,2020-01-01,smoking,无
+        p,2020-01-01,smoking,N/A
+        p,2020-01-01,medication,8.69E+13
+        \tp\u3000,2020-01-01,symptom,cough
+        p,1900-01-01 00:00:00,symptom,fever
+    """
+    built = build(tmp_path, facts=export)
+    assert built.facts() == [("p", 1, "smoking", "无"), ("p", 1, "symptom", "cough")]
+    assert [fault[1:] for fault in built.quarantine] == [
+        (5, "entity", "unreadable_value"),
+        (7, "visit_date", "missing_visit"),
+    ]
+
+
 def test_the_order_of_day_and_month_is_kept_for_later_files(built, tmp_path):
     study = f"extends: facts\ndate_order: {built.summary['date_order']}"
     later = build(tmp_path, study, facts=HEADER + "p,03/04/2020,symptom,cough\n")
