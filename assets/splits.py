@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from ..schemas.cohorts import Cohort
+from ..schemas.cohorts import GIVEN, Cohort
 from ..schemas.store.hashes import hash_json
 from ..schemas.tables import SPLIT_FACTS, SPLITS
 from .checks import graph_checks
@@ -47,7 +47,9 @@ def cut_cohorts(study: StudyResource) -> dg.Output[None]:
     for cohort, (manifest, skipped) in zip(cohorts, produced, strict=True):
         patients = manifest.summary.get("patients", 0)
         remark = f"not trained: {cohort.not_trained_because}" if cohort.not_trained_because else ""
-        state = "up to date" if skipped else f"patients {patients:,}"
+        state = (
+            "up to date" if skipped else f"{'subjects' if cohort.kind == GIVEN else 'patients'} {patients:,}"
+        )
         say("; ".join(filter(None, [f"{manifest.name}: {state}", remark])))
         facts = {f"{split} facts": cohort.facts[split] for split in SPLITS}
         rows.append({"cohort": cohort.title, "patients": patients, **facts, "remark": remark})

@@ -8,5 +8,5 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 
 
 def detect_encoding(head: bytes) -> str:
-    """The name of a Python codec for a file that starts with `head`. Decode strictly with it."""
-    return chardet.detect(head[:HEAD_BYTES], include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    """A codec's name. Give a whole file, or whole lines that are not all ASCII, and decode strictly."""
+    return chardet.detect(head, max_bytes=len(head) or 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"

@@ -18,7 +18,9 @@ from support.application import (
     write_study,
 )
 
-QUICK = "cohorts: [4, 8]\nmodels: [rl4tkgr, recurrence]\ntraining: {rl4tkgr: {epochs: 1}}\n"
+QUICK = (
+    "cohorts: [4, 8]\nmodels: [rl4tkgr, recurrence]\ntraining: {rl4tkgr: {epochs: 1, beam: 5}}\nthreads: 1\n"
+)
 
 
 def materialize(folder, **options):

@@ -26,7 +26,7 @@ cohorts: [4]
 models: [rl4tkgr]
 seeds: [0, 1]
 threads: 1
-training: {rl4tkgr: {epochs: 8, patience: 8}}
+training: {rl4tkgr: {epochs: 8, patience: 8, actions: 10, beam: 5, validation_beam: 5}}
 """
 
 

@@ -13,7 +13,8 @@ from support.application import command, contents, metrics, start, write_study
 STUDY = """
 cohorts: [4]
 models: [rl4tkgr]
-training: {rl4tkgr: {epochs: 12, patience: 12}}
+threads: 1
+training: {rl4tkgr: {epochs: 12, patience: 12, actions: 10, beam: 5, validation_beam: 5}}
 """
 RUN = ("cgtkg", "run", "--study", "clinic.yaml", "--output")
 MODEL = "models/4/rl4tkgr/seed-0"
