@@ -19,10 +19,7 @@ class Embedding(nn.Module):
         super().__init__()
         self.sizes = [settings.relation_dimension, settings.entity_dimension, settings.time_dimension]
         self.width = sum(self.sizes)
-        self.scale = settings.scale
-        self.relations = nn.Parameter(
-            _uniform(2 * vocabulary.relation_count + 1, self.sizes[0], settings.relation_scale)
-        )
+        self.relations = nn.Parameter(_uniform(2 * vocabulary.relation_count + 1, self.sizes[0]))
         self.nodes = nn.Parameter(torch.zeros(1, settings.entity_dimension))
         self.row_of = nn.Buffer(torch.zeros(vocabulary.node_count, dtype=torch.long))
         """Each node's row in `nodes`. Those that training never meets share the first, which stays zero."""
@@ -34,7 +31,7 @@ class Embedding(nn.Module):
         """Only for the nodes given: a row for each of a large vocabulary would be most of a step's cost."""
         nodes = nodes.unique()
         self.row_of[nodes] = torch.arange(1, len(nodes) + 1, device=nodes.device)
-        rows = _uniform(len(nodes), self.sizes[1], self.scale)
+        rows = _uniform(len(nodes), self.sizes[1])
         self.nodes = nn.Parameter(F.pad(rows, (0, 0, 1, 0)).to(nodes.device))
 
     def node(self, node: Tensor) -> Tensor:
@@ -68,8 +65,8 @@ class Embedding(nn.Module):
         )
 
 
-def _uniform(rows: int, columns: int, scale: float) -> Tensor:
-    return torch.empty(rows, columns).uniform_(-scale, scale)
+def _uniform(rows: int, columns: int) -> Tensor:
+    return torch.empty(rows, columns).uniform_(-0.1, 0.1)
 
 
 def _fit_saved_nodes(module: Embedding, saved: dict[str, Tensor], prefix: str, *_: Any) -> None:

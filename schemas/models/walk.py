@@ -14,9 +14,9 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class Walking(Training):
     """What RL4TKGR and TITer share. A batch counts distinct (subject, relation, visit) queries."""
 
-    epochs: PositiveInt = 30
+    epochs: PositiveInt = 18
     validate_every: PositiveInt = 3
-    patience: PositiveInt = 3
+    patience: PositiveInt = 2
     entity_dimension: PositiveInt = 100
     relation_dimension: PositiveInt = 100
     time_dimension: PositiveInt = 20
@@ -28,14 +28,13 @@ class Walking(Training):
     """At most so many actions go to edges of the query's relation, before the last hop."""
     rollouts: PositiveInt = 2
     """Walks sampled for each training query."""
-    entropy_weight: NonNegativeFloat = 1.0
+    entropy_weight: NonNegativeFloat = 2.0
+    """High, because reward alone puts all mass on one answer and leaves the others unranked."""
     beam: PositiveInt = 100
     validation_beam: PositiveInt = 30
     """The beam between epochs."""
-    beam_floor: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    beam_floor: Annotated[float, Field(ge=0, lt=1)] = 0.001
     """A walk with less than this share of the best walk's probability leaves the beam."""
-    scale: float = 0.1
-    relation_scale: float = 0.1
 
 
 class RL4TKGRSettings(Walking):
