@@ -3,21 +3,19 @@
 from dataclasses import replace
 
 from ...schemas.audit import AuditSettings
-from ...schemas.records import Notice, Rule
-from .check import Category, Check
+from ...schemas.records import Notice
+from .check import Check
+from .rules import RULE_CHECKS
 from .structure import GRAPH_CHECKS, SPLIT_CHECKS
 
 LONGEST_LIKELY_GAP_YEARS = 20
+IS_LONG_GAP = f"days_since_previous > {LONGEST_LIKELY_GAP_YEARS} * 365.25"
 
 
-def _quarantined(rule: Rule, category: Category, fault: str, description: str, remedy: str) -> Check:
-    query = f"""SELECT count(DISTINCT (source, file, sheet, row)), (SELECT sum(read) FROM accounts)
-        FROM quarantine WHERE rule = '{rule}'"""
-    return Check(f"no_{rule}", category, description, remedy, query, fault=fault, unit="row")
-
-
-def _noticed(notice: Notice) -> str:
-    return f"SELECT count, total, source FROM notices WHERE notice = '{notice}'"
+def _noticed(notice: Notice, *needs: str) -> str:
+    """Where none of the study keys that it `needs` has a value, there is nothing to check."""
+    applies = f"EXISTS (FROM fields WHERE role IN {list(needs)} AND missing < rows)" if needs else "true"
+    return f"SELECT count, total, source FROM notices WHERE notice = '{notice}' AND {applies}"
 
 
 GATE = Check(
@@ -32,90 +30,6 @@ GATE = Check(
     fault="Too much in quarantine",
     unit="row",
 )
-
-RULE_CHECKS = {
-    rule: _quarantined(rule, *wording)
-    for rule, *wording in (
-        (
-            Rule.IDENTIFIER,
-            "conformance",
-            "Identifiers in the records",
-            "No cell holds a phone number, resident id, social security number or e-mail address.",
-            "These cells were withheld whole. Remove the identifier at the source, and review how the export "
-            "was de-identified: it may hold names too, which no scan finds.",
-        ),
-        (
-            Rule.MALFORMED_ROW,
-            "conformance",
-            "Rows with too many or too few fields",
-            "Every row has as many fields as the header.",
-            "Put quotes round any cell that holds the separator or a line break, or export as .xlsx.",
-        ),
-        (
-            Rule.UNREADABLE_DATE,
-            "conformance",
-            "Dates that cannot be read",
-            "Every date can be read.",
-            "Write a real date, such as YYYY-MM-DD. If the cell means 'unknown', list it under 'missing'.",
-        ),
-        (
-            Rule.UNREADABLE_NUMBER,
-            "conformance",
-            "Visit numbers or ages that cannot be read",
-            "Every visit number and age can be read.",
-            "Write a plain number. If the cell means 'unknown', list it under 'missing'.",
-        ),
-        (
-            Rule.UNREADABLE_VALUE,
-            "conformance",
-            "Flags that are neither yes nor no",
-            "Every flag says yes or no.",
-            "Write yes or no, or list the word under the column's 'means_yes' or 'missing'.",
-        ),
-        (
-            Rule.UNKNOWN_VISIT,
-            "conformance",
-            "Rows that cite an unknown visit",
-            "Every row that cites a visit finds it, by its id or its time.",
-            "Correct the visit id, or export the visits for the same patients and period as this source.",
-        ),
-        (
-            Rule.MISSING_PATIENT,
-            "completeness",
-            "Rows without a patient",
-            "Every row names its patient.",
-            "Fill in the patient's code. It must stand on every row, and not only on a visit's first.",
-        ),
-        (
-            Rule.MISSING_VISIT,
-            "completeness",
-            "Rows without a visit",
-            "Every row says which visit it belongs to.",
-            "Fill in the visit's date or number.",
-        ),
-        (
-            Rule.MISSING_RELATION,
-            "completeness",
-            "Facts without a relation",
-            "Every fact names its relation.",
-            "Fill in the relation, such as diagnosis or medication.",
-        ),
-        (
-            Rule.MISSING_NAME,
-            "completeness",
-            "Results without a name",
-            "Every result says what was measured.",
-            "Fill in the name of the test.",
-        ),
-        (
-            Rule.NOTHING_TO_REPEAT,
-            "completeness",
-            "'As last time' with nothing before it",
-            "Every prescription 'as last time' has an earlier one.",
-            "Write the prescription out, or export the patient's earlier visits too.",
-        ),
-    )
-}
 
 _CONFORMANCE = (
     Check(
@@ -221,7 +135,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No visit ends before it starts.",
         "The visit was kept, and its end ignored. Correct whichever of the two dates is wrong.",
-        _noticed(Notice.END_BEFORE_START),
+        _noticed(Notice.END_BEFORE_START, "visit_end"),
         fault="Visits that end before they start",
         unit="visit",
     ),
@@ -230,7 +144,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No visit lasts over a year.",
         "The visit was kept, and its end ignored. Leave the end empty for a stay that is still open.",
-        _noticed(Notice.OVERLONG_STAY),
+        _noticed(Notice.OVERLONG_STAY, "visit_end"),
         fault="Stays of over a year",
         unit="visit",
     ),
@@ -239,7 +153,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No visit starts after the patient's death.",
         "The visit was kept. Correct the date, or check whether two patients share a code.",
-        _noticed(Notice.VISIT_AFTER_DEATH),
+        _noticed(Notice.VISIT_AFTER_DEATH, "death"),
         fault="Visits after death",
         unit="visit",
     ),
@@ -248,7 +162,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No visit starts before the patient's birth.",
         "The visit was kept. Correct the date, or check whether two patients share a code.",
-        _noticed(Notice.VISIT_BEFORE_BIRTH),
+        _noticed(Notice.VISIT_BEFORE_BIRTH, "birth"),
         fault="Visits before birth",
         unit="visit",
     ),
@@ -257,7 +171,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No patient is over 120 at a visit.",
         "They count as 90. That is right if the export masks old age, as with 300; else mend the birth date.",
-        _noticed(Notice.IMPLAUSIBLE_AGE),
+        _noticed(Notice.IMPLAUSIBLE_AGE, "age", "birth"),
         fault="Ages over 120",
         unit="visit",
     ),
@@ -266,7 +180,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No patient is recorded as both female and male.",
         "Their sex was left unknown. Check whether two patients share a code.",
-        _noticed(Notice.CONFLICTING_SEX),
+        _noticed(Notice.CONFLICTING_SEX, "sex"),
         fault="Patients recorded as both sexes",
         unit="patient",
     ),
@@ -275,8 +189,7 @@ _PLAUSIBILITY = (
         "plausibility",
         f"No visit comes over {LONGEST_LIKELY_GAP_YEARS} years after the one before.",
         "The visits were kept. Look for a mistyped year, or a placeholder date that belongs under 'missing'.",
-        f"""SELECT count(*) FILTER (days_since_previous > {LONGEST_LIKELY_GAP_YEARS} * 365.25),
-        count(days_since_previous) FROM visits""",
+        f"SELECT count(*) FILTER ({IS_LONG_GAP}), count(days_since_previous) FROM visits",
         fault="Decades between visits",
         unit="gap",
     ),

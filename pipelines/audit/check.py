@@ -55,8 +55,10 @@ class Check:
     """What is counted, in the singular."""
 
     def run(self, database: Database) -> Outcome:
-        rows = database.run(self.query).fetchall()
-        scopes = [(int(failed or 0), int(total or 0), *scope, None)[:3] for failed, total, *scope in rows]
+        scopes = [
+            (int(failed or 0), int(total or 0), scope[0] if scope else None)
+            for failed, total, *scope in database.run(self.query).fetchall()
+        ]
         failed, total, scope = max(scopes, key=_how_bad, default=(0, 0, None))
         passed = failed / max(total, 1) <= self.threshold
         status: Status = "pass" if passed else "fail" if self.blocking else "warn"

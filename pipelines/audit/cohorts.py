@@ -48,7 +48,7 @@ _CALENDAR = """
 """
 _GAPS = """
     SELECT round(avg(days_since_previous), 6), round(var_samp(days_since_previous), 3) FROM cohort_visits
-    HAVING count(DISTINCT subject_id) >= $fewest
+    WHERE days_since_previous IS NOT NULL HAVING count(DISTINCT subject_id) >= $fewest
 """
 
 

@@ -12,6 +12,7 @@ from ..database import Database
 from ..reports.naming import FEWEST_PATIENTS_TO_NAME, name_if_common
 from .findings import Account, Band, Coverage, LookAlike, RelationProfile, Shape, Tail, Totals, rows_as
 
+UNNAMED = name_if_common("", patients=0)
 BAND_STARTS = (1, 2, 3, 4, 5, 9, 13)
 NAMED_PER_RELATION = 3
 NAMED_LOOK_ALIKES = 10
@@ -35,9 +36,10 @@ def _label_relations(db: Database, study: Study) -> None:
     roles = (role for (role,) in db.run("SELECT role FROM fields").fetchall())
     relations = Relations(study.relations)
     declared = {*BUILT_IN_RELATIONS, *study.relations, *map(relations.base, roles)}
+    common = "SELECT relation, may_be_named(relation, patients) FROM relation_counts"
     labels = {
-        name: name if relations.base(name) in declared else name_if_common(name, patients)
-        for name, patients in db.run("SELECT relation, patients FROM relation_counts").fetchall()
+        name: name if is_common or relations.base(name) in declared else UNNAMED
+        for name, is_common in db.run(common).fetchall()
     }
     columns = {"relation": list(labels), "label": list(labels.values())}
     db.connection.from_arrow(pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string())))).create(
@@ -88,7 +90,7 @@ def _relations(db: Database) -> list[RelationProfile]:
             count(*) FILTER (facts = 1) AS seen_once, count(*) FILTER (patients < $fewest) AS rare,
             coalesce(
                 arg_min(struct_pack(name, facts), (-facts, name), {NAMED_PER_RELATION})
-                FILTER (patients >= $fewest), []
+                FILTER (may_be_named(name, patients)), []
             ) AS commonest
         FROM drawn_terms JOIN term_counts USING (term)
         GROUP BY label ORDER BY sum(facts) DESC, label""",
@@ -164,6 +166,6 @@ def _look_alikes(db: Database) -> list[LookAlike]:
         LookAlike,
         db,
         f"""SELECT name AS spelling, looks_like, facts FROM spellings
-        WHERE patients >= $fewest AND its_patients >= $fewest ORDER BY place LIMIT {NAMED_LOOK_ALIKES}""",
-        fewest=FEWEST_PATIENTS_TO_NAME,
+        WHERE may_be_named(name, patients) AND may_be_named(looks_like, its_patients)
+        ORDER BY place LIMIT {NAMED_LOOK_ALIKES}""",
     )

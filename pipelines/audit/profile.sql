@@ -13,7 +13,7 @@ WITH listed AS (
     FROM ledger GROUP BY part
 )
 SELECT * EXCLUDE (listed, without_facts), blank + without_facts AS empty, blank + used + listed AS accounted,
-    rows - blank - left_out AS read
+    if(source IN (SELECT source FROM fields), rows - blank - left_out, 0) AS read  -- a benchmark's rows meet no rule
 FROM (SELECT parts.*, coalesce(COLUMNS(listed.* EXCLUDE (part)), 0) FROM parts LEFT JOIN listed USING (part));
 
 CREATE TABLE accounts AS

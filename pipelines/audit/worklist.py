@@ -1,12 +1,14 @@
 """The steward's private workbook: where each fault lies, which the shareable report may not say."""
 
 from pathlib import Path
+from typing import Any
 
 from ...schemas.audit import CHANGES
 from ...schemas.records import QUARANTINE, Outcome, Rule
 from ..database import Database
 from ..reports.naming import FEWEST_PATIENTS_TO_NAME
-from .catalogue import RULE_CHECKS
+from .catalogue import IS_LONG_GAP
+from .rules import RULE_CHECKS
 from .workbook import Heading, Sheet, write_workbook
 
 MOST_ROWS = 20_000
@@ -16,6 +18,9 @@ _ABOUT = (
     "Private: this workbook holds patient codes, file names and rare spellings. Pass on the report instead.",
     "quarantine: each cell or row that was set aside. Mend it in the export, and build again. What the cell "
     f"holds is never copied here. The whole list is {QUARANTINE.path}.",
+    "outside: the rows whose time lies in no visit.",
+    "suspects: the patients and visits that the report counts as implausible, or as kept out of the cohorts. "
+    "A visit is given by its start, or without dates by its number.",
     "spellings: names that look like a commoner one, then names that fewer than "
     f"{FEWEST_PATIENTS_TO_NAME} patients have, the most frequent first. looks_like is only a guess. Where "
     "two names mean the same, write the one to keep under merge_into. Then name this file under 'synonyms' "
@@ -23,32 +28,53 @@ _ABOUT = (
     "files: what became of the rows of each file and sheet.",
     f"changes: the patients who entered, left or changed since the previous build. "
     f"The whole list is {CHANGES.path}.",
-    f"A sheet holds at most {MOST_ROWS:,} rows, and a cut list keeps some of every fault. "
+    f"A sheet holds at most {MOST_ROWS:,} rows, and a cut list keeps some of every kind. "
     "Once you save this file, no build overwrites it.",
 )
+_SUSPECTS = f"""
+    SELECT notice, code, coalesce(replace(start::TEXT, ' 00:00:00', ''), format('{{:.15g}}', number)) AS visit
+    FROM suspects
+    UNION ALL
+    SELECT 'long_gap', name, day::TEXT FROM visits JOIN entities ON subject_id = entity_id WHERE {IS_LONG_GAP}
+    UNION ALL
+    SELECT 'unsure_order', code, NULL FROM record_patients WHERE NOT order_is_sure
+"""
+_PLACE = (Heading("file", 26), Heading("sheet", 12), Heading("row", 10))
 
 
 def write_worklist(db: Database, path: Path) -> None:
-    sheets = [_quarantine(db), _spellings(db), _files(db), _changes(db)]
+    sheets = [sheet(db) for sheet in (_quarantine, _outside, _suspects, _spellings, _files, _changes)]
     write_workbook(path, [Sheet.of_text("read me", "Worklist", _ABOUT), *sheets])
 
 
+def _some_of_each(db: Database, kind: str, rows: str) -> list[Any]:
+    """All the rows if they fit, else the first ones of every kind, so that a rare fault still shows."""
+    place = f"row_number() OVER (PARTITION BY {kind} ORDER BY listed)"
+    fitting = f"FROM ({rows}) AS listed ORDER BY {place}, {kind} LIMIT {MOST_ROWS}"
+    return db.run(f"FROM ({fitting}) ORDER BY ALL").fetchall()
+
+
 def _quarantine(db: Database) -> Sheet:
-    cells = db.run(f"""
-        SELECT file, sheet, row, "column", rule FROM (
-            FROM quarantine
-            ORDER BY row_number() OVER (PARTITION BY source, "column", rule ORDER BY file, sheet, row),
-                source, "column", rule
-            LIMIT {MOST_ROWS}
-        ) GROUP BY ALL ORDER BY ALL""").fetchall()
+    cells = _some_of_each(db, '"column", rule', "SELECT DISTINCT * EXCLUDE (source) FROM quarantine")
     return Sheet(
         "quarantine",
-        [
-            *(Heading("file", 26), Heading("sheet", 12), Heading("row", 10), Heading("column", 18)),
-            *(Heading("rule", 20), Heading("remedy", 120)),
-        ],
+        [*_PLACE, Heading("column", 18), Heading("rule", 20), Heading("remedy", 120)],
         [(*place, rule, RULE_CHECKS[Rule(rule)].remedy) for *place, rule in cells],
     )
+
+
+def _outside(db: Database) -> Sheet:
+    # Millions of rows may lie outside, and only a file's first ones can be listed.
+    rows = f"""SELECT source, file, sheet, unnest(firsts) AS row FROM parts JOIN (
+        SELECT part, min(row, {MOST_ROWS}) AS firsts FROM ledger
+        WHERE outcome = '{Outcome.OUTSIDE}' GROUP BY part
+    ) USING (part)"""
+    return Sheet("outside", [Heading("source", 16), *_PLACE], _some_of_each(db, "source", rows))
+
+
+def _suspects(db: Database) -> Sheet:
+    headings = [Heading("case", 22), Heading("patient_id", 24), Heading("visit", 20)]
+    return Sheet("suspects", headings, _some_of_each(db, "notice", _SUSPECTS))
 
 
 def _spellings(db: Database) -> Sheet:
@@ -75,10 +101,5 @@ def _files(db: Database) -> Sheet:
 
 
 def _changes(db: Database) -> Sheet:
-    rows = db.run(f"""
-        SELECT * FROM (
-            FROM changes
-            ORDER BY row_number() OVER (PARTITION BY cohort, change ORDER BY patient_id), cohort, change
-            LIMIT {MOST_ROWS}
-        ) ORDER BY cohort, change, patient_id""").fetchall()
-    return Sheet("changes", [Heading("cohort", 10), Heading("patient_id", 24), Heading("change", 10)], rows)
+    headings = [Heading("cohort", 10), Heading("patient_id", 24), Heading("change", 10)]
+    return Sheet("changes", headings, _some_of_each(db, "cohort, change", "FROM changes"))

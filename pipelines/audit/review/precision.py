@@ -3,11 +3,12 @@
 import pyarrow as pa
 
 from ....schemas.study import Study
-from ...database import Database
+from ...database import Database, connect
 from ...fields import fold
 from ...records.meanings import Interpreter
-from ...reports.naming import name_if_common
+from ...records.scripts import run_script
 from ..findings import Precision, rows_as
+from ..profile import UNNAMED
 from .verdicts import Fact, Verdict, read_verdicts
 
 _VERDICTS = pa.schema(
@@ -51,13 +52,15 @@ def judge(db: Database, study: Study) -> list[Precision]:
     verdicts = read_verdicts(db, study)
     rows = _with_terms(db, study, verdicts) if verdicts else []
     db.connection.from_arrow(pa.Table.from_pylist(rows, _VERDICTS)).create("verdicts")
-    db.run(_JUDGED, unnamed=name_if_common("", 0))
+    db.run(_JUDGED, unnamed=UNNAMED)
     return rows_as(Precision, db, _PRECISION)
 
 
 def _with_terms(db: Database, study: Study, verdicts: dict[Fact, Verdict]) -> list[dict[str, object]]:
     """A verdict follows its fact through synonyms that were added after the review."""
-    merged = Interpreter(db, study).merged
+    with connect(study, db.scratch) as apart:
+        run_script(apart, "setup")
+        merged = Interpreter(apart, study).merged
     listed = db.run("SELECT relation, name, term FROM terms").fetchall()
     terms = {(relation, fold(name)): term for relation, name, term in listed}
     return [

@@ -30,18 +30,20 @@ _SAMPLE = """
 """
 # A prescription "as last time" can be judged only beside the one that wrote the medicine out.
 _EARLIER = """
+    CREATE TABLE before AS
+    SELECT sampled.visit AS later, other.visit, term FROM sampled JOIN parts USING (part)
+    JOIN record_visits AS own ON own.visit = sampled.visit
+    JOIN record_visits AS other ON other.patient = own.patient AND other.visit <= own.visit
+    WHERE source IN (SELECT source FROM notices WHERE notice = 'repeated_prescription' AND count > 0);
+
+    CREATE TABLE mentions AS
+    SELECT later, visit, term, cell FROM observations JOIN before USING (visit, term);
+
     CREATE TABLE earlier AS
-    WITH before AS MATERIALIZED (
-        SELECT sampled.visit AS later, other.visit, term, name
-        FROM sampled JOIN terms USING (term) JOIN cells USING (cell)
-        JOIN record_visits AS own ON own.visit = sampled.visit
-        JOIN record_visits AS other ON other.patient = own.patient AND other.visit < own.visit
-        WHERE NOT contains(lower(text), lower(name))
-            AND source IN (SELECT source FROM notices WHERE notice = 'repeated_prescription' AND count > 0)
-    )
-    SELECT later AS visit, term, arg_max(text, (before.visit, text)) AS earlier_text
-    FROM before JOIN observations USING (visit, term) JOIN cells USING (cell)
-    WHERE contains(lower(text), lower(name)) GROUP BY later, term
+    WITH texts AS MATERIALIZED (FROM cells JOIN mentions USING (cell))
+    SELECT later AS visit, term, arg_max(text, (texts.visit, text)) AS earlier_text
+    FROM texts JOIN terms USING (term) WHERE contains(lower(text), lower(name))
+    GROUP BY later, term HAVING max(texts.visit) < later;
 """
 _ROWS = """
     SELECT code, start, if(start IS NULL, number, NULL), relation, name,

@@ -45,7 +45,7 @@ def write_quality_report(study: Study, output: Path, workbooks: Workbooks | None
         account=account,
         data_sets=data_sets,
         answers=cohorts.answers_table(findings),
-        checks=check_tables(outcomes),
+        checks=check_tables(outcomes, has_patients=not study.benchmark),
         **({} if study.benchmark else _about_patients(findings)),
     )
     synthetic = "Synthetic data. " * study.synthetic

@@ -3,11 +3,12 @@
 from typing import NamedTuple, get_args
 
 from ....schemas.records import Rule
-from ...audit.catalogue import ALL_CHECKS, GATE, RULE_CHECKS
+from ...audit.catalogue import ALL_CHECKS, GATE
 from ...audit.check import Category, Check, Outcome, Status
 from ...audit.findings import Findings, Quarantined
+from ...audit.rules import RULE_CHECKS
 from .. import formats
-from ..tables import Cell, ReportTable
+from ..tables import Cell, Content, ReportTable
 
 PLACES_NAMED = 3
 STATUS: dict[Status, Cell] = {
@@ -17,7 +18,7 @@ STATUS: dict[Status, Cell] = {
 }
 QUESTIONS: dict[Category, str] = {
     "conformance": "do values have the form that is asked of them?",
-    "completeness": "is what should be there, there?",
+    "completeness": "is anything missing?",
     "plausibility": "can the values be believed?",
 }
 
@@ -35,11 +36,11 @@ class CheckTable(NamedTuple):
 
 
 def tasks_of(outcomes: list[Outcome], findings: Findings) -> list[Task]:
-    """What stops training comes first, then identifiers, then whatever touches the largest share."""
-    identifiers = RULE_CHECKS[Rule.IDENTIFIER].name
+    """What stops training comes first, then identifiers and the rest of the quarantine, each by its share."""
+    urgency = {check.name: 1 if rule == Rule.IDENTIFIER else 2 for rule, check in RULE_CHECKS.items()}
     offended = sorted(
         (outcome for outcome in outcomes if outcome.status != "pass"),
-        key=lambda one: (one.status != "fail", one.check != identifiers, -one.failed / max(one.total, 1)),
+        key=lambda one: (one.status != "fail", urgency.get(one.check, 3), -one.failed / max(one.total, 1)),
     )
     return [Task(ALL_CHECKS[one.check], one, _extent(one, findings)) for one in offended]
 
@@ -67,7 +68,8 @@ def _place(cells: Quarantined) -> str:
     return f"column '{cells.column}' of '{cells.source}'" if cells.column else f"'{cells.source}'"
 
 
-def check_tables(outcomes: list[Outcome]) -> list[CheckTable]:
+def check_tables(outcomes: list[Outcome], *, has_patients: bool) -> list[CheckTable]:
+    outcomes = [one for one in outcomes if one.total or has_patients]
     by_category = {
         category: [one for one in outcomes if one.category == category] for category in get_args(Category)
     }
@@ -79,7 +81,7 @@ def check_tables(outcomes: list[Outcome]) -> list[CheckTable]:
 def _check_table(category: Category, outcomes: list[Outcome]) -> CheckTable:
     applied = sorted((one for one in outcomes if one.total), key=lambda one: -list(STATUS).index(one.status))
     idle = [one.check for one in outcomes if not one.total]
-    rows = [
+    rows: list[list[Content]] = [
         [
             STATUS[one.status],
             ALL_CHECKS[one.check].description
@@ -94,7 +96,7 @@ def _check_table(category: Category, outcomes: list[Outcome]) -> CheckTable:
     table = ReportTable(
         category,
         f"{category.capitalize()}: {QUESTIONS[category]}",
-        ["Status", "What should hold", "Offend", "Of", "Share", "Limit"],
+        ["Status", "What should hold", "Found", "Of", "Share", "Limit"],
         rows,
         note=f"Nothing to check in these records: {', '.join(idle)}." if idle else "",
     )

@@ -16,28 +16,18 @@ def flow_table(findings: Findings) -> ReportTable:
     cohorts, in_graph = findings.cohorts, findings.totals.patients
     without_visit = sum(one.count for one in findings.notices if one.notice == Notice.PATIENT_WITHOUT_VISIT)
     reasons = sorted({reason for cohort in cohorts for reason in cohort.lost})
-    rows: list[list[Content]] = [
-        ["Patients in the records", *[in_graph + without_visit] * len(cohorts)],
-        ["Lost: no visit with a fact", *[_loss(without_visit)] * len(cohorts)],
-        *(
-            [f"Lost: {reason}", *(_loss(cohort.lost.get(reason, 0)) for cohort in cohorts)]
-            for reason in reasons
-        ),
-        [
-            Cell("Patients in the cohort", tone="best"),
-            *(Cell(f"{cohort.patients:,}", cohort.patients, "best") for cohort in cohorts),
-        ],
-    ]
-    return ReportTable(
-        "flow",
-        "From all patients to each cohort. A patient is counted under the first reason that applies.",
-        ["", *(cohort.title for cohort in cohorts)],
-        rows,
-    )
+    measures: dict[str, Measure] = {
+        "Patients in the records": lambda _: in_graph + without_visit,
+        "Lost: no visit with a fact": lambda _: _signed(-without_visit),
+        **{f"Lost: {reason}": _lost_for(reason) for reason in reasons},
+        "Patients in the cohort": lambda cohort: Cell(f"{cohort.patients:,}", cohort.patients, "best"),
+    }
+    note = "A patient is counted under the first reason that applies."
+    return _by_cohort("flow", "From all patients to each cohort.", findings, measures, note)
 
 
-def _loss(patients: int) -> Cell:
-    return Cell(f"−{patients:,}", -patients) if patients else Cell("0", 0, "muted")
+def _lost_for(reason: str) -> Measure:
+    return lambda cohort: _signed(-cohort.lost.get(reason, 0))
 
 
 def data_set_table(findings: Findings, *, has_patients: bool) -> ReportTable:
@@ -54,8 +44,12 @@ def data_set_table(findings: Findings, *, has_patients: bool) -> ReportTable:
         measures["Days between visits: mean"] = lambda cohort: _number(cohort.gap_mean)
         measures["Days between visits: variance"] = lambda cohort: _number(cohort.gap_variance)
         if any(cohort.gap_mean is None for cohort in findings.cohorts):
-            notes.append(f"Days need dates, and {FEWEST_PATIENTS_TO_NAME} patients.")
-    measures["Trained"] = lambda cohort: Cell("no", tone="warn") if cohort.not_trained_because else "yes"
+            notes.append(
+                f"Days are given where {FEWEST_PATIENTS_TO_NAME} or more patients have dated visits."
+            )
+    measures["Large enough to train"] = lambda cohort: (
+        Cell("no", tone="warn") if cohort.not_trained_because else "yes"
+    )
     notes += [
         f"{one.title}: {one.not_trained_because}." for one in findings.cohorts if one.not_trained_because
     ]
@@ -69,17 +63,17 @@ def _number(value: float | None) -> Cell | None:
 def answers_table(findings: Findings) -> ReportTable:
     measures: dict[str, Measure] = {
         "Test answers": lambda cohort: cohort.answers.total,
-        "that repeat an earlier fact of the same subject": lambda cohort: Cell.share(
+        "Answers that repeat an earlier fact": lambda cohort: Cell.share(
             cohort.answers.repeated, cohort.answers.total
         ),
-        "whose entity training never saw": lambda cohort: Cell.share(
+        "Answers whose entity training never saw": lambda cohort: Cell.share(
             cohort.answers.never_seen, cohort.answers.total
         ),
     }
     note = "Recurrence alone finds the repeats. What training never saw, a model can hardly rank."
     if any(cohort.dated_training_visits for cohort in findings.cohorts):
         measures["Training visits that lie after a test visit in calendar time"] = lambda cohort: Cell.share(
-            cohort.after_a_test_visit, cohort.dated_training_visits
+            cohort.after_a_test_visit, cohort.dated_training_visits if cohort.answers.total else 0
         )
     if any(cohort.after_a_test_visit for cohort in findings.cohorts):
         note += (

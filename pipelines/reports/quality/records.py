@@ -1,8 +1,8 @@
 """What became of the rows."""
 
 from ....schemas.records import Notice, Outcome
-from ...audit.catalogue import RULE_CHECKS
 from ...audit.findings import Account, Findings
+from ...audit.rules import RULE_CHECKS
 from ..tables import Cell, Content, ReportTable
 
 OUTCOMES = {

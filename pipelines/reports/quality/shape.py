@@ -1,5 +1,6 @@
 """What bears on a model: how much a visit says, what it lacks, and how rare the entities are."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +9,7 @@ from ...audit.findings import Band, Coverage, Findings, Shape
 from .. import figures
 from ..figures import Figure, Line
 from ..naming import FEWEST_PATIENTS_TO_NAME
-from ..tables import Cell, ReportTable
+from ..tables import Cell, Content, ReportTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 MOST_VISITS_DRAWN = 12
 MOST_BINS = 40
 COMMONEST_DRAWN = 12
+LONGEST_NAME = 50
 
 
 def relations_table(findings: Findings) -> ReportTable:
@@ -27,7 +29,7 @@ def relations_table(findings: Findings) -> ReportTable:
             one.entities,
             Cell.share(one.seen_once, one.entities),
             Cell.share(one.rare, one.entities),
-            "; ".join(figures.label(entity.name) for entity in one.commonest) or None,
+            " · ".join(_shortened(entity.name) for entity in one.commonest) or None,
         ]
         for one in findings.shape.relations
     ]
@@ -41,13 +43,18 @@ def relations_table(findings: Findings) -> ReportTable:
     )
 
 
+def _shortened(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+
+
 def figures_of(findings: Findings) -> list[Figure]:
     shape = findings.shape
     drawn = [_visits_per_patient(shape), _facts_per_visit(shape), _tails(shape)]
     named = [(one.name, one.facts) for relation in shape.relations for one in relation.commonest[:1]]
     if named:
         caption = "The commonest entity of each of the largest relations."
-        drawn.append(figures.bars("commonest", caption, named[:COMMONEST_DRAWN], "Facts"))
+        largest_first = sorted(named[:COMMONEST_DRAWN], key=lambda bar: -bar[1])
+        drawn.append(figures.bars("commonest", caption, largest_first, "Facts"))
     return drawn
 
 
@@ -106,7 +113,7 @@ def _coverage(name: str, caption: str, title: str, covered: list[Coverage], band
     ]
     if bands and bands[-1].last > bands[-1].first:
         header[-1] = f"From {bands[-1].first}"
-    rows = [
+    rows: list[Sequence[Content]] = [
         [
             one.name,
             *(

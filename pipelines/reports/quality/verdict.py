@@ -18,7 +18,7 @@ def verdict_of(tasks: list[Task], findings: Findings) -> Verdict:
     if tasks and tasks[0].outcome.status == "fail":
         return Verdict("bad", "Not fit to train on.", _why_stopped(tasks[0]))
     checks = (
-        f"{formats.count(len(tasks), 'check asks', 'checks ask')} for a look"
+        f"{formats.count(len(tasks), 'check needs', 'checks need')} attention"
         if tasks
         else "Every check passes"
     )
@@ -26,7 +26,8 @@ def verdict_of(tasks: list[Task], findings: Findings) -> Verdict:
         return Verdict(
             "warn", "No cohort can be trained.", f"{checks}. The table of cohorts says what each lacks."
         )
-    cohorts = f"{formats.listing(ready)} can be trained"
+    is_all = len(ready) == len(findings.cohorts) > 2
+    cohorts = f"{f'All {len(ready)} cohorts' if is_all else formats.listing(ready)} can be trained"
     if tasks:
         return Verdict("warn", "Fit to train on, with warnings.", f"{checks}. {cohorts}.")
     return Verdict("good", "Fit to train on.", f"{checks}. {cohorts}.")

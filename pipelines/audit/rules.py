@@ -1,0 +1,96 @@
+"""A check for each rule of the quarantine. Its remedy also stands beside each cell in the worklist."""
+
+from ...schemas.records import Rule
+from .check import Category, Check
+
+
+def _quarantined(
+    rule: Rule, category: Category, fault: str, description: str, remedy: str
+) -> tuple[Rule, Check]:
+    query = f"""SELECT count(DISTINCT (source, file, sheet, row)), (SELECT sum(read) FROM accounts)
+        FROM quarantine WHERE rule = '{rule}'"""
+    return rule, Check(f"no_{rule}", category, description, remedy, query, fault=fault, unit="row")
+
+
+RULE_CHECKS = dict(
+    [
+        _quarantined(
+            Rule.IDENTIFIER,
+            "conformance",
+            "Identifiers in the records",
+            "No cell holds a phone number, resident id, social security number or e-mail address.",
+            "These cells were withheld whole. Remove the identifier at the source, and review how the export "
+            "was de-identified: it may hold names too, which no scan finds.",
+        ),
+        _quarantined(
+            Rule.MALFORMED_ROW,
+            "conformance",
+            "Rows with too many or too few fields",
+            "Every row has as many fields as the header.",
+            "Put quotes round any cell that holds the separator or a line break, or export as .xlsx.",
+        ),
+        _quarantined(
+            Rule.UNREADABLE_DATE,
+            "conformance",
+            "Dates that cannot be read",
+            "Every date can be read.",
+            "Write a real date, as YYYY-MM-DD. If the cell means 'unknown', list it under 'missing'.",
+        ),
+        _quarantined(
+            Rule.UNREADABLE_NUMBER,
+            "conformance",
+            "Visit numbers or ages that cannot be read",
+            "Every visit number and age can be read.",
+            "Write a plain number. If the cell means 'unknown', list it under 'missing'.",
+        ),
+        _quarantined(
+            Rule.UNREADABLE_VALUE,
+            "conformance",
+            "Flags that are neither yes nor no",
+            "Every flag says yes or no.",
+            "Write yes or no, or list the word under the column's 'means_yes' or 'missing'.",
+        ),
+        _quarantined(
+            Rule.UNKNOWN_VISIT,
+            "conformance",
+            "Rows that cite an unknown visit",
+            "Every row that cites a visit finds it, by its id or its time.",
+            "Correct the visit id, or export the visits for the same patients and period as this source.",
+        ),
+        _quarantined(
+            Rule.MISSING_PATIENT,
+            "completeness",
+            "Rows without a patient",
+            "Every row names its patient.",
+            "Fill in the patient's code. It must stand on every row, and not only on a visit's first.",
+        ),
+        _quarantined(
+            Rule.MISSING_VISIT,
+            "completeness",
+            "Rows without a visit",
+            "Every row says which visit it belongs to.",
+            "Fill in the visit's date or number.",
+        ),
+        _quarantined(
+            Rule.MISSING_RELATION,
+            "completeness",
+            "Facts without a relation",
+            "Every fact names its relation.",
+            "Fill in the relation, such as diagnosis or medication.",
+        ),
+        _quarantined(
+            Rule.MISSING_NAME,
+            "completeness",
+            "Results without a name",
+            "Every result says what was measured.",
+            "Fill in the name of the test.",
+        ),
+        _quarantined(
+            Rule.NOTHING_TO_REPEAT,
+            "completeness",
+            "'As last time' with nothing before it",
+            "Every prescription 'as last time' has an earlier one.",
+            "Write the prescription out, or export the patient's earlier visits too.",
+        ),
+    ]
+)

@@ -1,0 +1,46 @@
+import pandas as pd
+
+from support.application import clinic_rows, write_study
+from support.audit import audited, page_text, sheet_rows
+
+
+def changes(workspace):
+    return set(map(tuple, pd.read_parquet(workspace.output / "audit/changes.parquet").to_numpy()))
+
+
+def test_the_last_change_is_shown_until_there_is_another(tmp_path):
+    rows = clinic_rows(20, visits=(4, 3))
+    workspace = audited(write_study(tmp_path, "cohorts: [4]", rows))
+    assert "no earlier build" in page_text(workspace, "changes")
+    assert changes(workspace) == set()
+
+    later = [[patient, "2023-01-01", "diagnosis", "disease 1"] for patient in ("P0000", "P0001", "P0099")]
+    edited = [row for row in rows if row[0] != "P0002"] + later
+    edited[-4] = [*edited[-4][:3], "complaint 9"]
+    workspace = audited(write_study(tmp_path, "cohorts: [4]", edited))
+    expected = {
+        *(("4", "P0000", "left"), ("4", "P0001", "entered"), ("4", "P0002", "left")),
+        *(("graph", "P0000", "changed"), ("graph", "P0001", "changed"), ("graph", "P0019", "changed")),
+        *(("graph", "P0002", "left"), ("graph", "P0099", "entered")),
+    }
+    assert changes(workspace) == expected
+    listed = sheet_rows(workspace.output / "audit/worklist.xlsx", "changes")
+    assert {tuple(row.values()) for row in listed} == expected
+    shown = page_text(workspace, "changes")
+    assert "Visits 70 69 −1" in shown
+    assert "The graph 20 1 1 20 3 CG-TKG-4 10 1 2 9 0" in shown
+    assert "P00" not in page_text(workspace)
+
+    # Re-sorted records and another setting make every stage run again, to the same result.
+    workspace = audited(write_study(tmp_path, "cohorts: [4]\nreview_seed: 1", edited[::-1]))
+    assert changes(workspace) == expected
+    assert page_text(workspace, "changes") == shown
+
+
+def test_as_of_shows_as_a_change(tmp_path):
+    rows = clinic_rows(20)
+    audited(write_study(tmp_path, "cohorts: [4]", rows), page=False)
+    workspace = audited(write_study(tmp_path, "cohorts: [4]\nas_of: 2020-11-30", rows))
+    left = {patient for cohort, patient, change in changes(workspace) if (cohort, change) == ("4", "left")}
+    assert left == {patient for patient, day, *_ in rows if day > "2020-11-30"} != set()
+    assert "as of 2020-11-30" in page_text(workspace)

@@ -1,0 +1,174 @@
+import shutil
+from collections import Counter
+from itertools import count, islice
+
+import pandas as pd
+import pytest
+
+from cgtkg.assets.workflows.audit import require_fit_records
+from cgtkg.pipelines.audit.catalogue import ALL_CHECKS, GATE, RECORD_CHECKS
+from cgtkg.pipelines.audit.check import CHECKS, read_outcomes
+from cgtkg.pipelines.audit.rules import RULE_CHECKS
+from cgtkg.pipelines.audit.stage import write_audit
+from cgtkg.pipelines.reports.quality.records import OUTCOMES, SETTLED
+from cgtkg.schemas.audit import AuditSettings
+from cgtkg.schemas.errors import UserError
+from cgtkg.schemas.records import LEDGER, Notice, Outcome, Rule
+from support.audit import audited, hospital, offenders, page_text, sheet_rows, write_hospital
+
+NO_FACTS = dict.fromkeys(("diagnosis", "procedure", "note", "smoker", "prescription"), "")
+LATER = {"visit": "V9", "start": "2022-01-01", "end": ""}
+
+# For each check: the table, how many patients get the defect, in a new row or their last, and the cells.
+DEFECTS = {
+    "no_identifier": ("visits", 2, "last", {"note": "电话13800138000复诊"}),
+    "no_malformed_row": ("visits", 3, "new", LATER | {"surplus": "x"}),
+    "no_unreadable_date": ("visits", 4, "new", LATER | {"start": "2021-13-45"}),
+    "no_unreadable_number": ("visits", 1, "last", {"age": "old"}),
+    "no_unreadable_value": ("visits", 5, "last", {"smoker": "perhaps"}),
+    "no_unknown_visit": ("labs", 2, "new", {"visit": "V7"}),
+    "no_missing_patient": ("labs", 6, "new", {"id": ""}),
+    "no_missing_visit": ("visits", 1, "new", {"visit": "", "start": "", "end": ""}),
+    "no_missing_relation": ("other", 7, "last", {"relation": ""}),
+    "no_missing_name": ("labs", 3, "last", {"test": ""}),
+    "no_nothing_to_repeat": ("visits", 2, "first", {"prescription": "守上方"}),
+    "visits_end_after_they_start": ("visits", 2, "last", {"end": "2019-01-01"}),
+    "stays_under_a_year": ("visits", 3, "last", {"end": "2031-01-01"}),
+    "one_sex_per_patient": ("patients", 2, "new", {"sex": "other one"}),
+    "ages_are_plausible": ("visits", 4, "last", {"age": "300"}),
+    "gaps_are_plausible": ("visits", 1, "last", {"start": "2045-01-01", "end": ""}),
+    "no_visit_before_birth": ("visits", 1, "first", {"start": "1959-01-01", "end": ""}),
+    "no_visit_after_death": ("patients", 1, "last", {"died": "2020-01-01"}),
+    "codes_in_dictionary": ("visits", 25, "first", {"diagnosis": "D99"}),
+    "codes_in_crosswalk": ("visits", 30, "first", {"procedure": "X99"}),
+    "spellings_are_consistent": ("other", 40, "first", {"entity": "palllor"}),
+    "rows_inside_visits": ("labs", 60, "new", {"visit": "", "time": "2015-06-01"}),
+    "visits_have_facts": ("visits", 50, "new", LATER | NO_FACTS),
+    "results_are_graded": ("labs", 95, "first", {"range": ""}),
+}
+EXPECTED = {check: patients for check, (_, patients, _, _) in DEFECTS.items()} | {
+    "no_visit_after_death": 4,  # all of that patient's visits
+    "gaps_are_plausible": 2,  # the visit before birth makes one too
+    "visit_order_is_sure": 3 + 4 + 2 + 1,
+    "sources_are_used": 1,
+}
+FAIL_IN_OTHER_TESTS = {GATE.name, "row_account_balances", "verdicts_apply", "reviewed_facts_are_correct"}
+
+
+def planted():
+    tables, untouched = hospital(), count()
+    for table, patients, which, cells in DEFECTS.values():
+        for number in islice(untouched if patients < 10 else count(99, -1), patients):
+            rows = [row for row in tables[table][:400] if row["id"] == f"PT{number:04}"]
+            row = rows[0 if which == "first" else -1]
+            change = {"sex": "MF"[number % 2]} if "sex" in cells else cells
+            tables[table].append(row | change) if which == "new" else row.update(change)
+    tables["other"] += [tables["other"][1]] * 8 + [dict.fromkeys(tables["other"][0], "")] * 9
+    return tables | {"allergies": [{"id": "PT0099", "visit": "V0", "allergy": ""}]}
+
+
+@pytest.fixture(scope="module")
+def faulty(tmp_path_factory):
+    return audited(write_hospital(tmp_path_factory.mktemp("faulty"), planted(), "quarantine_limit: 10%"))
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    return audited(write_hospital(tmp_path_factory.mktemp("clean"), hospital()))
+
+
+def test_a_clean_export_raises_nothing(clean):
+    assert offenders(clean) == {}
+    assert "Fit to train on. Every check passes. CG-TKG-4 can be trained." in page_text(clean)
+    assert "What to fix" not in page_text(clean)
+    assert "not reviewed" in page_text(clean, "review")
+    require_fit_records(clean)
+
+
+def test_each_planted_defect_is_counted_exactly(faulty):
+    assert offenders(faulty) == EXPECTED
+
+
+def test_the_page_gives_each_defect_with_its_count_and_remedy(faulty):
+    to_fix = page_text(faulty, "to-fix")
+    assert to_fix.startswith("What to fix Identifiers in the records. 2 of ")
+    assert "in column 'note' of 'visits'" in to_fix
+    for name, expected in EXPECTED.items():
+        assert f"{ALL_CHECKS[name].fault}. {expected} of " in to_fix
+        assert ALL_CHECKS[name].remedy in to_fix
+
+
+def test_the_page_accounts_for_every_row_and_patient(faulty):
+    account = page_text(faulty, "account")
+    assert "labs 468 397 0 0 0 60 11 0 matches" in account
+    assert "other 417 393 0 8 9 0 7 0 matches" in account
+    assert account.count("matches") == 6
+    flow = page_text(faulty, "flow")
+    assert "records 100 Lost: no visit with a fact 0 Lost: a visit could not be established −10" in flow
+    assert "Patients in the cohort 90 " in flow
+
+
+def test_the_worklist_has_each_quarantined_cells_place_and_remedy(faulty):
+    listed = sheet_rows(faulty.output / "audit" / "worklist.xlsx", "quarantine")
+    assert len(listed) == sum(EXPECTED[check.name] for check in RULE_CHECKS.values())
+    place = {"file": "visits.csv", "sheet": None, "row": 5, "column": "note", "rule": "identifier"}
+    assert place | {"remedy": RULE_CHECKS[Rule.IDENTIFIER].remedy} in listed
+
+
+def test_the_worklist_says_where_the_other_offenders_are(faulty):
+    worklist = faulty.output / "audit" / "worklist.xlsx"
+    assert [row["row"] for row in sheet_rows(worklist, "outside")] == list(range(410, 470))
+    suspects = sheet_rows(worklist, "suspects")
+    assert Counter(row["case"] for row in suspects) == {
+        "end_before_start": 2,
+        "overlong_stay": 3,
+        "conflicting_sex": 2,
+        "implausible_age": 4,
+        "visit_before_birth": 1,
+        "visit_after_death": 4,
+        "visit_without_facts": 50,
+        "long_gap": 2,
+        "unsure_order": 10,
+    }
+    assert {"case": "long_gap", "patient_id": "PT0047", "visit": "2045-01-01"} in suspects
+
+
+def test_the_gate_judges_each_source_apart_and_the_report_is_still_written(tmp_path):
+    tables = hospital(20)
+    for row in tables["other"][:4]:
+        row["relation"] = ""
+    at_the_limit = audited(write_hospital(tmp_path, tables), page=False)
+    assert GATE.name not in offenders(at_the_limit)
+
+    tables["other"][4]["relation"] = ""
+    stopped = audited(write_hospital(tmp_path, tables))
+    gate = next(one for one in read_outcomes(CHECKS, stopped.output) if one.check == GATE.name)
+    assert (gate.status, gate.failed, gate.total, gate.scope) == ("fail", 5, 80, "other")
+    assert "Not fit to train on. Source 'other' has 6.2% of its rows in quarantine" in page_text(stopped)
+    with pytest.raises(UserError, match=GATE.name):
+        require_fit_records(stopped)
+
+
+def test_a_row_that_goes_missing_fails_the_account(faulty, tmp_path):
+    output = shutil.copytree(faulty.output, tmp_path / "out")
+    LEDGER.write(output, LEDGER.read(output).slice(1))
+    write_audit(faulty.study, output, tmp_path)
+    checks = pd.read_parquet(tmp_path / CHECKS.path).set_index("check")
+    assert checks.loc["row_account_balances", ["status", "failed"]].tolist() == ["fail", 1]
+    assert set(checks.index) == set(ALL_CHECKS)
+
+
+def test_nothing_lacks_its_words_or_its_failing_test():
+    assert {check.name for check in RECORD_CHECKS} == set(EXPECTED) | FAIL_IN_OTHER_TESTS
+    assert (set(RULE_CHECKS), set(SETTLED), set(OUTCOMES)) == (set(Rule), set(Notice), set(Outcome))
+
+
+@pytest.mark.parametrize("typed", ["5%", "5 %", "5％", "0.05", "0,05"])
+def test_the_limit_is_a_share_however_it_is_typed(typed):
+    assert AuditSettings(quarantine_limit=typed).quarantine_limit == 0.05
+
+
+@pytest.mark.parametrize("typed", ["5", "1", "five", "150%", "-1%", "nan"])
+def test_a_limit_that_could_open_the_gate_by_mistake_is_refused(typed):
+    with pytest.raises(ValueError, match="quarantine_limit"):
+        AuditSettings(quarantine_limit=typed)
