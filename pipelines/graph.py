@@ -32,7 +32,7 @@ _IDS = f"""
     FROM terms JOIN entities USING (entity_type, name) JOIN relations ON relations.name = relation;
 
     CREATE VIEW facts AS
-    SELECT subject_id, visit_index, relation_id, object_id, is_late
+    SELECT subject_id, visit_index, relation_id, object_id, is_late, visit, term
     FROM observations JOIN subject_visits USING (visit) JOIN objects USING (term) WHERE is_first;
 """
 _VISITS = """
@@ -40,7 +40,8 @@ _VISITS = """
         day - lag(day) OVER (PARTITION BY subject_id ORDER BY visit_index) AS days_since_previous
     FROM subject_visits ORDER BY subject_id, visit_index
 """
-_FACT_ORDER = "ORDER BY subject_id, visit_index, relation_id, object_id"
+# The same order as subject_id, visit_index, relation_id, object_id, and quicker to sort by.
+_FACT_ORDER = "ORDER BY visit, term"
 
 
 def write_entities(study: Study, output: Path, staging: Path) -> Summary:

@@ -101,6 +101,9 @@ VISIT_KEY = _number("visit", "From 0, in the order of patient and visit_index")
 TERM_KEY = _number("term", "From 0, in the order of relation and name")
 PART_KEY = _number("part", "The file, or sheet, as one source reads it")
 CELL_KEY = _number("cell", "The source text")
+CODE = _text("code", "The patient's study code")
+START = Column("start", pa.timestamp("us"), "When the visit began; null without dates")
+NUMBER = Column("number", pa.float64(), "The visit_number as recorded, if any")
 SOURCE = _text("source", "The source's name in the study")
 FILE = _text("file", "Its path within the input")
 SHEET = _text("sheet", "Null outside a workbook")
@@ -111,7 +114,7 @@ RECORD_PATIENTS = Table(
     "records/record_patients.parquet",
     (
         PATIENT_KEY,
-        _text("code", "The study code"),
+        CODE,
         SEX,
         Column("order_is_sure", pa.bool_(), "False if a row's visit could not be established"),
     ),
@@ -123,8 +126,8 @@ RECORD_VISITS = Table(
         VISIT_KEY,
         PATIENT_KEY,
         VISIT_INDEX,
-        Column("start", pa.timestamp("us"), "Null without dates"),
-        Column("number", pa.float64(), "The visit_number as recorded, if any"),
+        START,
+        NUMBER,
         AGE,
     ),
 )
@@ -189,6 +192,11 @@ NOTICES = Table(
         _count("total", "Out of how many"),
     ),
 )
+SUSPECTS = Table(
+    "records/suspects.parquet",
+    (_text("notice", "A Notice"), CODE, START, NUMBER),
+)
+"""The visits and patients behind the notices that a steward may want to look up."""
 REJECTED = Table(
     "records/rejected.parquet",
     (VISIT_KEY, _text("relation", "The relation's name"), _text("name", "Folded, as the verdict has it")),
@@ -206,6 +214,7 @@ RECORD_TABLES = (
     LEDGER,
     FIELDS,
     NOTICES,
+    SUSPECTS,
     REJECTED,
     QUARANTINE,
 )

@@ -72,10 +72,4 @@ SELECT part, lines - coalesce(others, 0) AS used
 FROM (SELECT part, count(*) AS lines FROM lines GROUP BY part)
 LEFT JOIN (SELECT part, count(*) AS others FROM ledger GROUP BY part) USING (part);
 
-CREATE TABLE rejected AS FROM rejections SEMI JOIN refused USING (visit, finding);
-
-INSERT INTO notices
-SELECT 'rejected_fact', NULL, facts, facts + (SELECT count(*) FROM observations WHERE is_first)
-FROM (SELECT count(DISTINCT (visit, relation, folded)) AS facts FROM rejected) WHERE EXISTS (FROM verdicts);
-
 INSERT INTO ledger SELECT part, row, 'quarantined' FROM malformed;

@@ -101,14 +101,3 @@ FROM (
         max(last_day) AS last_day, min(number) AS number
     FROM stays GROUP BY encounter, code
 );
-
-INSERT INTO notices
-SELECT notice, NULL, coalesce(count, 0), coalesce(total, 0)
-FROM (
-    SELECT sum(members)::BIGINT AS total,
-        count(*) FILTER (merged_as = 'same_start') AS same_start,
-        (count(*) FILTER (merged_as = 'nested_visit') + sum(members - 1))::BIGINT AS nested_visit,
-        count(*) FILTER (ends_before_start) AS end_before_start,
-        count(*) FILTER (is_overlong) AS overlong_stay
-    FROM stays
-) UNPIVOT (count FOR notice IN (same_start, nested_visit, end_before_start, overlong_stay));

@@ -46,9 +46,18 @@ WHERE if(verdicts.start IS NULL, verdicts.number = visits.number::DOUBLE, verdic
 CREATE TABLE refused AS FROM stated SEMI JOIN rejections USING (visit, finding);
 CREATE VIEW said AS FROM stated ANTI JOIN rejections USING (visit, finding);
 
+CREATE TABLE cell_uses AS SELECT cell, count(*) AS uses FROM seated WHERE cell IS NOT NULL GROUP BY cell;
+
 -- An entity is its type and its folded name, and is shown in its commonest spelling.
 CREATE TABLE finding_terms AS
-WITH used AS (FROM findings JOIN (SELECT finding, count(*) AS uses FROM said GROUP BY finding) USING (finding)),
+WITH counted AS (
+    SELECT finding, uses FROM cell_uses JOIN sayings USING (cell)
+    UNION ALL SELECT finding, 1 FROM inherited
+    UNION ALL SELECT finding, -1 FROM refused
+),
+used AS (
+    FROM findings JOIN (SELECT finding, sum(uses) AS uses FROM counted GROUP BY finding) USING (finding) WHERE uses > 0
+),
 names AS (
     SELECT entity_type, folded, arg_max(spelling, (uses, spelling)) AS name
     FROM (SELECT entity_type, folded, spelling, sum(uses) AS uses FROM used GROUP BY ALL)
@@ -56,9 +65,3 @@ names AS (
 )
 SELECT finding, (dense_rank() OVER (ORDER BY relation, name) - 1)::INTEGER AS term, relation, entity_type, name
 FROM used JOIN names USING (entity_type, folded);
-
-CREATE TABLE cell_uses AS SELECT cell, count(*) AS uses FROM seated WHERE cell IS NOT NULL GROUP BY cell;
-
-INSERT INTO notices
-SELECT notice, source, total(if(is_met, uses, 0)), sum(uses)
-FROM cell_notices JOIN cell_uses USING (cell) JOIN cells USING (cell) GROUP BY notice, source;

@@ -56,7 +56,5 @@ CREATE TABLE entries (part INTEGER, row INTEGER, place INTEGER, cell INTEGER, le
 CREATE TABLE malformed (part INTEGER, row INTEGER);
 CREATE TABLE malformed_patients (patient_id VARCHAR);
 
-CREATE TABLE notices (notice VARCHAR, source INTEGER, count BIGINT, total BIGINT);
-
 -- The facts that a reviewer rejected: `name` as the verdict has it, and `folded` after the synonyms.
 CREATE TABLE verdicts (code VARCHAR, start TIMESTAMP, number DOUBLE, relation VARCHAR, name VARCHAR, folded VARCHAR);

@@ -15,6 +15,7 @@ from ...schemas.records import (
     RECORD_PATIENTS,
     RECORD_VISITS,
     REJECTED,
+    SUSPECTS,
     TERMS,
     Notice,
 )
@@ -56,6 +57,7 @@ _TABLES = {
     NOTICES: """
         SELECT notice, source_name AS source, count, total FROM notices LEFT JOIN sources USING (source)
         ORDER BY ALL""",
+    SUSPECTS: "FROM suspects ORDER BY ALL",
     REJECTED: "SELECT DISTINCT visit, relation, name FROM rejected ORDER BY ALL",
     QUARANTINE: """
         SELECT file, sheet, row, "column", rule, source_name AS source
@@ -85,6 +87,7 @@ def write_records(study: Study, staging: Path) -> Summary:
         observations = db.save(OBSERVATIONS, staging, _OBSERVATIONS)
         db.open(staging, OBSERVATIONS)
         run_script(db, "account")
+        run_script(db, "notices")
         if not observations:
             raise UserError(_why_nothing_is_left(db))
 

@@ -120,24 +120,3 @@ FROM visits JOIN patients USING (patient)
 LEFT JOIN (
     SELECT visit, min(age) AS stated FROM located JOIN seats USING (place) WHERE age_in IS NULL GROUP BY visit
 ) USING (visit);
-
-INSERT INTO notices
-SELECT notice, NULL, count, total FROM (
-    SELECT count(*) AS total,
-        count(*) FILTER (is_after_death) AS visit_after_death,
-        count(*) FILTER (is_before_birth) AS visit_before_birth,
-        count(*) FILTER (years >= 90) AS age_capped,
-        count(*) FILTER (years > 120) AS implausible_age
-    FROM ages
-) UNPIVOT (count FOR notice IN (visit_after_death, visit_before_birth, age_capped, implausible_age))
-UNION ALL
-SELECT 'conflicting_sex', NULL, count(*) FILTER (has_two_sexes), count(*) FROM patients
-UNION ALL
-SELECT 'patient_without_visit', NULL, count(DISTINCT code) - (SELECT count(*) FROM patients), count(DISTINCT code)
-FROM located WHERE outcome IS DISTINCT FROM 'left_out'
-UNION ALL
-SELECT 'visit_without_facts', NULL, count(*) - (SELECT count(*) FROM visits), count(*)
-FROM encounters WHERE (first_day > getvariable('as_of')) IS NOT TRUE
-UNION ALL
-SELECT kind, source, total(if(notice = kind AND outcome IS NULL, rows, 0)), sum(rows)
-FROM located, (VALUES ('placed_by_time'), ('attached')) AS kinds(kind) WHERE joins GROUP BY kind, source;

@@ -7,7 +7,7 @@ import pytest
 from cgtkg.pipelines.audit.review.verdicts import Fact
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.records import CELLS, FIELDS, OBSERVATIONS, PARTS, REJECTED, TERMS
-from cgtkg.schemas.tables import ENTITIES, RELATIONS
+from cgtkg.schemas.tables import ENTITIES, QUADRUPLES, RELATIONS
 from support.records import build
 from support.tables import write, write_workbook
 
@@ -97,6 +97,9 @@ def test_ids_follow_sorted_names_and_twins_share_entities(built):
     assert entities == sorted(set(entities))
     types = {row["name"]: row["object_type"] for row in built.rows(RELATIONS)}
     assert list(types) == sorted(types)
+    order = ["subject_id", "visit_index", "relation_id", "object_id"]
+    quadruples = [tuple(row[column] for column in order) for row in built.rows(QUADRUPLES)]
+    assert quadruples == sorted(set(quadruples))
     assert (types["no_symptom"], types["allergy"], types["lab_result"]) == (
         "symptom",
         "allergy",

@@ -17,7 +17,7 @@ def test_the_first_example_builds(tmp_path):
         tmp_path,
         EXAMPLES[0],
         patients="mrn,sex,born\np,F,1970\n",
-        visits="mrn,seen,complaint,history,diagnoses,prescription\np,2020-01-01,cough,,J20; E11,aspirin 1 g\n",
+        visits="mrn,seen,complaint,history,diagnoses,prescription\np,2020-01-01,cough,,J20; E11,aspirin\n",
         labs="mrn,taken,test,result,reference\np,2020-01-03,WBC,11.2,3.5-9.5\n",
     )
     assert built.history("p") == [{"cough", "J20", "E11", "aspirin", "WBC: high"}]

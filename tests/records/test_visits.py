@@ -1,9 +1,10 @@
 """How a hospital's tables meet in visits. Each patient is named for what their records contain."""
 
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
+from cgtkg.schemas.records import SUSPECTS
 from cgtkg.schemas.tables import LATE_QUADRUPLES
 from support.records import build
 
@@ -201,6 +202,17 @@ def test_what_a_rule_settled_is_counted(hospital):
         "placed_by_time": 2,
         "attached": 3,
     }
+
+
+def test_the_cases_behind_the_counts_can_be_looked_up(hospital):
+    assert [(case["notice"], case["code"], case["start"]) for case in hospital.rows(SUSPECTS)] == [
+        ("conflicting_sex", "two sexes", None),
+        ("end_before_start", "backwards", datetime(2020, 1, 5)),
+        ("implausible_age", "masked", datetime(2120, 6, 1)),
+        ("overlong_stay", "open", datetime(2020, 1, 1)),
+        ("visit_after_death", "dead", datetime(2020, 2, 1)),
+        ("visit_without_facts", "hollow", datetime(2020, 2, 1)),
+    ]
 
 
 def test_sex_and_age_come_from_the_table_of_patients(hospital):
