@@ -131,6 +131,14 @@ def test_a_relations_name_stays_text(output):
     ElementTree.parse(output / "reports/evaluation/4-forecast-answers.svg")
 
 
+def test_a_rare_relation_is_named_only_if_it_is_built_in(output):
+    write_cohort(output, targets=("diagnosis", "stray_cell"), rare=("diagnosis", "stray_cell"))
+    summary, page = report(output, [drawn_run(output, "recurrence", patients=5)])
+    files = [file.read_text(encoding="utf-8") for file in (output / "reports/evaluation").iterdir()]
+    assert "predicting diagnosis and 1 rare relation" in summary["finding"]
+    assert "stray" not in "".join([page, *summary.values(), *files])
+
+
 def test_many_relations_go_down_the_page(output):
     names = [f"relation {number}" for number in range(8)]
     write_cohort(output, targets=names)

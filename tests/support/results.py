@@ -8,19 +8,26 @@ from cgtkg.schemas.cohorts import Cohort
 from cgtkg.schemas.runs import BETAS, CURVE, RANKS, TOP, RunCard, RunKey
 from cgtkg.schemas.store.artifact import Artifact
 from cgtkg.schemas.study import Study
-from cgtkg.schemas.tables import SPLIT_RELATIONS
+from cgtkg.schemas.tables import SPLIT_FACTS, SPLIT_RELATIONS
 
 STUDY = Study.model_construct(name="trial")
 
 
-def write_cohort(output, name="4", targets=("diagnosis", "medication")):
-    """As much of a split folder as the evaluation reads."""
+def write_cohort(output, name="4", targets=("diagnosis", "medication"), rare=()):
+    """As much of a split folder as the evaluation reads. Eleven patients have a target, ten a `rare` one."""
     folder = Artifact.split(output, name).folder
     relations = [
         {"relation_id": number, "name": target, "subject_type": "patient", "object_type": target}
         for number, target in enumerate(targets)
     ]
     SPLIT_RELATIONS.write(folder, pa.Table.from_pylist(relations))
+    facts = [
+        {"subject_id": patient, "relation_id": number, "object_id": 0, "visit_index": 1}
+        for number, target in enumerate(targets)
+        for patient in range(11 - (target in rare))
+    ]
+    for table in SPLIT_FACTS.values():
+        table.write(folder, pa.Table.from_pylist(facts))
     Cohort(name=name, targets=list(targets), known_today=["symptom"], patients={}, facts={}).write(folder)
 
 

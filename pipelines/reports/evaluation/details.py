@@ -19,7 +19,8 @@ def subsets(standing: Standing, aspect: str) -> dict[str, dict[str, Row]]:
     """Per subset and model. A subset of very few patients would show those patients, and not the model."""
     found: dict[str, dict[str, Row]] = {}
     for row in standing.rows(BREAKDOWN, aspect=aspect):
-        if row["patients"] >= FEWEST_HELD_OUT_PATIENTS:
+        is_unnamed = aspect == "relation" and row["subset"] in standing.unnamed
+        if row["patients"] >= FEWEST_HELD_OUT_PATIENTS and not is_unnamed:
             found.setdefault(row["subset"], {})[row["model"]] = row
     return found
 

@@ -7,14 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from ....schemas.cohorts import Cohort
 from ....schemas.experiment import YARDSTICK
 from ....schemas.models import CATALOGUE
-from ....schemas.results import BREAKDOWN, CONTRASTS, EVALUATION
+from ....schemas.relations import BUILT_IN_RELATIONS, Relations
+from ....schemas.results import BREAKDOWN, CONTRASTS, EVALUATION, EVERY_TARGET
 from ....schemas.runs import CURVE, RunCard, RunKey, Setting
 from ....schemas.store.artifact import Artifact
-from ....schemas.tables import Table
+from ....schemas.tables import SPLIT_FACTS, SPLIT_RELATIONS, Table
 from .. import formats
+from ..naming import FEWEST_PATIENTS_TO_NAME
 
 PAPERS_MODEL = "rl4tkgr"
 _MOST_TARGETS_NAMED = 6
@@ -40,10 +44,30 @@ class Standing:
     def caption(self, what: str) -> str:
         return f"{what}. {self.cohort.title}, {self.scope}."
 
+    @cached_property
+    def unnamed(self) -> set[str]:
+        """Rare relations. Such a name may be a stray cell of the records, so the rule for entities holds."""
+        if self.cohort.kind == "given":
+            return set()
+        split = Artifact.split(self.output, self.cohort.name).folder
+        facts = pa.concat_tables(table.read(split) for table in SPLIT_FACTS.values())
+        counted = facts.group_by("relation_id").aggregate([("subject_id", "count_distinct")]).to_pydict()
+        patients = dict(zip(counted["relation_id"], counted["subject_id_count_distinct"], strict=True))
+        built_in = Relations({})
+        return {
+            relation["name"]
+            for relation in SPLIT_RELATIONS.read(split).to_pylist()
+            if built_in.base(relation["name"]) not in BUILT_IN_RELATIONS
+            and patients.get(relation["relation_id"], 0) < FEWEST_PATIENTS_TO_NAME
+        } - {EVERY_TARGET}
+
     @property
     def targets(self) -> str:
-        names = self.cohort.targets
-        return formats.listing(names) if len(names) <= _MOST_TARGETS_NAMED else f"{len(names)} relations"
+        if len(self.cohort.targets) > _MOST_TARGETS_NAMED:
+            return f"{len(self.cohort.targets)} relations"
+        names = [name for name in self.cohort.targets if name not in self.unnamed]
+        rare = len(self.cohort.targets) - len(names)
+        return formats.listing([*names, formats.count(rare, "rare relation")] if rare else names)
 
     @property
     def scope(self) -> str:
