@@ -40,6 +40,8 @@ class RunCard(BaseModel):
     training_seconds: float
     ranking_seconds: float
     uncalibrated_because: str | None = None
+    remark: str | None = None
+    """What a user should know of this run, to follow its name and a colon."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -38,3 +38,7 @@ reference_ranges:
   碳13呼气试验: <4
 
 targets: [diagnosis, syndrome, medication]
+
+# Capped, to keep the first run short.
+training:
+  rl4tkgr: {epochs: 6, validate_every: 2, entropy_weight: 0.5}
