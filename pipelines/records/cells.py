@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...schemas.errors import UserError
 from ...schemas.study import Study
 from ..database import Database
-from .meanings import Cell, Column, Interpreter, codes_in
+from .meanings import Cell, Column, Interpreter
 from .names import Dictionaries
 from .privacy import cells_with_identifiers
 from .sayings import Sayings
@@ -83,9 +83,9 @@ class CellReader:
     def _dictionary(self, field: Field, table: CellTable, inputs: dict[str, str]) -> dict[str, str] | None:
         if not field.facts.lookup:
             return None
-        coded = inputs["value" if field.kind in ("code", "list") else "name"]
+        coded = inputs["value" if field.holds_codes else "name"]
         values = self.db.run(f"SELECT DISTINCT {coded} FROM {table.name}").fetchall()
-        codes = (code for (value,) in values if value for code in codes_in(value, field))
+        codes = (code for (value,) in values if value for code in field.codes_in(value))
         return self.dictionaries.names(field.facts.lookup, codes)
 
 

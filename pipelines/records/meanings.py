@@ -9,7 +9,7 @@ from ...schemas.records import Notice, Rule
 from ...schemas.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study import Study
 from ..database import Database
-from ..fields import UNGRADED, FieldRules, Finding, fold, range_text, split_list, tidy
+from ..fields import UNGRADED, FieldRules, Finding, fold, range_text, tidy
 from .columns import ROUNDED_BY_A_SPREADSHEET
 from .names import Groups, Synonyms
 from .sources import Field
@@ -102,8 +102,8 @@ class Interpreter:
 
     def _read_by_kind(self, cell: Cell, column: Column, meaning: Meaning) -> None:
         field, value = column.field, cell.value or ""
-        if field.kind in ("code", "list"):
-            self._read_codes(codes_in(value, field), column, meaning)
+        if field.holds_codes:
+            self._read_codes(field.codes_in(value), column, meaning)
             return
         item = self._names(cell.name, column, meaning)[0] if cell.name else None
         if field.kind == "text":
@@ -170,7 +170,3 @@ class Interpreter:
                 meaning.repeats = prescription.repeats
                 meaning.removed = [fold(self.merged(meaning.relation, name)) for name in prescription.removed]
                 meaning.note(Notice.REPEATED_PRESCRIPTION, prescription.repeats)
-
-
-def codes_in(value: str, field: Field) -> list[str]:
-    return split_list(value, field.facts.separator) if field.kind == "list" else [value]

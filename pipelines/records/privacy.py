@@ -5,11 +5,12 @@ A long number may look like a phone number or a resident id by chance. Its colum
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from ...schemas.errors import UserError
 from ..database import Database
 from ..fields import find_identifier, is_identifier
+from .columns import constant
 from .sources import Field, OpenSource
 
 KIND_NAMES = {
@@ -47,44 +48,48 @@ def identifiers_among_patients(db: Database, source: OpenSource) -> set[str]:
 def cells_with_identifiers(db: Database, source: OpenSource, field: Field, table: str) -> dict[int, str]:
     """For each cell of `table` that holds one, the header of the column that it stands in."""
     columns = source.columns
-    codes = columns.keys_of(field.value if field.kind == "code" else None, field.facts.name)
+    codes = columns.keys_of(field.value if field.holds_codes else None, field.facts.name)
+    # In a long table, each relation counts as a column of its own.
     relation = f"lower(concat('', {columns.sql(field.facts.relation)}))"
     withheld: dict[int, str] = {}
     for key in columns.keys_of(*field.inputs.values()):
         distinct = db.run(f"SELECT DISTINCT {key} FROM {table} WHERE {key} IS NOT NULL").fetchall()
         if not (texts := [text for (text,) in distinct if find_identifier(text)]):
             continue
-        holding = (
-            f"SELECT cell, {relation}, trimmed({key}) FROM {table} WHERE {key} IN (SELECT unnest($texts))"
-        )
-        found = db.run(holding, texts=texts).fetchall()
-        lookalikes: dict[str, set[str]] = defaultdict(set)
-        for _, group, text in found:
-            if key in codes and LIKE_A_CODE.fullmatch(text):
-                lookalikes[group].add(text)
-        innocent = set(_codes(db, source, table, relation, key, lookalikes))
+        holds = f"{key} IN (SELECT unnest({constant(db, texts)}))"
+        innocent = _only_codes(db, source, field, table, relation, key, holds) if key in codes else set()
+        found = db.run(f"SELECT cell, {relation}, {key} FROM {table} WHERE {holds}").fetchall()
         withheld |= {cell: columns.header(key) for cell, *text in found if tuple(text) not in innocent}
     return withheld
 
 
-def _codes(
-    db: Database, source: OpenSource, table: str, relation: str, key: str, lookalikes: dict[str, set[str]]
-) -> Iterator[tuple[str, str]]:
-    """The lookalikes that are codes after all. In a long table, each relation counts as a column."""
+def _only_codes(
+    db: Database, source: OpenSource, field: Field, table: str, relation: str, key: str, holds: str
+) -> set[tuple[str, str]]:
+    """The relations and texts whose seeming identifiers are all codes."""
     patient = source.columns.sql(source.spec.patient_id)
-    for group, texts in lookalikes.items():
-        distinct = f"SELECT DISTINCT trimmed({key}) FROM {table} WHERE {relation} = $group"
-        column = {text for (text,) in db.run(distinct, group=group).fetchall() if text}
-        pairs, patients = db.run(
-            f"""SELECT count(*), count(DISTINCT patient) FROM (
-                SELECT DISTINCT {patient} AS patient, trimmed({key}) AS text FROM {source.rows}
-                WHERE kept AND {relation} = $group AND text IN (SELECT unnest($texts)))""",
-            group=group,
-            texts=list(texts),
-        ).fetchall()[0]
-        one_each = len(texts) >= FEWEST_TO_JUDGE and pairs <= NEARLY_ONE * min(len(texts), patients)
-        all_codes = pairs >= SHARED_BY * len(texts) or (2 * len(texts) >= len(column) and not one_each)
-        yield from ((group, text) for text in (texts if all_codes else _among_their_like(texts, column)))
+    uses = f"SELECT {relation}, {key}, list(DISTINCT {patient}) FROM {source.rows} WHERE kept AND {holds}"
+    suspects: dict[tuple[str, str], set[str]] = {}
+    owners: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for group, text, patients in db.run(f"{uses} GROUP BY ALL").fetchall():
+        suspects[group, text] = set(filter(find_identifier, field.codes_in(text.strip())))
+        for code in filter(LIKE_A_CODE.fullmatch, suspects[group, text]):
+            owners[group][code].update(patients)
+    column: dict[str, set[str]] = defaultdict(set)
+    for group, text in db.run(f"SELECT DISTINCT {relation}, {key} FROM {table} WHERE {key} <> ''").fetchall():
+        column[group].update(field.codes_in(text.strip()) if group in owners else ())
+    codes = {group: _codes(lookalikes, column[group]) for group, lookalikes in owners.items()}
+    return {cell for cell, found in suspects.items() if found and found <= codes.get(cell[0], set())}
+
+
+def _codes(lookalikes: dict[str, set[str]], column: set[str]) -> set[str]:
+    """The lookalikes that are codes after all. Each comes with the patients who have it."""
+    pairs = sum(map(len, lookalikes.values()))
+    patients = len(set().union(*lookalikes.values()))
+    one_each = len(lookalikes) >= FEWEST_TO_JUDGE and pairs <= NEARLY_ONE * min(len(lookalikes), patients)
+    if pairs >= SHARED_BY * len(lookalikes) or (2 * len(lookalikes) >= len(column) and not one_each):
+        return set(lookalikes)
+    return _among_their_like(lookalikes, column)
 
 
 def _among_their_like(lookalikes: Collection[str], column: set[str]) -> set[str]:

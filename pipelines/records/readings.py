@@ -12,6 +12,7 @@ from .scripts import insert_columns
 from .sources import DATE_ROLES, OpenSource
 
 NUMBER = re.compile(r"(?:第|v|visit)? ?(-?[0-9]{1,30}(?:[.,][0-9]{1,2})?) ?[次诊年]?", re.IGNORECASE)
+IS_PLAIN_TIME = r"regexp_full_match(spelling, '(19|2[0-3])\d\d-\d\d-\d\d[ T]\d\d:\d\d:\d\d')"
 YEAR_AND_MONTH = re.compile(r"^(\d{4})(?:\.0|年|[-/.年](\d\d?)月?)?$")
 
 
@@ -40,6 +41,7 @@ def _read_dates(db: Database, source: OpenSource, order: DateOrder | None) -> Da
         dates = _each(_with_month_and_day, spellings) if role == "birth" else spellings
         moments = read_dates(dates, orders[role] or common, source.where(source.roles[role]))
         _add(db, source, role, spellings, moment=moments)
+        _add_plain_times(db, source, role)
     return common
 
 
@@ -49,8 +51,22 @@ def _only(orders: Iterable[DateOrder | None]) -> DateOrder | None:
 
 
 def _spellings(db: Database, source: OpenSource, role: str) -> pa.Array:
-    distinct = f"SELECT DISTINCT {role} FROM written WHERE kept AND source = {source.number}"
-    return db.connection.sql(distinct).to_arrow_table().column(0).combine_chunks().drop_null()
+    wanted = f"NOT {IS_PLAIN_TIME}" if role in DATE_ROLES else "spelling IS NOT NULL"
+    query = f"FROM ({_distinct(source, role)}) WHERE {wanted}"
+    return db.connection.sql(query).to_arrow_table().column(0).combine_chunks()
+
+
+def _add_plain_times(db: Database, source: OpenSource, role: str) -> None:
+    """A large table of labs has millions of these, so they stay where the memory limit holds."""
+    db.run(f"""
+        INSERT INTO readings (source, role, spelling, moment)
+        SELECT {source.number}, '{role}', spelling, TRY_CAST(spelling AS TIMESTAMP)
+        FROM ({_distinct(source, role)}) WHERE {IS_PLAIN_TIME}
+    """)
+
+
+def _distinct(source: OpenSource, role: str) -> str:
+    return f"SELECT DISTINCT {role} AS spelling FROM written WHERE kept AND source = {source.number}"
 
 
 def _each(read: Callable[[str], str | None], spellings: pa.Array) -> pa.Array:

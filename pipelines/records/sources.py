@@ -11,7 +11,7 @@ from ...schemas.sources import Facts, Lookup, Source
 from ...schemas.study import Study
 from ..audit.review.verdicts import review_files
 from ..database import Database
-from ..fields import tidy
+from ..fields import split_list, tidy
 from ..read.files import InputFile, find_files
 from .columns import Columns, column_names, constant
 
@@ -36,6 +36,13 @@ class Field:
     def title(self) -> str:
         """What the study calls the column: a flag's entity, or a measurement's indicator."""
         return tidy(column_names(self.value)[0])
+
+    @property
+    def holds_codes(self) -> bool:
+        return self.kind in ("code", "list")
+
+    def codes_in(self, text: str) -> list[str]:
+        return split_list(text, self.facts.separator) if self.kind == "list" else [text]
 
     @property
     def inputs(self) -> dict[str, str | None]:

@@ -56,6 +56,14 @@ def test_a_long_patient_id_among_its_like_is_no_identifier(tmp_path):
     assert set(built.patients) == set(codes)
 
 
+def test_a_list_of_codes_is_judged_by_its_items(tmp_path):
+    study = "sources: {a: {patient_id: id, visit_number: n, facts: {medication: {list: drugs}}}}"
+    export = f"id,n,drugs\np,1,13012345678; 13112345678\nq,1,13012345678\nq,2,13012345678; 电话{PHONE}\n"
+    built = build(tmp_path, study, a=export)
+    assert built.history("p") == [{"13012345678", "13112345678"}]
+    assert built.quarantine == [("a.csv", 4, "drugs", "identifier")]
+
+
 def test_a_patient_column_of_identifiers_stops_the_run(tmp_path):
     with pytest.raises(UserError, match=r"'patient_id' of facts\.csv are phone numbers") as refusal:
         build(tmp_path, facts=HEADER + "".join(f"1380013800{n},1,symptom,cough,,\n" for n in range(3)))
