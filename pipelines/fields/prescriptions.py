@@ -32,6 +32,7 @@ _HOW_TO_TAKE = (
 )
 _EARLIER_FORMULA = r"(?:[守宗遵按照][\d年月日号./-]{3,11}|[初首一二三四五六七八九十上前][诊次])处?方"
 _FORMULA_ENDINGS = "汤散丸饮方"
+_NAME_START = compiled(f"{HAN}{{2}}")
 _STRENGTH = compiled(r"\d ?(?:[mμ]?g|ml|[克片粒袋支])")
 # Rarer ways to say a change, each with the usual one
 _REWORDINGS = [
@@ -87,7 +88,7 @@ class PrescriptionReader:
         for sentence in _sentences(prose(text)):
             keeping = True
             for phrase in _phrases(sentence):
-                for action, name in self._read_phrase(phrase):
+                for action, name in self._read_phrase(phrase, repeats or not keeping):
                     if name:
                         kept[name] = keeping and action == "name"
                     else:
@@ -97,25 +98,27 @@ class PrescriptionReader:
         # A cell that opens with 去黄芪 has nothing but the previous formula to take it from
         return Prescription(medicines, repeats or (bool(removed) and text.lstrip()[:1] == "去"), removed)
 
-    def _phrase(self, phrase: str) -> list[tuple[Action, str]]:
+    def _phrase(self, phrase: str, amid_changes: bool) -> list[tuple[Action, str]]:
         phrase = self._heading.sub(" ", phrase).strip()
         if fold(phrase) in self._empty:
             return []
         for wording, usual in _REWORDINGS:
             phrase = wording.sub(usual, phrase)
-        tokens = list(self._tokens(phrase))
+        tokens = list(self._tokens(phrase, amid_changes))
         if self._advice.search(phrase) and not any(map(_is_strength, tokens)):
             tokens = [token for token in tokens if token.role == "repeat"]
         return list(_actions([token for place, token in enumerate(tokens) if not _is_aside(tokens, place)]))
 
-    def _tokens(self, phrase: str) -> Iterator[_Token]:
+    def _tokens(self, phrase: str, amid_changes: bool) -> Iterator[_Token]:
         in_names = {place for word in self._in_names.finditer(phrase) for place in range(*word.span())}
         start, is_changing = 0, False
         for match in self._token.finditer(phrase):
             role: Role | None = next((role for role in get_args(Role) if match[role]), None)
             if not role or (role != "dose" and match.start() in in_names):
                 continue
-            if role in ("add", "remove", "replace") and not is_changing and _is_inside_name(match, start):
+            # A list of changes may turn in mid-phrase: 上方去黄芪、甘草加党参
+            turns = is_changing or (amid_changes and _NAME_START.match(phrase, match.end()))
+            if role in ("add", "remove", "replace") and not turns and _is_inside_name(match, start):
                 continue
             yield from self._name(phrase[start : match.start()])
             yield _Token(role, match[0])
