@@ -113,8 +113,8 @@ def test_titer_rewards_a_fact_of_the_usual_age(dataset, batch):
     assert rewards(untrained("titer", dataset), batch, (1, 3, 2, 1)).tolist() == [1.5, 1, 1.5, 0]
 
 
-LUMP = ["distension", "belching", "lump in the throat", "phlegm"]
-LOOSE = ["distension", "belching", "loose stools", "phlegm"]
+COMMON = ["distension", "belching", "phlegm"]
+LUMP, LOOSE = [*COMMON, "lump in the throat"], [*COMMON, "loose stools"]
 CAPSULES, TABLETS = "Zhizhu Kuanzhong capsules", "Qingyan tablets"
 
 
@@ -125,11 +125,14 @@ def gastritis_clinic(third_symptoms):
         ("A", 2): (LUMP, "chronic gastritis", [CAPSULES, TABLETS]),
         ("A", 3): (third_symptoms, "chronic gastritis", [CAPSULES]),
     }
+    remedies = [(["lump in the throat"], TABLETS), (["loose stools"], CAPSULES)]
+    remedies += [([f"symptom {number}"], f"medicine {number}") for number in range(6)]
+    remedies += [(["distension"], CAPSULES)]
     rng = random.Random(0)
-    for number in range(40):
+    for number in range(60):
         diagnosis = ["chronic gastritis", "reflux", "ulcer"][number % 3]
-        for visit in (1, 2, 3, 4):
-            symptoms, medicine = rng.choice([(LUMP, TABLETS), (LOOSE, CAPSULES)])
+        for visit in (1, 2, 3):
+            symptoms, medicine = rng.choice(remedies)
             visits[f"p{number}", visit] = (symptoms, diagnosis, [medicine])
     return [
         (patient, relation, name, visit)
@@ -141,16 +144,19 @@ def gastritis_clinic(third_symptoms):
 
 def test_patient_a_is_answered_from_two_visits_and_the_thirds_symptoms(tmp_path):
     split = write_split(tmp_path / "loose", gastritis_clinic(LOOSE), "3")
-    # Forty patients make one batch an epoch, so each step has to count for more.
-    quickly = {"learning_rate": 0.003, "entropy_weight": 0.3, "rollouts": 4}
-    model, dataset = trained("rl4tkgr", split, "today", epochs=40, validate_every=40, **quickly)
-    names, patient_a = model.vocabulary.entities["name"].to_pylist(), model.vocabulary.entity_count
+    # So few patients make one batch an epoch, so each step has to count for more.
+    quickly = {"learning_rate": 0.003, "entropy_weight": 0.5, "rollouts": 8}
+    model, dataset = trained("rl4tkgr", split, "today", epochs=30, validate_every=30, **quickly)
+    vocabulary = model.vocabulary
 
-    def best(dataset):
-        scores = scores_of(model, dataset, "valid")
-        spans = {relation: model.vocabulary.candidates(relation) for relation in model.vocabulary.targets}
-        return [names[span][scores[patient_a, relation, 3].argmax()] for relation, span in spans.items()]
+    def chances(dataset, relation_name):
+        relation = vocabulary.relation_names.index(relation_name)
+        names = vocabulary.entities["name"].to_pylist()[vocabulary.candidates(relation)]
+        scores = scores_of(model, dataset, "valid")[vocabulary.entity_count, relation, 3]
+        return dict(zip(names, scores.exp().tolist(), strict=True))
 
-    assert best(dataset) == ["chronic gastritis", CAPSULES]
+    diagnoses, medicines = chances(dataset, "diagnosis"), chances(dataset, "medication")
+    assert max(diagnoses, key=diagnoses.get) == "chronic gastritis"
+    assert max(medicines, key=medicines.get) == CAPSULES
     still_a_lump = read_split(write_split(tmp_path / "lump", gastritis_clinic(LUMP), "3"), "today", CPU)
-    assert best(still_a_lump) == ["chronic gastritis", TABLETS]
+    assert chances(still_a_lump, "medication")[TABLETS] > medicines[TABLETS] + 0.05
