@@ -13,13 +13,12 @@ from .training import Training
 class SequenceSettings(Training):
     """What the three share. A batch counts visits to predict."""
 
-    epochs: PositiveInt = 50
     patience: PositiveInt = 3
     batch_size: PositiveInt = 256
     learning_rate: PositiveFloat = 0.004
     weight_decay: NonNegativeFloat = 0.01
     average_weights: bool = True
-    dimension: PositiveInt = 64
+    dimension: PositiveInt = 128
     dropout: Dropout = 0.3
     most_visits: PositiveInt = 32
     """A longer record is read from its latest visits, as attention grows with the square of their number."""
@@ -36,6 +35,7 @@ class TransformerSettings(SequenceSettings):
 
 
 class TransSettings(TransformerSettings):
+    weight_decay: NonNegativeFloat = 0.3
     layers: PositiveInt = 2
     spatial_encoding: bool = True
     """Laplacian and random-walk encodings of the code nodes."""
