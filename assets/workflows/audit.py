@@ -100,7 +100,7 @@ def _hand_out(blank: Path, named: set[Path]) -> list[Path]:
     """
     fresh, files = hash_file(blank), []
     for number in count(1):
-        files.append(file := blank.parents[1] / f"{blank.stem}{f'-{number}' * (number > 1)}{blank.suffix}")
+        files.append(file := blank.parents[1] / f"{blank.name}{f'-{number}' * (number > 1)}.xlsx")
         receipt = blank.with_name(f"{file.name}.sha256")
         as_written = receipt.read_text(encoding="utf-8") if receipt.is_file() else None
         found = hash_file(file) if file.exists() else None

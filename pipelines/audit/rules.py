@@ -55,7 +55,8 @@ RULE_CHECKS = dict(
             "conformance",
             "Rows that cite an unknown visit",
             "Every row that cites a visit finds it, by its id or its time.",
-            "Correct the visit id, or export the visits for the same patients and period as this source.",
+            "If the visit's own row is in quarantine, mend that. Else correct the visit id, or export the "
+            "visits for the same patients and period as this source.",
         ),
         _quarantined(
             Rule.MISSING_PATIENT,

@@ -20,8 +20,8 @@ from .structure import GRAPH_OUTCOMES, SPLIT_OUTCOMES
 from .worklist import write_worklist
 
 STAGE = "audit"
-BLANK_WORKLIST = "audit/.blank/worklist.xlsx"
-BLANK_REVIEW = "audit/.blank/review.xlsx"
+BLANK_WORKLIST = "audit/.blank/worklist"
+BLANK_REVIEW = "audit/.blank/review"
 """A stage's files are replaced when they are altered, so people get copies of these two to fill in."""
 
 _QUARANTINED = """

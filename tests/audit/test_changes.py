@@ -36,11 +36,9 @@ def test_the_last_change_is_shown_until_there_is_another(tmp_path):
     assert changes(workspace) == expected
     assert page_text(workspace, "changes") == shown
 
-
-def test_as_of_shows_as_a_change(tmp_path):
-    rows = clinic_rows(20)
-    audited(write_study(tmp_path, "cohorts: [4]", rows), page=False)
-    workspace = audited(write_study(tmp_path, "cohorts: [4]\nas_of: 2020-11-30", rows))
-    left = {patient for cohort, patient, change in changes(workspace) if (cohort, change) == ("4", "left")}
-    assert left == {patient for patient, day, *_ in rows if day > "2020-11-30"} != set()
-    assert "as of 2020-11-30" in page_text(workspace)
+    workspace = audited(write_study(tmp_path, "cohorts: [4]\nas_of: 2022-12-31", edited))
+    assert {change for change in changes(workspace) if change[0] == "4"} == {
+        ("4", "P0000", "entered"),
+        ("4", "P0001", "left"),
+    }
+    assert "as of 2022-12-31" in page_text(workspace)

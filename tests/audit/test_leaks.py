@@ -35,7 +35,7 @@ def marked():
 def words_in(name, content):
     if name.endswith(".parquet"):
         return pd.read_parquet(io.BytesIO(content)).to_csv()
-    if name.endswith(".xlsx"):
+    if content.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(content))
         content = b"".join(map(archive.read, archive.namelist()))
     return content.decode("utf-8", errors="replace")

@@ -121,6 +121,12 @@ def test_tracing_what_is_not_there_says_which_part(workspace, asked, message):
     assert not any(word in str(raised.value) for word in ("MARKER", "P0000", "rarity"))
 
 
+def test_a_single_row_gets_a_report_that_says_what_is_lacking(tmp_path):
+    workspace = audited(write_study(tmp_path, "cohorts: [all]", ROWS[:1]))
+    assert "No cohort can be trained. Every check passes." in page_text(workspace)
+    assert "CG-TKG-all: too few patients" in page_text(workspace, "data-sets")
+
+
 def test_a_benchmark_gets_a_short_report_and_is_traced_too(tmp_path):
     (tmp_path / "in").mkdir()
     lines = {"train": ["a r b 1", "b r c 2"], "valid": ["a r c 3"], "test": ["a r c 4", "c r d 4"]}

@@ -11,6 +11,7 @@ from scipy.stats import binomtest
 from cgtkg.assets.workflows.verify import verify
 from cgtkg.pipelines.audit.findings import Findings
 from cgtkg.pipelines.audit.review.verdicts import Fact, read_verdicts
+from cgtkg.pipelines.audit.stage import BLANK_REVIEW
 from cgtkg.pipelines.database import connect
 from cgtkg.pipelines.reports.quality.review import wilson_interval
 from cgtkg.schemas.errors import UserError
@@ -98,8 +99,8 @@ def test_another_seed_draws_another_sample_and_numbered_visits_can_be_reviewed(t
         (tmp_path / "study.yaml").write_text(f"extends: facts\ninput: records.csv\ncohorts: [4]\n{keys}")
         return audited(tmp_path / "study.yaml", page=False).output
 
-    first = sheet_rows(build("") / "audit/.blank/review.xlsx", "facts")
-    second = sheet_rows(build("review_seed: 1") / "audit/.blank/review.xlsx", "facts")
+    first = sheet_rows(build("") / BLANK_REVIEW, "facts")
+    second = sheet_rows(build("review_seed: 1") / BLANK_REVIEW, "facts")
     assert len(as_facts(first) & as_facts(second)) < 15
 
     # Saved as CSV, a spreadsheet has turned the codes into numbers.

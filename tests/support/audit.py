@@ -2,6 +2,7 @@
 
 import csv
 import html
+import io
 import re
 from datetime import date, timedelta
 
@@ -117,7 +118,7 @@ def page_text(workspace, section=None):
 
 
 def sheet_rows(path, sheet):
-    header, *rows = openpyxl.load_workbook(path)[sheet].values
+    header, *rows = openpyxl.load_workbook(io.BytesIO(path.read_bytes()))[sheet].values
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 

@@ -11,6 +11,8 @@ from .. import formats
 from ..tables import Cell, Content, ReportTable
 
 PLACES_NAMED = 3
+# An unknown visit often follows from another fault, in that visit's own row.
+_URGENCY = {Rule.IDENTIFIER: 1, Rule.UNKNOWN_VISIT: 3}
 STATUS: dict[Status, Cell] = {
     "pass": Cell("pass", tone="good"),
     "warn": Cell("warn", tone="warn"),
@@ -37,10 +39,10 @@ class CheckTable(NamedTuple):
 
 def tasks_of(outcomes: list[Outcome], findings: Findings) -> list[Task]:
     """What stops training comes first, then identifiers and the rest of the quarantine, each by its share."""
-    urgency = {check.name: 1 if rule == Rule.IDENTIFIER else 2 for rule, check in RULE_CHECKS.items()}
+    urgency = {check.name: _URGENCY.get(rule, 2) for rule, check in RULE_CHECKS.items()}
     offended = sorted(
         (outcome for outcome in outcomes if outcome.status != "pass"),
-        key=lambda one: (one.status != "fail", urgency.get(one.check, 3), -one.failed / max(one.total, 1)),
+        key=lambda one: (one.status != "fail", urgency.get(one.check, 4), -one.failed / max(one.total, 1)),
     )
     return [Task(ALL_CHECKS[one.check], one, _extent(one, findings)) for one in offended]
 

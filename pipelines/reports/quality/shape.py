@@ -91,9 +91,11 @@ def _facts_per_visit(shape: Shape) -> Figure:
 def _tails(shape: Shape) -> Figure:
     series = [Line(tail.relation, tail.ranks, tail.facts) for tail in shape.tails]
     caption = "The long tail: facts per entity, for the relations with the most entities."
-    return figures.lines(
-        "tails", caption, series, "Entity, from the commonest", "Facts", xscale="log", yscale="log"
-    )
+    # At least one power of ten, or an axis would have no label.
+    widest = max(10, *(tail.ranks[-1] for tail in shape.tails))
+    tallest = max(10, *(tail.facts[0] for tail in shape.tails))
+    axes = {"xscale": "log", "yscale": "log", "xlim": (0.8, 1.3 * widest), "ylim": (0.7, 1.5 * tallest)}
+    return figures.lines("tails", caption, series, "Entity, from the commonest", "Facts", **axes)
 
 
 def coverage_by_relation(shape: Shape) -> ReportTable:
