@@ -70,7 +70,9 @@ class Endings(NamedTuple):
         total = self.probability.new_zeros(queries, count + 2)
         cell = self.row[:, None] * (count + 2) + column
         total.view(-1).index_add_(0, cell.flatten(), self.probability.flatten())
-        return total[:, 1:-1].log()
+        total = total[:, 1:-1]
+        # The logarithm of 0 is several times slower than any other, and most candidates are unreached.
+        return total.clamp(min=torch.finfo(total.dtype).tiny).log_().masked_fill_(total == 0, -torch.inf)
 
     def reasons(self, edges: Edges, candidates: Tensor) -> Reasons:
         """The likeliest paths to each of `candidates`, [queries, k]. A weight is a path's probability."""

@@ -60,9 +60,8 @@ class Embedding(nn.Module):
         relation, node, time = wanted.split(self.sizes, dim=2)
         lags = self.time(torch.arange(longest_lag + 1, device=wanted.device))
         by_node = _RowProducts.apply(node.contiguous(), self.nodes, self.row_of.take(actions.node))
-        return _look_up(relation, self.relations, actions.relation), by_node + _look_up(
-            time, lags, actions.lag
-        )
+        by_time = _look_up(time, lags, actions.lag)
+        return _look_up(relation, self.relations, actions.relation), by_node + by_time
 
 
 def _uniform(rows: int, columns: int) -> Tensor:
@@ -89,22 +88,26 @@ class _RowProducts(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
         ctx.save_for_backward(vectors, table, rows)
-        size = _WALKS_IN_CACHE if table.is_cpu else len(rows)
-        pieces = zip(vectors.split(size), rows.split(size), strict=True)
-        return torch.cat([piece @ F.embedding(its_rows, table).mT for piece, its_rows in pieces])
+        size = min(_WALKS_IN_CACHE, len(rows)) if table.is_cpu else len(rows)
+        products = vectors.new_empty(*vectors.shape[:2], rows.shape[1])
+        room = table.new_empty(size, rows.shape[1], table.shape[1])
+        for piece, its_rows, out in zip(
+            vectors.split(size), rows.split(size), products.split(size), strict=True
+        ):
+            gathered = room[: len(piece)]
+            torch.index_select(table, 0, its_rows.flatten(), out=gathered.flatten(0, 1))
+            torch.bmm(piece, gathered.mT, out=out)
+        return products
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         vectors, table, rows = (tensor.detach() for tensor in ctx.saved_tensors)
-        in_order, order = rows.flatten().sort(stable=True)
-        starts = torch.searchsorted(in_order, torch.arange(len(table), device=rows.device))
-        walk = order // rows.shape[1]
-        of_vectors, of_table = [], []
-        for vector, weights in zip(vectors.unbind(1), gradient.transpose(0, 1).contiguous(), strict=True):
-            of_vectors.append(F.embedding_bag(rows, table, mode="sum", per_sample_weights=weights))
-            of_table.append(
-                F.embedding_bag(
-                    walk, vector.contiguous(), starts, mode="sum", per_sample_weights=weights.take(order)
-                )
-            )
-        return torch.stack(of_vectors, dim=1), sum(of_table[1:], of_table[0]), None
+        rows, weights = rows.repeat_interleave(vectors.shape[1], dim=0), gradient.flatten(0, 1)
+        of_vectors = F.embedding_bag(rows, table, mode="sum", per_sample_weights=weights)
+        in_order, order = rows.flatten().int().sort(stable=True)
+        starts = torch.searchsorted(in_order, torch.arange(len(table), dtype=torch.int, device=rows.device))
+        vector = order // rows.shape[1]
+        of_table = F.embedding_bag(
+            vector, vectors.flatten(0, 1), starts, mode="sum", per_sample_weights=weights.take(order)
+        )
+        return of_vectors.view_as(vectors), of_table, None
