@@ -13,6 +13,19 @@ from .check import CHECKS, Check, write_outcomes
 GRAPH_OUTCOMES = CHECKS.moved_to("audit/graph_checks.parquet")
 SPLIT_OUTCOMES = CHECKS.moved_to("audit/split_checks.parquet")
 
+# Rows that strictly ascend are distinct, and showing that takes no table of them all. The first has no lag.
+_ASCENDS = """
+    SELECT count(*) FILTER (ascends IS NOT TRUE) <= 1 FROM (
+        SELECT visit > lag(visit) OVER ()
+            OR (visit = lag(visit) OVER () AND fact > lag(fact) OVER ()) AS ascends
+        FROM (
+            SELECT subject_id * 4294967296 + visit_index AS visit,
+                relation_id * 4294967296 + object_id AS fact
+            FROM quadruples
+        )
+    )
+"""
+
 
 def _invariant(name: str, description: str, query: str) -> Check:
     remedy = "No input should cause this. Build into a new output folder, and report it if it recurs."
@@ -41,8 +54,7 @@ GRAPH_CHECKS = (
     _invariant(
         "no_duplicate_facts",
         "No quadruple occurs twice.",
-        """SELECT count(*) - (SELECT count(*) FROM (SELECT DISTINCT * FROM quadruples)), count(*)
-        FROM quadruples""",
+        "SELECT count(*) - (SELECT count(*) FROM distinct_facts), count(*) FROM quadruples",
     ),
     _invariant(
         "no_gap_in_visits",
@@ -90,6 +102,8 @@ def write_graph_checks(study: Study, output: Path, staging: Path) -> Summary:
                 f"""CREATE TABLE {role}s AS
                 SELECT {role}_id AS entity_id, relation_id, count(*) AS facts FROM quadruples GROUP BY ALL"""
             )
+        distinct = "" if database.count(_ASCENDS) else "DISTINCT"
+        database.run(f"CREATE VIEW distinct_facts AS SELECT {distinct} * FROM quadruples")
         write_outcomes(GRAPH_OUTCOMES, staging, [check.run(database) for check in GRAPH_CHECKS])
     return {}
 

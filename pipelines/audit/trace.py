@@ -80,6 +80,8 @@ def trace_ids(
 
 
 def _rows(output: Path, table: Table, **equal_to: object) -> list[dict[str, Any]]:
+    if any(isinstance(value, int) and value.bit_length() > 31 for value in equal_to.values()):
+        return []
     filters = [(column, "=", value) for column, value in equal_to.items()]
     rows: list[dict[str, Any]] = pq.read_table(
         output / table.path, filters=filters, partitioning=None

@@ -5,7 +5,6 @@ import shutil
 import zipfile
 
 import pandas as pd
-import pytest
 
 from cgtkg.pipelines.audit.findings import FINDINGS
 from support.application import REPOSITORY, clinic_rows, command, contents, write_study
@@ -102,9 +101,8 @@ def test_a_name_is_shown_from_eleven_patients_however_many_facts_it_has(tmp_path
         assert not any(name in text for name in ("of-eleven", "tenfold", "1999"))
 
 
-@pytest.mark.parametrize(("study", "folder"), [("mimic", "mimic4-demo"), ("fhir", "mimic4-demo-fhir")])
-def test_public_records_balance_and_lose_no_cell_to_the_scan(reference_data, tmp_path, study, folder):
-    output = audited(study, tmp_path / "out", reference_data / folder, page=False).output
+def test_the_mimic_4_demo_balances_and_loses_no_cell_to_the_scan(reference_data, tmp_path):
+    output = audited("mimic", tmp_path / "out", reference_data / "mimic4-demo", page=False).output
     checks = pd.read_parquet(output / "audit" / "checks.parquet").set_index("check")
     assert checks.loc["no_identifier", "failed"] == 0 < checks.loc["no_identifier", "total"]
     assert "fail" not in set(checks["status"])

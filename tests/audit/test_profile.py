@@ -111,7 +111,7 @@ def test_a_splits_row_is_traced_by_its_ids(workspace):
         (("MARKER", "diagnosis", "disease 1", 1), "no such patient"),
         (("P0000", "MARKER", "disease 1", 1), "no such relation"),
         (("P0000", "diagnosis", "MARKER", 1), "no such entity"),
-        (("P0000", "diagnosis", "disease 1", 9), "no such visit"),
+        (("P0000", "diagnosis", "disease 1", 10**20), "no such visit"),
         (("P0000", "diagnosis", "rarity 7", 1), "no such fact"),
     ],
 )
