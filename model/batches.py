@@ -3,6 +3,7 @@
 A pass is planned on the CPU and moved to the device at once, so every size inside a step is a Python int.
 """
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -137,7 +138,9 @@ class Batch:
         return truth
 
 
-def training_batches(history: History, asked: Asked, unit: Unit, size: int) -> Iterator[Batch]:
+def training_batches(
+    history: History, asked: Asked, unit: Unit, size: int, fewest: int = 1
+) -> Iterator[Batch]:
     """Shuffled by torch's generator. `fact` repeats a query per answer; only `visit` keeps the unanswered."""
     if unit == "query":
         asked = asked.answered()
@@ -146,8 +149,9 @@ def training_batches(history: History, asked: Asked, unit: Unit, size: int) -> I
         asked = Asked(asked.queries.take(rows), Answers(torch.arange(len(rows)), entities))
     subject, _, visit = asked.queries
     unit_of = run_starts(subject, visit).cumsum(0) - 1 if unit == "visit" else torch.arange(len(subject))
-    unit_of = torch.randperm(int(unit_of[-1]) + 1)[unit_of]
-    unit_of, rows = unit_of.sort(stable=True)
+    units = int(unit_of[-1]) + 1
+    unit_of, rows = torch.randperm(units)[unit_of].sort(stable=True)
+    size = min(size, math.ceil(units / fewest))
     # No model trains on the timelines of a benchmark, whose busiest entities would cut its batches short.
     return _cut(history, asked, rows, unit_of, size, limited=not history.vocabulary.is_benchmark)
 

@@ -27,6 +27,7 @@ class Progress(BaseModel):
     best_mrr: float = -1.0
     validations_since_best: int = 0
     seconds: float = 0.0
+    remark: str | None = None
 
 
 class Checkpoint(NamedTuple):

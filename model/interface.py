@@ -41,8 +41,8 @@ class Reasons(NamedTuple):
 class Model(nn.Module, Generic[Settings]):
     """Built on the CPU and then moved. All that it learns or counts lies in its `state_dict`.
 
-    The order of calls is `attach`, `start`, `loss` for each batch if the settings are a `Training`, `score`.
-    A loaded model gets `attach` and `score` only. Randomness comes from torch's own generator.
+    The order of calls is `attach`, `start`, `loss` for each batch if the settings are a `Training`, `finish`,
+    `score`. A loaded model gets `attach` and `score` only. Randomness comes from torch's own generator.
     """
 
     unit: ClassVar[Unit] = "visit"
@@ -68,6 +68,10 @@ class Model(nn.Module, Generic[Settings]):
     def loss(self, batch: Batch) -> Tensor:
         """A scalar. No `.item()`, boolean mask or other wait for the device."""
         raise NotImplementedError
+
+    def finish(self, history: History, valid: Asked) -> str | None:
+        """A last choice on validation, and what a user should know of it."""
+        return None
 
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         """[queries, `batch.candidates`] The higher the likelier, and never from `batch.answers`.

@@ -38,7 +38,8 @@ class Predictor:
             # Such a model reasons over its whole cohort. A patient's given records replace those in it.
             trained_on = SPLIT_FACTS["train"].read(split)
             others = trained_on.filter(~pc.field("subject_id").isin(patients.codes["subject_id"]))
-            facts = pa.concat_tables([facts, others.append_column("late", pa.repeat(False, len(others)))])
+            others = others.append_column("late", pa.repeat(False, len(others)))
+            facts = pa.concat_tables([facts, others.cast(facts.schema)])
             training = rows_among(facts.select(QUADRUPLES.schema.names), trained_on)
         self.history = History(
             self.vocabulary,

@@ -59,7 +59,16 @@ def best_candidates(batch: Batch, scores: Tensor, count: int) -> Best:
     return Best(column.gather(1, order) + batch.candidates.start, best)
 
 
+def reciprocal_ranks(
+    model: Model[Any], history: History, asked: Asked, mode: Mode = "full"
+) -> tuple[Tensor, Tensor]:
+    """Each answer's subject, and its reciprocal rank."""
+    subjects, ranks = [], []
+    for batch in batches_for(model, history, asked.answered()):
+        subjects.append(batch.queries.subject[batch.answers.row])
+        ranks.append(answer_ranks(batch, score(model, batch, mode)))
+    return torch.cat(subjects), torch.cat(ranks).reciprocal()
+
+
 def mean_reciprocal_rank(model: Model[Any], history: History, asked: Asked, mode: Mode = "full") -> float:
-    batches = batches_for(model, history, asked.answered())
-    ranks = torch.cat([answer_ranks(batch, score(model, batch, mode)) for batch in batches])
-    return float(ranks.reciprocal().mean())
+    return float(reciprocal_ranks(model, history, asked, mode)[1].mean())

@@ -78,7 +78,7 @@ def beta_table(model: Model[Any], history: History, asked: dict[Split, Asked]) -
         for batch in batches_for(model, history, own):
             if (beta := model.beta(batch)) is None:
                 return BETAS.schema.empty_table()
-            tables.append(_query_rows(model.vocabulary, split, batch.queries, beta=as_column(beta)))
+            tables.append(_query_rows(history.vocabulary, split, batch.queries, beta=as_column(beta)))
     return _joined(BETAS, tables)
 
 

@@ -60,6 +60,7 @@ def write_run(
         training_seconds=progress.seconds,
         ranking_seconds=ranking_seconds,
         uncalibrated_because=uncalibrated_because,
+        remark=progress.remark,
     )
     card.write(staging)
     return card.model_dump(mode="json", include={"valid_mrr", "epochs", "parameters", "device"})

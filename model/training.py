@@ -36,7 +36,7 @@ def train(
         progress = Progress(seconds=time.perf_counter() - began)
         if isinstance(model.settings, Training):
             progress = _descend(model, dataset, progress, seed, checkpoint, label)
-    model.eval()
+        progress.remark = model.eval().finish(history, asked["valid"])
     return progress
 
 
@@ -80,7 +80,10 @@ def run_epoch(model: Model[Any], dataset: Dataset, optimiser: torch.optim.Optimi
     model.train()
     losses: list[Tensor] = []
     means = {own: own.detach().clone() for own in model.parameters() if settings.average_weights}
-    for batch in training_batches(dataset.history, dataset.asked["train"], model.unit, settings.batch_size):
+    history, asked = dataset
+    for batch in training_batches(
+        history, asked["train"], model.unit, settings.batch_size, settings.fewest_steps
+    ):
         optimiser.zero_grad()
         loss = model.loss(batch)
         loss.backward()

@@ -110,11 +110,13 @@ def match_to_model(
     db.connection.register("same_entities", _same_entities(db))
     db.run(_FACTS)
     patients = Patients(
-        codes=db.run("SELECT subject_id, patient_id FROM served ORDER BY ALL").to_arrow_table(),
-        visits=db.run(_VISITS).to_arrow_table().cast(SPLIT_VISITS.schema),
-        facts=db.run("SELECT * EXCLUDE (is_known) FROM facts WHERE is_known").to_arrow_table(),
+        codes=db.connection.sql("SELECT subject_id, patient_id FROM served ORDER BY ALL").to_arrow_table(),
+        visits=db.connection.sql(_VISITS).to_arrow_table().cast(SPLIT_VISITS.schema),
+        facts=db.connection.sql("SELECT * EXCLUDE (is_known) FROM facts WHERE is_known").to_arrow_table(),
     )
-    reasons = "SELECT unserved_because, count(*) FROM people WHERE unserved_because NOT NULL GROUP BY 1 ORDER BY 1"
+    reasons = (
+        "SELECT unserved_because, count(*) FROM people WHERE unserved_because NOT NULL GROUP BY 1 ORDER BY 1"
+    )
     return Matched(
         patients,
         dict(db.run(reasons).fetchall()),
@@ -128,7 +130,7 @@ def name_prediction(db: Database, prediction: Prediction) -> pa.Table:
     """As FORECAST. It follows `match_to_model` on the same connection."""
     db.connection.register("candidates", prediction.candidates)
     db.connection.register("hops", prediction.hops)
-    return db.run(_FORECAST).to_arrow_table().cast(FORECAST.schema)
+    return db.connection.sql(_FORECAST).to_arrow_table().cast(FORECAST.schema)
 
 
 def _same_entities(db: Database) -> pa.Table:

@@ -57,7 +57,7 @@ class Forecast:
     """Patients, by the reason."""
     uncalibrated_because: str | None
     remarks: list[str]
-    """What of the records could not be used."""
+    """On the run, and on what of the records could not be used."""
 
     def summary(self) -> str:
         """For a person to read. It holds no patient's value."""

@@ -56,7 +56,11 @@ def predict(
                 served=len(matched.patients.codes),
                 not_served=not_served,
                 uncalibrated_because=card.uncalibrated_because,
-                remarks=[*_unread(graph), *_unknown(matched)],
+                remarks=[
+                    *([f"{card.key.model}: {card.remark}."] if card.remark else []),
+                    *_unread(graph),
+                    *_unknown(matched),
+                ],
             )
 
 
@@ -105,9 +109,7 @@ def _unread(graph: Path) -> list[str]:
 def _unknown(matched: Matched) -> list[str]:
     remarks = []
     if matched.unknown_facts:
-        remarks.append(
-            f"Left out, as the model has never seen them: {matched.unknown_facts:,} of {matched.facts:,} facts."
-        )
+        remarks.append(f"Left out as new to the model: {matched.unknown_facts:,} of {matched.facts:,} facts.")
     if blank := matched.patients_without_known_facts:
         remarks.append(
             f"It knows no fact of {count(blank, 'patient')}, and ranks for them by what is common."

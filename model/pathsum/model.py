@@ -16,12 +16,15 @@ from ..batches import Asked, Batch, Part
 from ..codes import LEVELS
 from ..history import History
 from ..interface import Mode, Model, Reasons
+from ..ranking import reciprocal_ranks
 from ..vocabulary import Vocabulary
 from .findings import Findings, look_up
-from .history_channel import HistoryChannel, decayed
+from .history_channel import DECAY, HistoryChannel, decayed
 from .state import PatientState, Pooled, zeroed
 
 _TINY = 1e-30
+_RIVALS = 20
+_OVERWHELMING = 1e6
 _HEAVIEST = 20.0
 """The log weight of a fact, at most."""
 _FAINTEST_REASON = 0.02
@@ -45,12 +48,14 @@ class Pathsum(Model[PathsumSettings]):
     """[relations, entities] The logarithm of the training facts."""
     commonness: Tensor
     """[entities] The logarithm of the patients who have it, which no patient's repeats can give away."""
+    is_recurrence: Tensor
 
     def __init__(self, vocabulary: Vocabulary, settings: PathsumSettings) -> None:
         super().__init__(vocabulary, settings)
         relations, dimensions = vocabulary.relation_count, settings.dimensions
         self.register_buffer("popularity", torch.zeros(relations, vocabulary.entity_count))
         self.register_buffer("commonness", torch.zeros(vocabulary.entity_count))
+        self.register_buffer("is_recurrence", torch.tensor(False))
         self.findings = Findings(vocabulary, dimensions, settings.embedded)
         self.state = PatientState(relations, dimensions, settings.dropout)
         self.history = HistoryChannel(relations)
@@ -72,7 +77,7 @@ class Pathsum(Model[PathsumSettings]):
         self._training_answers = len(train.answers.row)
 
     def optimiser(self, training: Training) -> torch.optim.Optimizer:
-        """Adam's weight decay is the gradient of the prior. A gain is shared by many facts, and moves fast."""
+        """Adam's weight decay is the gradient of the prior. A gain serves many facts, and moves fast."""
         prior = self.settings.shrinkage / self._training_answers
         gains = [own for name, own in self.named_parameters() if name.endswith("_gains")]
         traits = [self.findings.traits]
@@ -85,15 +90,36 @@ class Pathsum(Model[PathsumSettings]):
         return torch.optim.Adam(groups, lr=training.learning_rate, fused=True)
 
     def loss(self, batch: Batch) -> Tensor:
-        """The negative log-likelihood of how many answers each query has, and of which they are."""
+        """The negative log-likelihood of how many answers each query has and of which they are, less their
+        smoothed reciprocal ranks."""
         channels, answers = self._channels(batch), batch.answers
         loss = channels.log_answers.exp().sum() - channels.log_answers[answers.row].sum()
         loss = loss + channels.odds[answers.row].log1p().sum()
         for part, new in zip(batch.parts, channels.new, strict=True):
-            weights = new + batch.tally(channels.fact_weights, part)
-            row, entity = answers.row[part.answers], answers.entity[part.answers]
-            loss = loss - (weights[row - part.rows.start, entity - part.candidates.start] + _TINY).log().sum()
+            weights = new + batch.tally(channels.fact_weights, part) + _TINY
+            row = answers.row[part.answers] - part.rows.start
+            own = weights[row, answers.entity[part.answers] - part.candidates.start].log()
+            rivals = (
+                weights.masked_fill(batch.truth(part), _TINY).topk(min(_RIVALS, part.shape[1])).values.log()
+            )
+            rank = 1 + torch.sigmoid(2 * (rivals[row] - own[:, None])).sum(1)
+            loss = loss - own.sum() - self.settings.ranking_weight * rank.reciprocal().sum()
         return loss / max(len(answers.row), 1)
+
+    def finish(self, history: History, valid: Asked) -> str | None:
+        """On a small cohort the best epoch is often the luckiest, and no better on other patients."""
+        if self.settings.margin is None:
+            return None
+        patient, learned = reciprocal_ranks(self, history, valid)
+        self.is_recurrence.fill_(True)
+        gain = learned - reciprocal_ranks(self, history, valid)[1]
+        surplus = gain.new_zeros(self.vocabulary.node_count).index_add_(0, patient, gain - gain.mean())
+        self.is_recurrence.copy_(gain.sum() <= self.settings.margin * surplus.norm())
+        return (
+            "on validation it did not beat recurrence beyond noise, so it ranks as recurrence does"
+            if self.is_recurrence
+            else None
+        )
 
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         """The logarithm of P times the answers expected, which is near the chance of being recorded."""
@@ -125,7 +151,7 @@ class Pathsum(Model[PathsumSettings]):
         for place, candidate in enumerate(candidates[query].T):
             siblings = self.findings.parents[seen.object] == self.findings.parents[candidate]
             push = (pooled * pulls[query, place]).sum(1) + (kinship * siblings).sum(1)
-            weight = -new_weights[query, place] * (-push.clamp(min=0)).expm1()
+            weight = -new_weights[query, place] * (-push.clamp(min=0)).expm1() * ~self.is_recurrence
             weight += channels.fact_weights * (asked & (seen.object == candidate))
             kept = weight > _FAINTEST_REASON * totals[query, place]
             found.append(
@@ -152,6 +178,13 @@ class Pathsum(Model[PathsumSettings]):
         weights = (
             (self.history(batch, self.commonness[seen.object], fit, traits) + gate).clamp(max=_HEAVIEST).exp()
         )
+        if not self.training and self.is_recurrence:
+            # Recurrence is the mixture's limit as beta goes to 1, where popularity only breaks ties.
+            weights = _OVERWHELMING * DECAY ** (seen.lag - 1).double()
+            new = [
+                self.popularity[:, part.candidates][relation[part.rows]].double().softmax(1)
+                for part in batch.parts
+            ]
         sums = torch.stack([weights, seen.lag == 1], dim=1)
         odds, last_time = sums.new_zeros(len(batch) + 1, 2).index_add(0, query, sums)[:-1].unbind(1)
         log_answers = heads[:, 1] + gains[:, 1] + (1 + gains[:, 2]) * (0.5 + 0.8 * last_time).log()
@@ -172,7 +205,7 @@ class Pathsum(Model[PathsumSettings]):
     def _pulls(self, batch: Batch, channels: Channels, column: Tensor) -> Tensor:
         """[Q, k, pools, dimensions] The gradient of each candidate's log P_new by the pools."""
         answers = self.findings.answers(batch.candidates)
-        over_others = answers[column] - (channels.new[0] @ answers)[:, None]
+        over_others = answers[column] - (channels.new[0].float() @ answers)[:, None]
         direction = over_others * (1 + self.of_relation[batch.queries.relation, None])
         pools, _, details = channels.pooled
         with torch.enable_grad():

@@ -51,7 +51,7 @@ class PatientState(nn.Module):
         pools = self.dropout(pools)
         joined = torch.cat([pools.flatten(-2), details], dim=-1)
         learned: Tensor = self.direct(joined) + self.output(self.dropout(F.gelu(self.hidden(joined))))
-        return pools[..., 0, :] + learned
+        return pools[..., 0, :] + pools[..., 2, :] + learned
 
 
 def lag_cell(seen: Timelines) -> Tensor:

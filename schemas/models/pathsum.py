@@ -1,25 +1,31 @@
 """pathsum's settings. The defaults were chosen on Diabetes-130's validation patients."""
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from .entry import Entry
 from .training import Training
 
 
 class PathsumSettings(Training):
-    epochs: PositiveInt = 40
+    epochs: PositiveInt = 20
     patience: PositiveInt = 4
     batch_size: PositiveInt = 256
     """Visits."""
+    fewest_steps: PositiveInt = 16
     learning_rate: PositiveFloat = 0.01
     average_weights: bool = True
-    dimensions: PositiveInt = 32
-    dropout: float = Field(default=0.2, ge=0, lt=1)
+    dimensions: PositiveInt = 48
+    dropout: float = Field(default=0.3, ge=0, lt=1)
     embedded: PositiveInt = 4096
     """This many findings and parent codes, the commonest, have an embedding. The rest are only counted."""
     shrinkage: PositiveFloat = 25.0
     """The precision of a normal prior around the start, which is recurrence. It weighs the less, the more
     training facts there are, so one value serves small cohorts and large."""
+    ranking_weight: NonNegativeFloat = 3.0
+    """Of the smoothed reciprocal rank, beside the log-likelihood."""
+    margin: NonNegativeFloat | None = 2.0
+    """What was learned is kept if it beats recurrence on validation by this many standard errors over
+    patients. Otherwise the model ranks as recurrence does. Unset, it is always kept."""
 
 
 ENTRIES = (

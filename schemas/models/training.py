@@ -16,6 +16,8 @@ class Training(Hyperparameters):
     """Epochs between validations. The last epoch is always validated."""
     batch_size: PositiveInt = 512
     """In the model's own unit: facts, queries or visits."""
+    fewest_steps: PositiveInt = 1
+    """In an epoch. A small cohort is cut into smaller batches to make them."""
     learning_rate: PositiveFloat = 0.001
     weight_decay: NonNegativeFloat = 0.0
     """AdamW's; at 0 that is plain Adam."""

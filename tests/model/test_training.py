@@ -16,7 +16,7 @@ from support.splits import clinic, write_split
 LEARNERS = [
     n for n, entry in CATALOGUE.items() if isinstance(entry.defaults, Training) and not entry.variant_of
 ]
-LEARNER = LEARNERS[0] if LEARNERS else None
+LEARNER = "pathsum"
 
 
 @pytest.fixture(scope="module")

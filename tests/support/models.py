@@ -16,9 +16,11 @@ CPU = torch.device("cpu")
 
 
 def brief(name, **changes):
-    """The model's defaults, cut to two epochs."""
+    """The model's defaults, cut to two epochs and keeping what those taught it."""
     defaults = CATALOGUE[name].defaults
     short = {"epochs": 2} if isinstance(defaults, Training) else {}
+    if name == "pathsum":
+        short |= {"margin": None, "fewest_steps": 2}
     return defaults.model_validate(defaults.model_dump() | short | changes)
 
 
