@@ -6,7 +6,7 @@ from typing import Literal
 
 import dagster as dg
 
-from .console import QUIET
+from .console import QUIET, say_untold_failures
 from .definitions import defs
 from .resources import StudyResource
 
@@ -16,6 +16,7 @@ def launch(job: Literal["run", "build"], study: StudyResource) -> bool:
     with _instance() as instance:
         run_config = dg.RunConfig(resources={"study": study}, loggers=QUIET)
         result = defs.resolve_job_def(job).execute_in_process(run_config, instance, raise_on_error=False)
+        say_untold_failures(result)
         return result.success
 
 

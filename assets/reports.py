@@ -11,6 +11,7 @@ from .metadata import code_version, columns_of, materialized
 from .models import MODEL_ASSETS
 from .resources import StudyResource
 from .workflows import publish
+from .workflows.experiment import left_out
 
 
 @dg.asset(
@@ -42,6 +43,8 @@ def evaluation_report(study: StudyResource) -> dg.MaterializeResult[None]:
         scores=dg.MetadataValue.md(str(summary["markdown"])),
         report=dg.MetadataValue.path(page),
     )
+    for sentence in study.do(left_out):
+        say(sentence)
     say(f"{summary['finding']}\nRead {page}")
     return result
 

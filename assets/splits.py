@@ -6,7 +6,7 @@ from ..schemas.cohorts import GIVEN, Cohort
 from ..schemas.store.hashes import hash_json
 from ..schemas.tables import SPLIT_FACTS, SPLITS
 from .checks import graph_checks
-from .console import QUIET, say
+from .console import QUIET, say, say_untold_failures
 from .graph import entities, quadruples, relations, visit_records
 from .metadata import code_version, columns_of, data_version, table
 from .resources import StudyResource
@@ -30,6 +30,7 @@ def refresh_graph(context: dg.OpExecutionContext, study: StudyResource) -> None:
     ).resolve_job_def("refresh_graph_job")
     result = refresh.execute_in_process({"loggers": QUIET}, context.instance, raise_on_error=False)
     if not result.success:
+        say_untold_failures(result)
         errors = [event.step_failure_data.error for event in result.get_step_failure_events()]
         raise dg.Failure(
             " ".join(error.message for error in errors if error),
@@ -46,10 +47,11 @@ def cut_cohorts(study: StudyResource) -> dg.Output[None]:
     rows = []
     for cohort, (manifest, skipped) in zip(cohorts, produced, strict=True):
         patients = manifest.summary.get("patients", 0)
-        remark = f"not trained: {cohort.not_trained_because}" if cohort.not_trained_because else ""
-        state = (
-            "up to date" if skipped else f"{'subjects' if cohort.kind == GIVEN else 'patients'} {patients:,}"
-        )
+        remark = cohort.not_scored_because or ""
+        if cohort.not_trained_because:
+            remark = f"not trained: {cohort.not_trained_because}"
+        members = "subjects" if cohort.kind == GIVEN else "patients"
+        state = "up to date" if skipped else f"{members} {patients:,}"
         say("; ".join(filter(None, [f"{manifest.name}: {state}", remark])))
         facts = {f"{split} facts": cohort.facts[split] for split in SPLITS}
         rows.append({"cohort": cohort.title, "patients": patients, **facts, "remark": remark})

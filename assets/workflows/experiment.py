@@ -68,6 +68,7 @@ def train_family(workspace: Workspace, family: Family, say: Callable[[str], None
             say(
                 f"  [{number}/{len(waiting)}] {job.key}: validation MRR {100 * card.valid_mrr:.1f}, "
                 f"{card.training_seconds + card.ranking_seconds:.0f} s"
+                + (f"; {card.remark}" if card.remark else "")
             )
     return [job.key for job, done in jobs.items() if done]
 

@@ -42,3 +42,4 @@ targets: [diagnosis, syndrome, medication]
 # Capped, to keep the first run short.
 training:
   rl4tkgr: {epochs: 6, validate_every: 2, entropy_weight: 0.5}
+  pathsum: {epochs: 4}

@@ -21,7 +21,7 @@ Part = TypeVar("Part", ReportTable, Figure)
 
 PAGE = "reports/evaluation.html"
 FILES = "reports/evaluation"
-_NOTHING_TRAINED = "No model was trained, so there is nothing to score."
+_NOTHING_SCORED = "No model could be scored."
 
 
 def write_evaluation_report(
@@ -34,7 +34,7 @@ def write_evaluation_report(
     by_setting = (list(alike) for _, alike in groupby(standings, lambda standing: standing.setting))
     overviews = [(alike[0], overview(alike)) for alike in by_setting if len(alike) > 1]
     lead = leading(standings) if standings else None
-    headline = finding(lead, synthetic=study.synthetic) if lead else _NOTHING_TRAINED
+    headline = finding(lead, synthetic=study.synthetic) if lead else _NOTHING_SCORED
     write_page(
         staging / PAGE,
         "evaluation.html",
