@@ -79,7 +79,7 @@ def test_the_page_opens_with_the_fullest_comparison_that_can_be_judged(output):
 
 def test_without_runs_the_page_says_why(tmp_path):
     summary, page = report(tmp_path, [], ["CG-TKG-12 is not trained: it has <5 patients."])
-    assert "No model was trained" in summary["finding"]
+    assert "No model could be scored" in summary["finding"]
     assert "CG-TKG-12 is not trained: it has &lt;5 patients." in page
 
 
