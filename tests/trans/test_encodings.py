@@ -52,7 +52,7 @@ def test_codes_that_a_graph_cannot_tell_apart_are_encoded_alike():
 visits = st.sets(st.tuples(st.integers(0, 1), st.integers(0, 7)), max_size=7)
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.lists(visits, min_size=1, max_size=7), min_size=1, max_size=4))
 def test_bulk_encodings_are_those_of_each_meta_path_graph_alone(patients):
     found = encodings_of(*patients)

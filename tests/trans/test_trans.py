@@ -5,6 +5,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
+from cgtkg.model.batches import training_batches
 from cgtkg.model.ranking import batches_for, mean_reciprocal_rank
 from cgtkg.model.saving import build_model
 from cgtkg.model.split import read_split
@@ -125,7 +126,7 @@ def test_a_long_record_is_read_from_its_latest_visits(name, split, tmp_path):
     changed = [fact._replace(entity=f"{fact.relation[0]}0") if fact.visit == 1 else fact for fact in FACTS]
     other = read_split(write_split(tmp_path, sorted(set(changed)), "all", entities=ENTITIES), "forecast", CPU)
     before, after = scores_of(model, dataset), scores_of(model, other)
-    assert {visit for (_, _, visit), same in before.items()} >= {3, 4}
+    assert {visit for _, _, visit in before} >= {3, 4}
     for query, scores in before.items():
         assert torch.allclose(scores, after[query], atol=1e-5) == (query[2] > 3)
 
@@ -135,6 +136,21 @@ def test_a_record_without_a_known_fact_is_scored(name, tmp_path):
     facts = [Fact(f"p{number}", "diagnosis", f"d{number % 2}", 2) for number in range(5)]
     model, dataset = trained(name, write_split(tmp_path, facts, "all"))
     assert all(scores.isfinite().all() for scores in scores_of(model, dataset).values())
+
+
+@pytest.mark.parametrize("method", ["explain", "explain_quickly"])
+def test_a_record_without_a_known_fact_has_no_reasons(method, tmp_path):
+    facts = [Fact(f"p{number}", "diagnosis", "d0", 2) for number in range(5)]
+    model, (history, asked) = scrambled("trans", write_split(tmp_path, facts, "all"))
+    batch = next(batches_for(model, history, asked["test"]))
+    assert not len(getattr(model, method)(batch, batch.answers.entity[:, None]).fact)
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_what_the_host_works_out_reaches_the_models_device(name, split):
+    model = scrambled(name, split)[0].to("meta")
+    history, asked = read_split(split, "forecast", torch.device("meta"))
+    assert model.loss(next(training_batches(history, asked["train"], model.unit, 8))).is_meta
 
 
 @pytest.mark.parametrize("room", [0, 40, 10_000])
