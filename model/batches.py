@@ -21,7 +21,7 @@ Unit = Literal["fact", "query", "visit"]
 MOST_FACTS_SEEN = 400_000
 """A batch ends early at this many facts of its own patients, so that long records cannot exhaust memory."""
 MOST_SCORES = 4_000_000
-"""Queries times candidates, in a batch to be scored."""
+"""Queries times candidates, in a batch to be scored or a training batch of visits."""
 
 
 class Answers(NamedTuple):
@@ -119,7 +119,7 @@ class Batch:
     def cells(self, part: Part) -> Tensor:
         """[N] The answer that each fact of `timelines` states, as a place among the part's scores, flattened.
         For a fact that answers none of its queries, one past the end."""
-        rows, width = part.shape
+        rows, width = map(int, part.shape)
         row = self.query_of_fact - part.rows.start
         cell = row * width + self.timelines.object - part.candidates.start
         return cell.masked_fill((row < 0) | (row >= rows), rows * width)
@@ -127,7 +127,7 @@ class Batch:
     def tally(self, values: Tensor, part: Part) -> Tensor:
         """[the part's queries, its candidates, ...] Sums of the facts' `values`, [N, ...], by `cells`."""
         sums = values.new_zeros(part.shape.numel() + 1, *values.shape[1:])
-        return sums.index_add_(0, self.cells(part), values)[:-1].unflatten(0, part.shape)
+        return sums.index_add_(0, self.cells(part), values)[:-1].view(*part.shape, *values.shape[1:])
 
     def truth(self, part: Part) -> Tensor:
         """[the part's queries, its candidates] True for the answers."""
@@ -152,6 +152,8 @@ def training_batches(
     units = int(unit_of[-1]) + 1
     unit_of, rows = torch.randperm(units)[unit_of].sort(stable=True)
     size = min(size, math.ceil(units / fewest))
+    if unit == "visit":
+        size = min(size, _fitting(*map(history.vocabulary.candidates, history.vocabulary.targets)))
     # No model trains on the timelines of a benchmark, whose busiest entities would cut its batches short.
     return _cut(history, asked, rows, unit_of, size, limited=not history.vocabulary.is_benchmark)
 
@@ -163,8 +165,7 @@ def scoring_batches(history: History, asked: Asked, size: int) -> Iterator[Batch
     by_visit = asked.queries.visit.argsort(stable=True)
     for kind in kinds.unique().tolist():
         rows = by_visit[kinds[by_visit] == kind]
-        candidates = vocabulary.type_ranges[kind]
-        fitting = max(MOST_SCORES // max(candidates.stop - candidates.start, 1), 1)
+        fitting = _fitting(vocabulary.type_ranges[kind])
         yield from _cut(history, asked, rows, torch.arange(len(rows)), min(size, fitting), limited=True)
 
 
@@ -211,6 +212,11 @@ def _cut(
                 visits[:, units],
             )
         )
+
+
+def _fitting(*candidates: slice) -> int:
+    """How many rows of scores over all of them a batch may hold."""
+    return max(MOST_SCORES // max(sum(own.stop - own.start for own in candidates), 1), 1)
 
 
 def _batch_ends(seen: Tensor, size: int) -> list[int]:

@@ -86,7 +86,7 @@ def _refuse_untrainable(dataset: Dataset, key: RunKey) -> None:
     for split, asked in dataset.asked.items():
         if not len(asked.answers.row):
             raise UserError(
-                f"{key} cannot be trained: no {split} visit has a fact of {', '.join(cohort.targets)}. "
+                f"{key} cannot be trained: no {split} visit has a fact of the targets. "
                 "Choose other `targets` or `cohorts`."
             )
 

@@ -36,7 +36,7 @@ def predict(
     workspace = Workspace.remembered(output)
     runs = trained_runs(workspace, model, cohort, "today" if today else "forecast")
     card, why = choose_run(runs, named=model is not None)
-    with tempfile.TemporaryDirectory(prefix=".predicting-", dir=workspace.output) as scratch:
+    with tempfile.TemporaryDirectory(prefix=".scratch-", dir=workspace.output) as scratch:
         graph = Path(scratch)
         study = _read_records(workspace, records, graph)
         with connect(study, graph) as db:

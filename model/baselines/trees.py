@@ -33,7 +33,7 @@ class Trees(Model[TreeSettings]):
         self.features = Features(vocabulary)
         self.counts = Counts(vocabulary.entity_count)
         self.register_buffer("forest", torch.zeros(0, dtype=torch.uint8))
-        self.register_load_state_dict_pre_hook(_make_room_for_forest)
+        self.register_load_state_dict_pre_hook(_make_room_for_forest)  # type: ignore[no-untyped-call]
         self._booster: Any = None
 
     def start(self, history: History, train: Asked, valid: Asked) -> None:

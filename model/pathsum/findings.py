@@ -69,4 +69,4 @@ class Findings(nn.Module):
 def look_up(table: Tensor, rows: Tensor) -> Tensor:
     """The sum of each entity's `rows`."""
     table = F.pad(table[1:], (0, 0, 1, 0))
-    return table.index_select(0, rows.flatten()).unflatten(0, rows.shape).sum(1)
+    return table.index_select(0, rows.flatten()).view(*rows.shape, table.shape[1]).sum(1)

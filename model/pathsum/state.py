@@ -29,7 +29,7 @@ class PatientState(nn.Module):
     def __init__(self, relations: int, dimensions: int, dropout: float) -> None:
         super().__init__()
         self.lag_gains = nn.Parameter(torch.zeros(_POOLS, relations * LAGS))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = dropout
         width = _POOLS * dimensions + _DETAILS
         self.direct = zeroed(nn.Linear(width, dimensions, bias=False))
         self.hidden = nn.Linear(width, dimensions)
@@ -48,10 +48,11 @@ class PatientState(nn.Module):
         return Pooled(F.pad(pools.transpose(0, 1), (0, 0, 0, _POOLS - len(start))), weights, _details(seen))
 
     def forward(self, pools: Tensor, details: Tensor) -> Tensor:
-        pools = self.dropout(pools)
+        pools = F.dropout(pools, self.dropout, self.training)
         joined = torch.cat([pools.flatten(-2), details], dim=-1)
-        learned: Tensor = self.direct(joined) + self.output(self.dropout(F.gelu(self.hidden(joined))))
-        return pools[..., 0, :] + pools[..., 2, :] + learned
+        hidden = F.dropout(F.gelu(self.hidden(joined)), self.dropout, self.training)
+        learned: Tensor = self.direct(joined) + self.output(hidden)
+        return pools.select(-2, 0) + pools.select(-2, 2) + learned
 
 
 def lag_cell(seen: Timelines) -> Tensor:

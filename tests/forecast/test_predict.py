@@ -76,7 +76,7 @@ def test_a_new_patient_with_one_visit_is_served_by_the_best_model_of_cohort_all(
     assert first["evidence"].startswith("diagnosis: d3 (visit 1)")
     assert str(result.run) in result.summary()
     assert "200 validation visits" in result.summary()
-    assert not list(output.glob(".predicting-*"))
+    assert not list(output.glob(".scratch-*"))
 
 
 def test_spelling_and_a_date_order_that_only_the_training_records_prove_change_nothing(forecast):
@@ -104,6 +104,16 @@ def test_what_cannot_be_used_is_counted(forecast):
     for expected in ("2 rows could not be read", "new.csv, row 8", "2 of 5 facts", "no fact of 1 patient"):
         assert expected in summary
     assert not re.search("stranger|spring|pollen", summary)
+
+
+@pytest.mark.parametrize("today", [False, True])
+def test_a_file_of_nothing_but_unseen_codes_is_ranked_by_what_is_common(today, forecast):
+    table = forecast(
+        [["new", "21/01/2020", "diagnosis", "unseen"]], model="pathsum", top=99, today=today
+    ).table
+    assert len(table) == 14 + 4
+    assert set(table["evidence"].to_pylist()) == {""}
+    assert set(table["beta"].to_pylist()) == {0}
 
 
 def test_rl4tkgr_serves_only_its_own_patients(rows, forecast):

@@ -89,3 +89,13 @@ def test_a_long_record_cuts_its_batches_short(tmp_path, monkeypatch):
     cut = list(training_batches(history, asked["train"], "visit", 512))
     assert max(len(batch.timelines.fact) for batch in cut) <= 500
     assert sum(len(batch.timelines.steps) for batch in cut) == 79
+
+
+def test_a_long_tail_of_candidates_cuts_batches_short(tmp_path):
+    tail = [("diagnosis", f"rare {number}") for number in range(40_000)]
+    history, asked = read_split(write_split(tmp_path, clinic(120), entities=tail), "forecast", CPU)
+    for cut in (
+        training_batches(history, asked["train"], "visit", 512),
+        scoring_batches(history, asked["train"], 512),
+    ):
+        assert max(sum(part.shape.numel() for part in batch.parts) for batch in cut) <= batches.MOST_SCORES

@@ -80,5 +80,5 @@ def test_asking_for_cuda_without_one_is_an_error():
 
 def test_a_split_without_a_target_fact_to_score_is_refused(tmp_path):
     facts = [fact for fact in clinic(10) if fact.visit < 4 or fact.relation == "symptom"]
-    with pytest.raises(UserError, match="no valid visit has a fact of diagnosis, medication"):
+    with pytest.raises(UserError, match="no valid visit has a fact of the targets"):
         run_folder("recurrence", write_split(tmp_path / "split", facts), tmp_path / "run")
