@@ -40,7 +40,7 @@ class Rule(StrEnum):
     MISSING_NAME = "missing_name"
     """A result without the name of what was measured."""
     NOTHING_TO_REPEAT = "nothing_to_repeat"
-    """A prescription "as last time" with no earlier one."""
+    """A prescription or diagnosis "as last time" with no earlier one."""
     IDENTIFIER = "identifier"
 
 
@@ -71,7 +71,7 @@ class Notice(StrEnum):
     PLACED_BY_TIME = "placed_by_time"
     """Rows that cite a visit that is not there and were placed by their time, of the source's rows."""
     ATTACHED = "attached"
-    """Rows attached to the next or previous visit, of the source's rows."""
+    """Rows attached to a near visit, or too late for the one they cite, of the source's rows."""
     NOT_IN_DICTIONARY = "not_in_dictionary"
     """Cells whose code was kept as it is, of the source's cells that were looked up."""
     NOT_IN_CROSSWALK = "not_in_crosswalk"

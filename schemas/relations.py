@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -13,6 +14,14 @@ from .tables import ABSENT_PREFIX, PATIENT
 TWIN_PREFIXES = (ABSENT_PREFIX, "suspected_", "family_")
 
 Phrasing = Literal["findings", "diagnoses", "prescription", "labs", "report"]
+
+# By a name's last word, since `discharge_drug` holds medicines and `drug_allergy` does not.
+_SUGGESTIVE_NAMES: dict[Phrasing, str] = {
+    "report": r"(^|_)(pathology|histology|biopsy|[a-z]+scopy)$|(病理|[胃肠内]镜)(诊断|结果|所见)?$",
+    "diagnoses": r"(^|_)(diagnos[ie]s|dx|syndromes?|procedures?)$|^(condition|disease)s?$|诊断$",
+    "prescription": r"(^|_)(drug|med|medication|medicine|prescription|herb|rx)s?$|(药|药物|药品|处方)$",
+    "labs": r"(^|_)(lab(oratory)?(_test|_result|_value)?|test_result)s?$|(检验|化验|实验室检查)$",
+}
 
 
 def relation_name(typed: str) -> str:
@@ -33,8 +42,8 @@ class Relation(Section):
     """The entity type of its objects. Unset: the relation's own name."""
     names: Many[RelationName] = Field(default=[])
     """What else records and studies may call it."""
-    wording: AnyCase[Phrasing] = "findings"
-    """How its text is split."""
+    wording: AnyCase[Phrasing] | None = None
+    """How its text is split. Unset: as its name or type suggests, else as findings."""
 
 
 _UNDECLARED = Relation()
@@ -82,4 +91,11 @@ class Relations:
         return self._known.get(base, _UNDECLARED).type or ("patient_detail" if base == PATIENT else base)
 
     def wording(self, name: str) -> Phrasing:
-        return self._known.get(self.base(name), _UNDECLARED).wording
+        base = self.base(name)
+        return self._known.get(base, _UNDECLARED).wording or _suggested_wording(base, self.object_type(base))
+
+
+@cache
+def _suggested_wording(*names: str) -> Phrasing:
+    suggested = (key for name in names for key, words in _SUGGESTIVE_NAMES.items() if re.search(words, name))
+    return next(suggested, "findings")

@@ -108,7 +108,8 @@ class Source(Section):
     unless: dict[str, Many[str]] = Field(default={})
     """Leave out the rows that have one of these values in any of these columns."""
 
-    patient_id: Value
+    patient_id: Value | None = None
+    """A table whose rows only cite visits of another source by `visit_id` may do without."""
     visit_id: Value | None = None
     visit_date: Value | None = None
     """With this or `visit_number`, each row says that its visit took place. Other rows only join visits."""
@@ -132,6 +133,8 @@ class Source(Section):
 
     @model_validator(mode="after")
     def _can_place_its_rows(self) -> Self:
+        if not self.patient_id and (not self.visit_id or self.visit_date or self.visit_number):
+            raise ValueError("add 'patient_id', the column with the patient's study code")
         if self.facts and not (self.visit_id or self.visit_date or self.visit_number or self.time):
             raise ValueError("its facts need a visit: add visit_date, visit_number, visit_id or time")
         if self.attach and not self.time:

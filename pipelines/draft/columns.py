@@ -19,6 +19,7 @@ WORDS = yaml.safe_load(Path(__file__).with_name("headers.yaml").read_text(encodi
 OBSERVATION_ROLES = ("relation", "entity", "text")
 RESULT_ROLES = ("name", "measurement", "range", "low", "high", "grade")
 
+SAMPLE_ROWS = 5_000
 CODE = r"[A-Za-z]{0,3}\d[\w.+*†-]*"
 NOTHING = ("", "?", "-", "/", "na", "n/a", "null", "none")
 YES_OR_NO = {"0", "1", "y", "n", "yes", "no", "true", "false", "是", "否", "有", "无", "√"}
@@ -36,13 +37,16 @@ class Layout:
     unused: dict[str, Kind] = field(default_factory=dict)
     has_question_marks: bool = False
     has_header: bool = True
+    id_spans_dates: bool = False
+    """What looks like a visit id recurs with other dates, as a clinic's own number for a patient does."""
 
 
 def guess_layout(grid: Grid, header: Header) -> Layout:
     cells, layout = _sample(grid, header), Layout()
     layout.private = [name for name in cells if _mentions(name, *WORDS["private"])]
     free = [name for name in cells if name not in layout.private]
-    layout.roles = _roles(free)
+    layout.roles = _roles(free, cells)
+    layout.id_spans_dates = _id_spans_dates(layout.roles, cells)
     for name in free:
         if name in layout.roles.values():
             continue
@@ -64,7 +68,7 @@ def guess_layout(grid: Grid, header: Header) -> Layout:
 
 
 def _sample(grid: Grid, header: Header) -> dict[str, list[str]]:
-    """The first cells of each column that a study could name."""
+    """The first rows' cells, for each column that a study could name."""
     times = Counter(map(fold, header.names))
     places = {
         " ".join(re.sub("[|{}]", " ", name).split()): [place]
@@ -75,7 +79,7 @@ def _sample(grid: Grid, header: Header) -> dict[str, list[str]]:
     block = max(blocks, key=lambda block: len(block.rows), default=None)
     columns = block.columns if block else {}
     return {
-        name: [cell.strip() for cell in columns[place].drop_null()[:1000].to_pylist()]
+        name: [cell.strip() for cell in columns[place][:SAMPLE_ROWS].fill_null("").to_pylist()]
         if place in columns
         else []
         for name, (place,) in places.items()
@@ -96,12 +100,31 @@ def _named_as(role: str, names: list[str]) -> Iterator[str]:
         yield from (name for name in names if re.fullmatch(rf"(?:{pattern})( ?\(.*\))?", _words(name)))
 
 
-def _roles(names: list[str]) -> dict[str, str]:
+def _roles(names: list[str], cells: dict[str, list[str]]) -> dict[str, str]:
     roles = {role: name for role in WORDS["roles"] if (name := next(_named_as(role, names), None))}
-    is_long = "relation" in roles and ("entity" in roles or "text" in roles)
-    has_results = not is_long and "name" in roles and "measurement" in roles
-    dropped = (*(() if is_long else OBSERVATION_ROLES), *(() if has_results else RESULT_ROLES))
+    has_results = "name" in roles and "measurement" in roles
+    is_long = False
+    if "relation" in roles and ("entity" in roles or "text" in roles):
+        # A column called "type" may as well say "outpatient", or which panel a lab belongs to.
+        named = {_relation(cell, "text") for cell in set(cells[roles["relation"]])} - {None}
+        is_sure = _mentions(roles["relation"], WORDS["roles"]["relation"][0])
+        is_long = is_sure or bool(named - {"lab_result"} if has_results else named)
+    if is_long and _words(roles.get("entity", "")) == "value" and "name" in map(_words, cells):
+        del roles["entity"]  # The item is in `name`, unless that is the patient's: the user must say.
+    kept = OBSERVATION_ROLES if is_long else RESULT_ROLES if has_results else ()
+    dropped = {*OBSERVATION_ROLES, *RESULT_ROLES}.difference(kept)
     return {role: name for role, name in roles.items() if role not in dropped}
+
+
+def _id_spans_dates(roles: dict[str, str], cells: dict[str, list[str]]) -> bool:
+    keys = ("patient_id", "visit_id", "visit_date")
+    if not all(key in roles for key in keys):
+        return False
+    rows = zip(*(cells[roles[key]] for key in keys), strict=True)
+    days = {(patient, visit, re.split("[ T]", day)[0]) for patient, visit, day in rows if visit and day}
+    ids, patients = {day[:2] for day in days}, {day[0] for day in days}
+    # A patient's further days come either under the same id, or under a new one.
+    return len(days) - len(ids) > len(ids) - len(patients) and "visit_end" not in roles
 
 
 def _relation(name: str, kind: Kind) -> str | None:
@@ -138,7 +161,7 @@ def _names_beside_codes(kinds: dict[Kind, list[str]]) -> list[str]:
         return re.sub(rf"{WORDS['single']}|icd ?(9|10)?|\s", "", _words(name))
 
     every = [name for names in kinds.values() for name in names]
-    coded = [name for name in every if _mentions(name, r"\bcode\b|\bid\b|\bicd|编码|代码")]
+    coded = [name for name in every if _mentions(name, r"\bcode\b|\bid\b|\bicd|编码|代码|通用名")]
     stems = set(map(stem, coded))
     twins = [
         name

@@ -35,9 +35,9 @@ roles:
   birth: ['dob|birth ?(date|day|year)|(date|year) of birth|出生(日期|年月|年份|年月日)|生日']
   death: ['dod|death ?date|date of death|死亡(日期|时间)']
   # A row per observation
-  relation: ['relation|(fact|event|record|observation) type|category|type|关系|类别|类型']
-  entity: ['entity|实体', 'concept|code|value|编码|内容']
-  text: ['text|文本|描述']
+  relation: ['relation|关系', '(fact|event|record|observation|item) type|category|type|(项目|记录)?(类别|类型)']
+  entity: ['entity|实体', 'concept|code|编码', '(item|event|concept) name|item|(项目)?名称|项目', 'value']
+  text: ['text|content|文本|描述|内容']
   # A row per result
   name:
     - '(lab|test|item|analyte|indicator|lab test|test item) name|analyte|indicator|(检验|化验|检测)?(项目|指标)(名称|名)?'
@@ -47,11 +47,15 @@ roles:
   low: ['((reference|ref|normal) )?(range )?(low|lower|min)( limit)?|(参考值?)?下限']
   high: ['((reference|ref|normal) )?(range )?(high|upper|max)( limit)?|(参考值?)?上限']
   grade: ['(abnormal |result )?flag|abnormal|interpretation|(异常|结果|高低)?(标志|标识|提示|标记)']
+  # Part of a code's identity
+  icd_version: ['icd ?(version|ver|revision|版本)']
 
 # About a fact, but no fact of this visit.
 details:
   - '\b(date|time|dose|dosage|units?|route|frequency|quantity|qty|price|cost|days|count|num|number|seq|type|version|status|change|history|allerg\w*|family)\b'
   - '日期|时间|剂量|用量|单位|用法|频次|途径|规格|数量|单价|金额|费|天数|序号|类型|类别|次数|状态|依据|既往|家族|过敏|科室|剂型|剂数|[^证]号$'
+  - '\b(pharmacy|manufacturer|class|reason|indication|outcome|duration|strength|instructions?)\b'
+  - '药房|药库|药师|厂|分类|目的|等级|级别|转归|疗程|天$|备注|麻醉|标本|符合|者$|人$'
 
 # Any part of the header may match. The first relation that does takes the column.
 relations:
@@ -70,4 +74,4 @@ relations:
   lab_result: '\blabs?\b|laboratory|test results?|检验|化验|实验室'
 
 # A column of one entity to a cell, whatever its punctuation.
-single: '\b(name|title|description|desc|code|id)\b|名称|编码|代码|药名'
+single: '\b(name|title|description|desc|code|id)\b|名称|编码|代码|药名|通用名|商品名'

@@ -24,6 +24,7 @@ STANDARDS = {
     "tkg": "valid.txt",
 }
 """Each built-in study, by a file that gives its input away."""
+PLAIN_ROLES = ("visit_id", "visit_date", "visit_end", "visit_number", "time", "sex", "age", "birth", "death")
 
 INTRODUCTION = """\
 # Drafted from the headers of the export. Check each line, then: cgtkg build --study {study}
@@ -59,8 +60,9 @@ def draft_study(file: Path, study_path: Path) -> str:
     tables = _tables(find_files(file), study_path.parent)
     if not tables:
         raise UserError(f"{file.name} is empty. Export it again, with a header and the records.")
-    # Beside a table of patients' records, one without patients is a cover sheet or a code book.
-    mapped = [table for table in tables if "patient_id" in table.layout.roles]
+    _drop_false_visit_ids([table.layout for table in tables])
+    # Beside a table of patients' records, one without patients or visits is a cover sheet or a code book.
+    mapped = [table for table in tables if "patient_id" in table.layout.roles or _cites_visits(table, tables)]
     mapped = mapped or [max(tables, key=lambda table: len(table.layout.roles) + len(table.layout.facts))]
     _settle_times([table.layout for table in mapped])
     lines = [INTRODUCTION.format(study=_one_line(study_path.name)), records]
@@ -114,6 +116,27 @@ def _tables(files: Sequence[InputFile], near: Path) -> list[Table]:
     return list(tables.values())
 
 
+def _drop_false_visit_ids(layouts: list[Layout]) -> None:
+    """Taken for a visit id, a number that a patient keeps would merge all their visits."""
+    false = {fold(layout.roles["visit_id"]) for layout in layouts if layout.id_spans_dates}
+    for layout in layouts:
+        if fold(layout.roles.get("visit_id", "")) in false:
+            layout.unused[layout.roles.pop("visit_id")] = "code"
+
+
+def _cites_visits(table: Table, every: list[Table]) -> bool:
+    """Whether its rows can do without a patient, since another table says whose each visit is."""
+    roles = table.layout.roles
+    return (
+        "visit_id" in roles
+        and not roles.keys() & {"visit_date", "visit_number"}
+        and any(
+            other.keys() >= {"patient_id", "visit_id"} and other.keys() & {"visit_date", "visit_number"}
+            for other in (other.layout.roles for other in every)
+        )
+    )
+
+
 def _settle_times(layouts: list[Layout]) -> None:
     """A date such as a lab's only finds its visit, unless no table says when the visits were."""
     has_visits = any(layout.roles.keys() & {"visit_date", "visit_number"} for layout in layouts)
@@ -143,21 +166,10 @@ def _source(table: Table, every: list[Table], mapped: list[Table]) -> Iterator[s
         yield f"sheet: {_quoted(table.sheets[0])}"
     elif len(table.sheets) > 1:
         yield "# Every sheet with these columns is read."
-    patient = _quoted(roles["patient_id"]) if "patient_id" in roles else FILL_IN
-    yield f"patient_id: {patient}  # the column with the patient's study code"
-    for role in (
-        "visit_id",
-        "visit_date",
-        "visit_end",
-        "visit_number",
-        "time",
-        "sex",
-        "age",
-        "birth",
-        "death",
-    ):
-        if role in roles:
-            yield f"{role}: {_quoted(roles[role])}"
+    if "patient_id" in roles or not _cites_visits(table, every):
+        patient = _quoted(roles["patient_id"]) if "patient_id" in roles else FILL_IN
+        yield f"patient_id: {patient}  # the column with the patient's study code"
+    yield from (f"{role}: {_quoted(roles[role])}" for role in PLAIN_ROLES if role in roles)
     facts = list(_facts(layout))
     if "time" in roles and facts:
         yield "# attach: {to: previous, within_days: 7}  # for results that come after their visit"
@@ -186,13 +198,18 @@ def _facts(layout: Layout) -> Iterator[str]:
         yield "any:  # each row names its own relation"
         keys = {"relation": "relation", "entity": "code", "text": "text"}
         yield from (f"  {key}: {_quoted(roles[role])}" for role, key in keys.items() if role in roles)
+        if not roles.keys() & {"entity", "text"}:
+            yield f"  code: {FILL_IN}  # the column that names what was recorded"
     if "measurement" in roles:
         yield "lab_result:"
         yield from (f"  {role}: {_quoted(roles[role])}" for role in RESULT_ROLES if role in roles)
     for relation, kinds in layout.facts.items():
         if relation != "lab_result" or "measurement" not in roles:
             yield f"{relation}:"
-            yield from (f"  {kind}: {_listed(names)}" for kind, names in kinds.items())
+            for kind, names in kinds.items():
+                if "icd_version" in roles and kind == "code" and relation in ("diagnosis", "procedure"):
+                    names = [f"ICD{{{roles['icd_version']}}}:{{{name}}} | {name}" for name in names]
+                yield f"  {kind}: {_listed(names)}"
 
 
 def _listed(names: list[str]) -> str:

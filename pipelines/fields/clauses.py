@@ -25,6 +25,7 @@ _AROUND_DENIED = compiled(
     r"^(?:an?|in|have|has|having|c/o|history of) "
     r"| (?:(?:is|was|were) )?(?:seen|noted|found|identified|present)$"
 )
+_OF_ALL = ("均", "皆", "all ", "both ", "are ", "were ", "denied")
 _GONE = "止除退消愈"
 _SINCE_AN_EVENT = compiled("(?<!术)后..")
 
@@ -147,7 +148,7 @@ class ClauseReader:
         name = _without(timeless, cue)
         if self._is_no_finding(name):
             return [Clause(text, "present")]
-        for_all = bool(resolved) or any(word in cue[0] for word in ("均", "皆", "all "))
+        for_all = bool(resolved) or any(word in cue[0] for word in _OF_ALL)
         *others, last = self._negated(name) or [Clause(name)]
         return [*others, Clause(last.name, "absent", ends_list=for_all)]
 

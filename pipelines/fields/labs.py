@@ -78,6 +78,9 @@ class LabReader:
             level = "abnormal"
         return described(indicator, level or value)
 
+    def is_result(self, value: str) -> bool:
+        return bool(self._result_in(tidy(value)))
+
     def _result_in(self, value: str) -> re.Match[str] | None:
         value = _ROUGHLY.sub("", value)
         value = value if read_number(value) is None else _SPACE_IN_THOUSANDS.sub("", value)

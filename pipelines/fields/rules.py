@@ -1,12 +1,14 @@
 """Every rule that reads cue words, set up once for a study."""
 
+import re
 from functools import cached_property
 
 from ...schemas.cues import Wording
 from .examination import ExaminationReader
 from .finding import Finding
 from .labs import LabReader
-from .lexicon import lexicon
+from .lexicon import any_of, compiled, lexicon
+from .names import tidy
 from .notes import NoteReader
 from .prescriptions import Prescription, PrescriptionReader
 
@@ -33,8 +35,22 @@ class FieldRules:
     def lab(self, indicator: str, value: str, reference: str = "", flag: str = "") -> Finding | None:
         return self._labs.row(indicator, value, reference, flag)
 
+    def is_lab_result(self, text: str) -> bool:
+        """Whether the text is a value or a grade alone, and names no indicator."""
+        return self._labs.is_result(text)
+
     def prescription(self, text: str) -> Prescription:
         return self._prescriptions.read(text)
+
+    def after_repeat(self, text: str) -> str | None:
+        """What follows an opening "as last time", or None if the text does not open so."""
+        cue = self._repeat.match(text := tidy(text))
+        return text[cue.end() :].strip(" .。") if cue else None
+
+    @cached_property
+    def _repeat(self) -> re.Pattern[str]:
+        """One English word is too little to go by: SAMe is a medicine, and CT a procedure."""
+        return compiled(any_of(word for word in self._cues.repeat if " " in word or not word.isascii()))
 
     @cached_property
     def _notes(self) -> NoteReader:

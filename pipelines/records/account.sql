@@ -5,7 +5,7 @@ CREATE VIEW lines AS SELECT part, row, place, cell FROM entries WHERE leads;
 CREATE TABLE faults AS
 WITH keys AS (SELECT source, role, "column" FROM fields WHERE is_key),
 key_faults AS (
-    SELECT place, source, coalesce(role, 'visit_number') AS role, rule FROM located WHERE outcome = 'quarantined'
+    SELECT place, source, role, rule FROM located WHERE outcome = 'quarantined'
     UNION
     FROM unreadable SEMI JOIN (FROM located WHERE outcome IS NULL) USING (place)
 )

@@ -7,6 +7,17 @@ CREATE MACRO latest(moment) AS
 
 SET VARIABLE is_dated = (SELECT count(moment) > 0 FROM readings WHERE role = 'visit_date');
 
+-- In a table without a patient column, a row is the patient's who alone has its visit id.
+CREATE TABLE owners AS
+SELECT visit_id, min(patient_id) AS owner FROM written JOIN sources USING (source)
+WHERE declares AND visit_id IS NOT NULL AND EXISTS (FROM sources WHERE by_visit_alone)
+GROUP BY visit_id HAVING min(patient_id) = max(patient_id);
+
+UPDATE written SET patient_id = owner FROM owners, sources
+WHERE sources.source = written.source AND by_visit_alone AND owners.visit_id = written.visit_id;
+
+INSERT INTO malformed_patients SELECT owner FROM owners SEMI JOIN malformed_visits USING (visit_id);
+
 CREATE VIEW read AS FROM spelled JOIN readings USING (source, role, spelling);
 
 CREATE TABLE unreadable AS

@@ -13,7 +13,8 @@ def describe_source(db: Database, source: OpenSource) -> None:
     declares = bool(spec.visit_date or spec.visit_number)
     joins = not declares and bool(spec.visit_id or spec.time)
     attach = (spec.attach.to, spec.attach.within_days) if spec.attach else (None, None)
-    insert(db, "sources", [(source.number, source.name, declares, joins, bool(spec.facts), *attach)])
+    traits = (declares, joins, not spec.patient_id, bool(spec.facts))
+    insert(db, "sources", [(source.number, source.name, *traits, *attach)])
     for number, part in enumerate(source.columns.parts, source.first_part):
         blank = part.empty + part.repeated_headers
         insert(db, "parts", [(number, source.number, part.file, part.sheet, part.rows + blank, blank)])
@@ -41,7 +42,9 @@ def add_malformed(db: Database, sources: Sequence[OpenSource]) -> None:
             continue
         view = source.columns.view
         db.run(f"INSERT INTO malformed SELECT {source.first_part} + part, row FROM {view} WHERE malformed")
-        if source.roles.keys() & {"visit_id", "visit_date", "visit_number", "time"}:
+        if not source.spec.patient_id:
+            db.run(f"INSERT INTO malformed_visits SELECT as_key(trimmed(cell)) FROM {view}_malformed")
+        elif source.roles.keys() & {"visit_id", "visit_date", "visit_number", "time"}:
             db.run(f"""
                 INSERT INTO malformed_patients
                 WITH in_place AS (

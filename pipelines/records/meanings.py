@@ -34,6 +34,7 @@ class Cell(NamedTuple):
     low: str | None
     high: str | None
     grade: str | None
+    partner: str | None
 
 
 class Column(NamedTuple):
@@ -103,7 +104,14 @@ class Interpreter:
     def _read_by_kind(self, cell: Cell, column: Column, meaning: Meaning) -> None:
         field, value = column.field, cell.value or ""
         if field.holds_codes:
-            self._read_codes(field.codes_in(value), column, meaning)
+            if self._is_as_last_time(value, meaning):
+                self._read_text(value, meaning)
+            elif not self._is_indicator_and_result(value, cell.partner, meaning):
+                self._read_codes(field.codes_in(value), column, meaning)
+            return
+        if cell.partner and self._is_indicator_and_result(cell.partner, value, meaning):
+            meaning.text = f"{cell.partner} | {value}"
+            self._read_result(cell, self.merged(meaning.relation, tidy(cell.partner)), meaning)
             return
         item = self._names(cell.name, column, meaning)[0] if cell.name else None
         if field.kind == "text":
@@ -116,6 +124,19 @@ class Interpreter:
             self._read_flag(value, item or field.title, field, meaning)
         else:
             self._read_result(cell, self.merged(meaning.relation, item or field.title), meaning)
+
+    def _is_as_last_time(self, entity: str, meaning: Meaning) -> bool:
+        """The one cue that is read even in a column of names, since it is never a name."""
+        wording = self.relations.wording(meaning.relation)
+        if wording not in ("prescription", "diagnoses") or (rest := self.rules.after_repeat(entity)) is None:
+            return False
+        return not rest or (wording == "prescription" and self.rules.prescription(entity).repeats)
+
+    def _is_indicator_and_result(self, entity: str, text: str | None, meaning: Meaning) -> bool:
+        """The entity `WBC` with the text `11.2 (3.5-9.5)` is one fact, which the text's field gives."""
+        if not text or self.relations.wording(meaning.relation) != "labs":
+            return False
+        return fold(entity) not in NO_ENTITY and self.rules.is_lab_result(text)
 
     def _read_codes(self, codes: list[str], column: Column, meaning: Meaning) -> None:
         if any(map(ROUNDED_BY_A_SPREADSHEET.match, codes)):
@@ -158,6 +179,8 @@ class Interpreter:
         match self.relations.wording(meaning.relation):
             case "findings":
                 meaning.findings = self.rules.findings(text)
+            case "diagnoses" if self.rules.after_repeat(text) == "":
+                meaning.repeats = True
             case "diagnoses":
                 meaning.findings = self.rules.diagnoses(text)
             case "report":

@@ -48,11 +48,15 @@ def identifiers_among_patients(db: Database, source: OpenSource) -> set[str]:
 def cells_with_identifiers(db: Database, source: OpenSource, field: Field, table: str) -> dict[int, str]:
     """For each cell of `table` that holds one, the header of the column that it stands in."""
     columns = source.columns
-    codes = columns.keys_of(field.value if field.holds_codes else None, field.facts.name)
+    inputs = field.inputs
+    partner = inputs.pop("partner")
+    # An entity's own field reads nothing of the text beside it.
+    coded = field.value if field.holds_codes else partner
+    codes = columns.keys_of(coded, field.facts.name)
     # In a long table, each relation counts as a column of its own.
     relation = f"lower(concat('', {columns.sql(field.facts.relation)}))"
     withheld: dict[int, str] = {}
-    for key in columns.keys_of(*field.inputs.values()):
+    for key in columns.keys_of(*inputs.values(), coded):
         distinct = db.run(f"SELECT DISTINCT {key} FROM {table} WHERE {key} IS NOT NULL").fetchall()
         if not (texts := [text for (text,) in distinct if find_identifier(text)]):
             continue
@@ -67,7 +71,7 @@ def _only_codes(
     db: Database, source: OpenSource, field: Field, table: str, relation: str, key: str, holds: str
 ) -> set[tuple[str, str]]:
     """The relations and texts whose seeming identifiers are all codes."""
-    patient = source.columns.sql(source.spec.patient_id)
+    patient = source.columns.sql(source.spec.patient_id or source.spec.visit_id)
     uses = f"SELECT {relation}, {key}, list(DISTINCT {patient}) FROM {source.rows} WHERE kept AND {holds}"
     suspects: dict[tuple[str, str], set[str]] = {}
     owners: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))

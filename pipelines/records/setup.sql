@@ -23,6 +23,7 @@ CREATE TABLE sources (
     source INTEGER, source_name VARCHAR,
     declares BOOLEAN,  -- its rows say that a visit took place
     joins BOOLEAN,     -- its rows join the visits of other sources; with neither, it is a table of patients
+    by_visit_alone BOOLEAN,  -- it has no patient column
     has_facts BOOLEAN, attach_to VARCHAR, attach_days INTEGER
 );
 CREATE TABLE parts (part INTEGER, source INTEGER, file VARCHAR, sheet VARCHAR, rows BIGINT, blank BIGINT);
@@ -55,6 +56,7 @@ CREATE TABLE cell_notices (cell INTEGER, notice VARCHAR, is_met BOOLEAN);
 CREATE TABLE entries (part INTEGER, row INTEGER, place INTEGER, cell INTEGER, leads BOOLEAN);
 CREATE TABLE malformed (part INTEGER, row INTEGER);
 CREATE TABLE malformed_patients (patient_id VARCHAR);
+CREATE TABLE malformed_visits (visit_id VARCHAR);
 
 -- The facts that a reviewer rejected: `name` as the verdict has it, and `folded` after the synonyms.
 CREATE TABLE verdicts (code VARCHAR, start TIMESTAMP, number DOUBLE, relation VARCHAR, name VARCHAR, folded VARCHAR);

@@ -48,7 +48,16 @@ class Field:
     def inputs(self) -> dict[str, str | None]:
         """The values that together make one of its cells."""
         beside = ("relation", "name", "range", "low", "high", "grade")
-        return {"value": self.value} | {name: getattr(self.facts, name) for name in beside}
+        values = {name: getattr(self.facts, name) for name in beside}
+        return {"value": self.value, **values, "partner": self._partner}
+
+    @property
+    def _partner(self) -> str | None:
+        """In a table with a row per observation, the text beside the entity, or the reverse."""
+        facts = self.facts
+        if facts.relation and len(facts.code) == len(facts.text) == 1:
+            return {"code": facts.text[0], "text": facts.code[0]}.get(self.kind)
+        return None
 
 
 @dataclass(frozen=True)

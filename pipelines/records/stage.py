@@ -116,9 +116,11 @@ def _why_nothing_is_left(db: Database) -> str:
         FROM faults JOIN parts USING (part) GROUP BY ALL ORDER BY rows DESC, 1, 2, 3 LIMIT 1"""
     for file, column, rule, rows, first in db.run(commonest).fetchall():
         place = f"column '{column}' of {file}" if column else file
+        which = f"{rows:,} rows, from row {first:,}" if rows > 1 else f"row {first:,}"
+        mend = "Write whole dates, as in 2020-01-05" if rule == "unreadable date" else "Mend the export"
         return (
-            f"No fact could be read. The commonest fault is '{rule}', in {place}: {rows:,} rows, from row "
-            f"{first:,}. Mend them, or check that the study names the right column."
+            f"No fact could be read. The commonest fault is '{rule}', in {place}: {which}. "
+            f"{mend}, or check that the study names the right column."
         )
     if not db.count("SELECT sum(rows - blank) FROM parts"):
         file = db.run("SELECT min(file) FROM parts").fetchall()[0][0]

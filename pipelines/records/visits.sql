@@ -46,6 +46,16 @@ SELECT place,
     CASE WHEN visit_id IS NOT NULL THEN 'placed_by_time' WHEN holder IS NULL THEN 'attached' END AS notice
 FROM near WHERE found IS NOT NULL;
 
+-- A result that came only after a later visit began is late at that visit, which must not have it as history.
+CREATE TABLE overtaken AS
+SELECT place, later.encounter AS overtaker
+FROM (
+    SELECT place, cited.code, time, named FROM cited JOIN encounters ON encounter = named
+    WHERE joins AND time::DATE > last_day
+) AS late
+ASOF JOIN encounters AS later ON later.code = late.code AND latest(time) >= later.start
+WHERE overtaker > named;
+
 CREATE TABLE located AS
 WITH left_out AS (SELECT DISTINCT code, visit_id, true AS is_filtered FROM places WHERE declares AND NOT kept),
 unread AS (
@@ -53,8 +63,8 @@ unread AS (
     WHERE role IN ('visit_date', 'visit_number', 'time') GROUP BY place
 ),
 judged AS (
-    SELECT cited.*, encounter, notice,
-        coalesce(joins AND time::DATE > last_day, false) AS is_late,
+    SELECT cited.*, encounter, if(overtaker IS NULL, notice, 'attached') AS notice,
+        overtaker IS NOT NULL OR coalesce(joins AND time::DATE > last_day, false) AS is_late,
         CASE
             WHEN NOT kept OR (named IS NULL AND is_filtered) THEN 'left_out'
             WHEN greatest(coalesce(time, cited.start)::DATE, first_day) > getvariable('as_of') THEN 'left_out'
@@ -67,16 +77,20 @@ judged AS (
             ELSE 'outside_any_visit'
         END AS outcome,
         CASE
+            WHEN cited.code IS NULL AND by_visit_alone THEN ['visit_id', 'unknown_visit']
             WHEN cited.code IS NULL THEN ['patient_id', if(names_patient, 'identifier', 'missing_patient')]
             WHEN joins AND cited.visit_id IS NOT NULL THEN ['visit_id', 'unknown_visit']
             WHEN unread.rule IS NOT NULL THEN [unread.role, unread.rule]
-            ELSE [if(getvariable('is_dated') AND cited.number IS NULL, 'visit_date', NULL), 'missing_visit']
+            WHEN getvariable('is_dated') AND source IN (SELECT source FROM fields WHERE role = 'visit_date')
+                THEN ['visit_date', 'missing_visit']
+            ELSE ['visit_number', 'missing_visit']
         END AS fault
     FROM cited
-    JOIN (SELECT source, has_facts FROM sources) USING (source)
+    JOIN (SELECT source, has_facts, by_visit_alone FROM sources) USING (source)
     LEFT JOIN timed USING (place)
+    LEFT JOIN overtaken USING (place)
     LEFT JOIN unread USING (place)
-    LEFT JOIN encounters ON encounter = coalesce(named, found)
+    LEFT JOIN encounters ON encounter = coalesce(overtaker, named, found)
     LEFT JOIN left_out ON left_out.code = cited.code AND left_out.visit_id = cited.visit_id
 )
 SELECT * EXCLUDE (fault), fault[1] AS role, fault[2] AS rule FROM judged;

@@ -121,3 +121,53 @@ def test_any_header_gives_a_study_that_loads(tmp_path, odd):
     )
     (source,) = load_study(drafted(export)).sources.values()
     assert list(source.facts) == ["symptom"]
+
+
+@pytest.mark.parametrize(
+    ("export", "facts"),
+    [
+        (
+            "病人ID,门诊号,就诊日期,诊断\n1,M1,2020-01-01,胃炎\n1,M1,2020-02-01,胃癌\n",
+            {(1, "diagnosis", "胃炎"), (2, "diagnosis", "胃癌")},
+        ),
+        (
+            "pid,date,icd_code,icd_version\n1,2020-01-01,E882,9\n1,2020-01-01,E882,10\n",
+            {(1, "diagnosis", "ICD9:E882"), (1, "diagnosis", "ICD10:E882")},
+        ),
+        (
+            "患者编号,日期,类别,内容\n1,2020-01-01,症状,无反酸\n1,2020-01-01,处方,黄芪30g\n",
+            {(1, "no_symptom", "反酸"), (1, "medication", "黄芪")},
+        ),
+        (
+            "患者编号,日期,项目类别,项目名称,结果\n1,2020-01-01,诊断,胃炎,\n1,2020-01-01,检验,WBC,11\n",
+            {(1, "diagnosis", "胃炎"), (1, "lab_result", "WBC")},
+        ),
+        (
+            "患者编号,日期,类别,项目名称,结果\n1,2020-01-01,生化,ALT,50↑\n",
+            {(1, "lab_result", "ALT: high")},
+        ),
+        (
+            "患者编号,日期,药品名称,药品通用名,生产药厂,药房\n1,2020-01-01,拜阿司匹灵,阿司匹林,某厂,门诊药房\n",
+            {(1, "medication", "阿司匹林")},
+        ),
+    ],
+    ids=["a patient's own number", "ICD versions", "long text", "long items", "lab panels", "pharmacy"],
+)
+def test_columns_that_only_look_alike_are_told_apart(tmp_path, export, facts):
+    assert {fact[1:] for fact in facts_by_draft(write(tmp_path / "a.csv", export))} == facts
+
+
+@pytest.mark.parametrize(
+    "export",
+    ["pid,date,type,name,value\n1,2020-01-01,drug,a,1\n", "pid,date,type,code\n1,2020-01-01,ward,I10\n"],
+)
+def test_a_doubtful_long_export_is_left_to_the_user(tmp_path, export):
+    assert len(lines_to_fill(drafted(write(tmp_path / "a.csv", export)).read_text(encoding="utf-8"))) == 1
+
+
+def test_a_sheet_that_names_only_the_visit_is_used(tmp_path):
+    sheets = {
+        "就诊": [["患者ID", "就诊号", "就诊日期"], ["S1", "a", "2020-01-01"]],
+        "诊断": [["就诊号", "诊断名称"], ["a", "胃炎"]],
+    }
+    assert facts_by_draft(write_workbook(tmp_path / "a.xlsx", sheets)) == {("S1", 1, "diagnosis", "胃炎")}

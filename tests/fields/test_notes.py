@@ -135,6 +135,7 @@ CHINESE = """
 肝掌，蜘蛛痣，门静脉高压，颈动脉斑块 => 肝掌 | 蜘蛛痣 | 门静脉高压 | 颈动脉斑块
 """
 ENGLISH = """
+Fever and cough were denied => -Fever | -cough
 no nausea, no appetite, not sleeping well => -nausea | no appetite | not sleeping well
 no fever, unable to eat => -fever | unable to eat
 no appetite or energy => no appetite or energy
@@ -263,6 +264,7 @@ tongue pale with teeth marks, coating thin and white
     => tongue/tongue pale with teeth marks | coating/coating thin and white
 """
 DIAGNOSES = """
+无脉性室速；无晶体眼 => 无脉性室速 | 无晶体眼
 1.慢性萎缩性胃炎 2.胃息肉 3.2型糖尿病 => 慢性萎缩性胃炎 | 胃息肉 | 2型糖尿病
 1、慢性胃炎2、胃溃疡 => 慢性胃炎 | 胃溃疡
 ①慢性胃炎②胃癌？ => 慢性胃炎 | ?胃癌

@@ -177,7 +177,10 @@ def test_the_order_of_day_and_month_is_kept_for_later_files(built, tmp_path):
     [
         (HEADER + "p,03/04/2020,symptom,cough\n", "column 'visit_date' of facts.csv.*date_order"),
         (HEADER + "1.23457E+11,2020-01-01,symptom,cough\n", "'patient_id'.*patients would merge"),
-        (HEADER + "p,someday,symptom,cough\n", "'unreadable date', in column 'visit_date'.*from row 2"),
+        (
+            HEADER + "p,someday,symptom,cough\n",
+            "'unreadable date', in column 'visit_date'.*row 2. Write whole",
+        ),
         (HEADER + "p,2020-01-01,symptom,\n", "hold no fact .*1 empty"),
         (HEADER, "no records"),
         ("patient_id,visit_dat,relation,entity\np,1,a,b\n", "'visit_number'.*Did you mean 'visit_dat'"),
@@ -206,3 +209,46 @@ def test_a_rejected_fact_leaves_the_graph_and_its_visit_keeps_its_number(tmp_pat
     assert set(built.names.values()) == {"p", "cough"}
     assert built.rows(REJECTED) == [{"visit": 0, "relation": "symptom", "name": "hiccup"}]
     assert (built.ledger("facts.csv"), built.notices) == ({2: "left_out"}, {"rejected_fact": 1})
+
+
+def test_other_names_for_a_relation_stay_and_suggest_how_its_text_is_worded(tmp_path):
+    export = """
+        patient_id,visit_number,relation,text
+        p,1,lab,WBC 11.2 (3.5-9.5)
+        p,1,Discharge drugs,aspirin 100 mg qd
+        p,1,中药,黄芪30g 砂仁6g
+        p,1,drug_allergy,no penicillin
+        p,1,病理诊断,轻度萎缩
+    """
+    assert {fact[2:] for fact in build(tmp_path, facts=export).facts()} == {
+        ("lab", "WBC: high"),
+        ("discharge_drugs", "aspirin"),
+        ("中药", "黄芪"),
+        ("中药", "砂仁"),
+        ("no_drug_allergy", "penicillin"),
+        ("病理诊断", "萎缩: 轻度"),
+    }
+
+
+def test_a_result_beside_its_indicator_is_one_fact_and_as_last_time_is_never_a_name(tmp_path):
+    export = """
+        patient_id,visit_number,relation,entity,text
+        labs,1,lab_result,WBC,11.2 (3.5-9.5)
+        labs,1,lab_result,Hp,-
+        labs,1,lab_result,-,Hb 90 L
+        labs,1,lab_result,ALT,电话13800138000
+        labs,1,diagnosis,K29,2型糖尿病
+        again,1,medication,黄芪,
+        again,1,medication,SAMe,
+        again,1,diagnosis,,胃炎
+        again,2,medication,守上方,
+        again,2,diagnosis,,同前
+        again,3,medication,上方去黄芪加党参,
+        again,3,diagnosis,同上,
+    """
+    built = build(tmp_path, facts=export)
+    assert built.history("labs") == [{"WBC: high", "Hp: -", "Hb: low", "ALT", "K29", "2型糖尿病"}]
+    assert built.history("again", "medication") == [{"黄芪", "SAMe"}, {"黄芪", "SAMe"}, {"SAMe", "党参"}]
+    assert built.history("again", "diagnosis") == [{"胃炎"}] * 3
+    assert built.quarantine == [("facts.csv", 5, "text", "identifier")]
+    assert "13800138000" not in built.all_text()

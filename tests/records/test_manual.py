@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from cgtkg.schemas.relations import BUILT_IN_RELATIONS
+from cgtkg.schemas.relations import BUILT_IN_RELATIONS, Relations
 from cgtkg.schemas.study_file import load_study
 from support.records import build
 from support.tables import write
@@ -32,4 +32,4 @@ def test_the_other_examples_are_valid(tmp_path):
 def test_the_built_in_relations_are_listed_with_their_chinese_names():
     for name, relation in BUILT_IN_RELATIONS.items():
         chinese = ", ".join(other for other in relation.names if not other.isascii())
-        assert re.search(rf"\| `{name}` \| {chinese} \|.*\| `{relation.wording}` \|", PAGE)
+        assert re.search(rf"\| `{name}` \| {chinese} \|.*\| `{Relations({}).wording(name)}` \|", PAGE)

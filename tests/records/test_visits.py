@@ -247,3 +247,40 @@ def test_sheets_without_dates_meet_by_visit_number(tmp_path):
     assert built.history("7") == [{"cough"}, {"fever", "aspirin"}]
     assert built.visits("7", "age") == [41, 43]
     assert built.quarantine == [("b.csv", 3, "n", "missing_visit")]
+
+
+CITING = """
+    sources:
+      visits: {file: visits, patient_id: id, visit_id: stay, visit_date: day, facts: {symptom: {code: what}}}
+      labs: {file: labs, visit_id: stay, time: day, facts: {lab_result: {code: what}}}
+"""
+
+
+def test_a_result_is_no_history_for_a_visit_that_began_before_it(tmp_path):
+    built = build(
+        tmp_path,
+        CITING,
+        visits="id,stay,day,what\np,a,2020-01-01,x\np,b,2020-01-04,x\np,c,2020-02-01,x\n",
+        labs="stay,day,what\na,2020-01-03,in time\na,2020-01-04,that day\na,2020-01-09,overtaken\n",
+    )
+    assert built.history("p", "lab_result") == [{"in time"}, {"that day", "overtaken"}, set()]
+    assert len(built.facts(LATE_QUADRUPLES)) == 3
+    assert built.notices == {"attached": 2}
+
+
+def test_a_table_without_patients_joins_the_visits_that_only_one_patient_has(tmp_path):
+    built = build(
+        tmp_path,
+        CITING,
+        visits="id,stay,day,what\n"
+        + "".join(f"{pair},2020-01-01,x\n" for pair in ("p,a", "q,b", "r,b", "s,c")),
+        labs="stay,day,what\na,,own\nb,,whose\ngone,,stray\nc,,one,too many\n",
+    )
+    assert [fact for fact in built.facts() if fact[2] == "lab_result"] == [("p", 1, "lab_result", "own")]
+    assert [fault[1:] for fault in built.quarantine] == [
+        (3, "stay", "unknown_visit"),
+        (4, "stay", "unknown_visit"),
+        (5, None, "malformed_row"),
+    ]
+    assert built.unsure == {"s"}
+    assert built.account_balances()
