@@ -11,6 +11,7 @@ from ..history import Queries
 from ..vocabulary import Vocabulary
 from .edges import Actions, Place
 
+SHORT_TABLE = 600
 _WALKS_IN_CACHE = 32
 
 
@@ -25,7 +26,7 @@ class Embedding(nn.Module):
         """Each node's row in `nodes`. Those that training never meets share the first, which stays zero."""
         self.frequency = nn.Parameter(torch.logspace(0, -3, settings.time_dimension))
         self.phase = nn.Parameter(torch.zeros(settings.time_dimension))
-        self.register_load_state_dict_pre_hook(_fit_saved_nodes)
+        self.register_load_state_dict_pre_hook(_fit_saved_nodes)  # type: ignore[no-untyped-call]
 
     def make_rows(self, nodes: Tensor) -> None:
         """Only for the nodes given: a row for each of a large vocabulary would be most of a step's cost."""
@@ -59,9 +60,9 @@ class Embedding(nn.Module):
         """
         relation, node, time = wanted.split(self.sizes, dim=2)
         lags = self.time(torch.arange(longest_lag + 1, device=wanted.device))
-        by_node = _RowProducts.apply(node.contiguous(), self.nodes, self.row_of.take(actions.node))
-        by_time = _look_up(time, lags, actions.lag)
-        return _look_up(relation, self.relations, actions.relation), by_node + by_time
+        by_node = _products(node, self.nodes, self.row_of.take(actions.node))
+        by_time = _products(time, lags, actions.lag)
+        return _products(relation, self.relations, actions.relation), by_node + by_time
 
 
 def _uniform(rows: int, columns: int) -> Tensor:
@@ -73,15 +74,19 @@ def _fit_saved_nodes(module: Embedding, saved: dict[str, Tensor], prefix: str, *
         module.nodes = nn.Parameter(module.nodes.new_empty(shape))
 
 
-def _look_up(vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
-    """For a short table it is quickest to multiply by all of it."""
-    return F.linear(vectors.contiguous(), table).gather(2, rows[:, None].expand(-1, vectors.shape[1], -1))
+def _products(vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
+    """`vectors @ table[rows].mT`. For a short table it is quickest to multiply by all of it."""
+    vectors = vectors.contiguous()
+    if len(table) <= SHORT_TABLE:
+        return F.linear(vectors, table).gather(2, rows[:, None].expand(-1, vectors.shape[1], -1))
+    products: Tensor = _RowProducts.apply(vectors, table, rows)  # type: ignore[no-untyped-call]
+    return products
 
 
 class _RowProducts(torch.autograd.Function):
-    """`vectors @ table[rows].mT` for a long table.
+    """The products for a long table.
 
-    Autograd would keep `table[rows]` and build a gradient as large, which takes half of a training step.
+    Autograd would keep `table[rows]` and build a gradient as large, which is slow to write and to add up.
     Both gradients are weighted sums of rows, and `embedding_bag` forms those without a copy.
     """
 

@@ -1,6 +1,6 @@
 """RL4TKGR, of Qu et al., JMIR Medical Informatics 2026. The equations are numbered as in that paper.
 
-Equation 4 is in `embedding`, and equations 10 and 11 are in `walker`.
+Equation 4 is in `embedding`, the sum of equation 8 in `beam.Step`, and equations 10 and 11 in `walker`.
 """
 
 import torch
@@ -44,9 +44,8 @@ class RL4TKGR(Walker[RL4TKGRSettings]):
         alpha: Tensor | float | None = self.settings.alpha
         if alpha is None:
             with torch.no_grad():
-                alpha = self._balance(self.embedding.query(batch.queries), batch.queries.visit)[
-                    batch.answers.row, 0
-                ]
+                beta = self._balance(self.embedding.query(batch.queries), batch.queries.visit)
+            alpha = beta[batch.answers.row, 0]
         is_answer, answer = answer_at(batch, row, last.node)
         return is_answer * dual_reward(frequency, alpha).take(answer)
 

@@ -5,11 +5,13 @@ from collections import defaultdict
 import pytest
 import torch
 
-from cgtkg.model.batches import scoring_batches
+from cgtkg.model.batches import scoring_batches, training_batches
 from cgtkg.model.ranking import best_candidates, score
+from cgtkg.model.saving import build_model
+from cgtkg.model.split import read_split
 from cgtkg.model.walk.beam import PATHS_SHOWN, Walks
 from cgtkg.model.walk.edges import NO_EDGE, Actions
-from support.models import trained
+from support.models import brief, trained
 from support.splits import clinic, write_split
 
 SMALL = {"entity_dimension": 4, "relation_dimension": 4, "time_dimension": 2, "hidden_dimension": 4}
@@ -103,7 +105,9 @@ def test_the_sampled_gradient_is_that_of_the_expected_reward(walker, monkeypatch
     assert direction(-model.loss(batch)) @ exact > 0.995
 
 
-def test_matching_through_tables_equals_the_dot_product_with_each_action(walker):
+@pytest.mark.parametrize("short_table", [0, 1000])
+def test_matching_through_tables_equals_the_dot_product_with_each_action(walker, short_table, monkeypatch):
+    monkeypatch.setattr("cgtkg.model.walk.embedding.SHORT_TABLE", short_table)
     model, batch = walker
     embedding = model.embedding
     torch.manual_seed(0)
@@ -115,3 +119,12 @@ def test_matching_through_tables_equals_the_dot_product_with_each_action(walker)
     for scores in (sum(embedding.match(wanted, actions, batch.last_visit)), wanted @ every.mT):
         results.append([scores, *torch.autograd.grad(scores.sin().sum(), [wanted, *embedding.parameters()])])
     torch.testing.assert_close(*results, rtol=1e-4, atol=1e-4)
+
+
+def test_a_step_with_long_tables_keeps_to_the_models_device(tmp_path, monkeypatch):
+    monkeypatch.setattr("cgtkg.model.walk.embedding.SHORT_TABLE", 0)
+    history, asked = read_split(write_split(tmp_path, clinic(patients=6)), "today", torch.device("meta"))
+    model = build_model("rl4tkgr", history.vocabulary, brief("rl4tkgr")).to("meta")
+    model.attach(history)
+    model.loss(next(training_batches(history, asked["train"], model.unit, 8))).backward()
+    assert all(parameter.grad.is_meta for parameter in model.parameters())
