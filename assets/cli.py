@@ -88,14 +88,15 @@ def verify(**folders: Any) -> None:
     """Check every output against its recorded lineage."""
     from .workflows.verify import verify
 
-    faults = verify(_built_folder(**folders))
+    faults, left_over = verify(_built_folder(**folders))
+    for name in left_over:
+        click.echo(f"{name} is stale, and no longer part of the study. You can delete it.")
     for name, reasons in faults.items():
         for reason in reasons:
             click.echo(f"{name}: {reason}")
     if unsound := sum(map(bool, faults.values())):
         raise UserError(
-            f"{unsound} of {len(faults)} outputs are altered or stale. `cgtkg run` makes again those "
-            "that the study names; a model that it no longer names is yours to delete."
+            f"{unsound} of {len(faults)} outputs are altered or stale. `cgtkg run` makes them again."
         )
     click.echo(f"All {len(faults)} outputs match their lineage.")
 

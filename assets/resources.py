@@ -50,7 +50,9 @@ class StudyResource(dg.ConfigurableResource["StudyResource"]):
                 self.output or os.environ.get("CGTKG_OUTPUT"),
             )
             self._held.enter_context(hold(workspace.output))
+            workspace.remember_if_first()
             self._workspace = workspace
-        result = work(self._workspace)
-        write_lineage(self._workspace.output)
-        return result
+        try:
+            return work(self._workspace)
+        finally:
+            write_lineage(self._workspace.output)

@@ -1,6 +1,7 @@
 """One run as a unit of work: the same here, on a GPU host and on a Dask worker. Imports torch late."""
 
 import os
+import re
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,6 +70,9 @@ def attempt(job: Job) -> str | None:
     except Exception as error:
         if os.environ.get("CGTKG_DEBUG"):
             raise
+        # torch's allocator raises a bare RuntimeError on the CPU.
+        if isinstance(error, MemoryError) or re.search("out of memory|can't allocate memory", str(error)):
+            return "there is not enough memory; lower its batch_size under 'training'"
         if (mendable := as_user_error(error)) is None:
             return without_values(error)
     else:

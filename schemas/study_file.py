@@ -28,7 +28,7 @@ def load_study(name_or_path: str | Path | None = None, records: str | Path | Non
         while choice := keys.pop(key, None):
             if (base := choices.get(str(choice).casefold())) is None:
                 raise UserError(f"{path.name}: '{key}' must be one of: {', '.join(choices)}.")
-            keys = _merge(_inherited_keys(base), keys)
+            keys = _merge(_inherited_keys(base, own_records=bool(records or keys.get("input"))), keys)
     if records:
         keys["input"] = Path(records).expanduser().resolve()
     return _validate({"name": path.stem} | _without_empty(keys), path)
@@ -47,9 +47,11 @@ def locate_study(name_or_path: str | Path) -> str:
     return str(path.resolve())
 
 
-def _inherited_keys(base: Path) -> dict[str, Any]:
-    """Its synonym table lies beside it, and not beside the study that extends it."""
+def _inherited_keys(base: Path, *, own_records: bool) -> dict[str, Any]:
     keys = _read_keys(base)
+    if own_records and keys.pop("synthetic", None):
+        # The demo's mapping may serve real records, which must not be called made up.
+        del keys["description"]
     return keys | {"synonyms": base.parent / keys["synonyms"]} if "synonyms" in keys else keys
 
 

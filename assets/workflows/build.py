@@ -13,7 +13,7 @@ from ...schemas.store.artifact import Artifact, Produced
 from ...schemas.store.lineage import find_artifacts
 from ...schemas.study import Study
 from .experiment import write_plans
-from .workspace import DEMO_EXPORT, Workspace
+from .workspace import Workspace, demo_export
 
 GRAPH_STAGES = ("entities", "relations", "quadruples")
 
@@ -73,10 +73,21 @@ def build_splits(workspace: Workspace) -> list[Produced]:
         for cohort in study.cohorts
     ]
     write_plans(workspace)
-    for artifact in find_artifacts(workspace.output):
-        if artifact.name.startswith("splits/") and artifact not in workspace.splits():
-            artifact.remove()
+    _remove_what_the_splits_outdate(
+        workspace, {manifest.name: manifest.content_hash for manifest, _ in produced}
+    )
     return produced
+
+
+def _remove_what_the_splits_outdate(workspace: Workspace, splits: dict[str, str]) -> None:
+    """Dropped cohorts, and scores of earlier splits, which would be passed on as if they were new."""
+    for artifact in find_artifacts(workspace.output):
+        if artifact.name.startswith("splits/") and artifact.name not in splits:
+            artifact.remove()
+    for scores in map(workspace.stage, ("evaluation", "evaluation_report")):
+        inputs = manifest.recipe.inputs if (manifest := scores.manifest()) else {}
+        if any(splits.get(name) != version for name, version in inputs.items() if name.startswith("splits/")):
+            scores.remove()
 
 
 def check_splits(workspace: Workspace) -> Produced:
@@ -92,10 +103,10 @@ def build_graph(study: Study, folder: Path) -> None:
 
 def _simulate_on_first_use(workspace: Workspace) -> None:
     """From then on the export is the user's, to edit like any other."""
-    export, scale = workspace.output / DEMO_EXPORT, workspace.study.demo_scale
+    export, scale = demo_export(workspace.study, workspace.output), workspace.study.demo_scale
     if scale and workspace.study.input == export and not export.exists():
         with tempfile.TemporaryDirectory(prefix=".writing-", dir=workspace.output) as scratch:
-            draft = Path(scratch) / DEMO_EXPORT
+            draft = Path(scratch) / export.name
             draft.mkdir(mode=0o700)
             write_export(draft, scale)
             for file in draft.iterdir():

@@ -17,7 +17,7 @@ from ...schemas.store.manifest import Recipe, Summary
 from ...schemas.study import Study
 from ...schemas.study_file import load_study, locate_study
 
-DEMO_EXPORT = "demo-export"
+_DEMO_EXPORT = "demo-export"
 _REMEMBERED = "study.json"
 
 
@@ -67,6 +67,11 @@ class Workspace:
                 remembered.model_dump_json(indent=2, exclude_unset=True, by_alias=True), encoding="utf-8"
             )
 
+    def remember_if_first(self) -> None:
+        """So that a folder whose first build failed does not fall back on the demo."""
+        if not (self.output / _REMEMBERED).exists():
+            self.remember()
+
     def stage(self, name: str) -> Artifact:
         return Artifact.stage(self.output, name)
 
@@ -113,12 +118,18 @@ def _recall(output: Path) -> _Remembered:
         raise UserError(f"{output} does not remember a study. Build it with --study or --input.") from None
 
 
+def demo_export(study: Study, output: Path) -> Path:
+    """A folder per scale, since an export that the user may have edited is never written over."""
+    return output / (
+        _DEMO_EXPORT if study.demo_scale in (None, 1) else f"{_DEMO_EXPORT}-{study.demo_scale:g}"
+    )
+
+
 def _with_input(study: Study, output: Path) -> Study:
-    demo_export = output / DEMO_EXPORT
     if study.input is None:
         if study.demo_scale is None:
             raise UserError(f"Study '{study.name}' names no records. Give --input, or set CGTKG_INPUT.")
-        return study.model_copy(update={"input": demo_export})
-    if study.input.is_relative_to(output) and not study.input.is_relative_to(demo_export):
+        return study.model_copy(update={"input": demo_export(study, output)})
+    if study.input.is_relative_to(output) and not str(study.input).startswith(str(output / _DEMO_EXPORT)):
         raise UserError("The records lie inside the output folder. Name another --output, or move them.")
     return study

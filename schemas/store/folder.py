@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -18,7 +19,9 @@ from .manifest import FORMAT_VERSION, refuse_newer_format
 MARKER = "cgtkg.json"
 _LOCK = ".lock"
 _HOLDER = ".lock-holder"
-_UNFINISHED = (".writing-", ".staging-", ".scratch-")
+_SCRATCH = ".scratch-"
+_UNFINISHED = (".writing-", ".staging-", _SCRATCH)
+_ABANDONED_AFTER_SECONDS = 24 * 3600
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
 
 
@@ -72,10 +75,23 @@ def _holder(output: Path) -> str:
 
 
 def _move_in(output: Path) -> None:
-    for prefix in _UNFINISHED:
-        for leftover in list(output.rglob(f"{prefix}*")):
-            shutil.rmtree(leftover, ignore_errors=True)
+    _sweep(output)
     holder = f"process {os.getpid()} on {socket.gethostname()}, since {datetime.now():%H:%M:%S}"
     for name, text in {MARKER: json.dumps({"format_version": FORMAT_VERSION}), _HOLDER: holder}.items():
         with whole_file(output / name) as draft:
             draft.write_text(text, encoding="utf-8")
+
+
+def _sweep(folder: Path) -> None:
+    """Delete what killed runs left. Recent scratch may be a forecast's at work, which holds no lock."""
+    for inner in folder.iterdir():
+        with suppress(FileNotFoundError, PermissionError):
+            if not inner.name.startswith(_UNFINISHED):
+                if inner.is_dir() and not inner.is_symlink():
+                    _sweep(inner)
+            elif not inner.name.startswith(_SCRATCH) or _is_abandoned(inner):
+                shutil.rmtree(inner, ignore_errors=True)
+
+
+def _is_abandoned(scratch: Path) -> bool:
+    return time.time() - scratch.stat().st_mtime > _ABANDONED_AFTER_SECONDS

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[2]
-_LARGE_BYTES = 20_000_000
+_LARGE_BYTES = 200_000
 
 
 def hash_file(path: Path) -> str:
@@ -65,7 +65,7 @@ def _imported_by(source: Path) -> list[Path]:
 
 
 def _data_files(folder: Path) -> Iterator[Path]:
-    for pattern in ("*.yaml", "*.sql", "templates/*"):
+    for pattern in ("*.yaml", "*.sql", "templates/*.html", "templates/*.css"):
         yield from folder.glob(pattern)
 
 

@@ -11,6 +11,7 @@ from .hashes import hash_code, hash_file
 from .manifest import FORMAT_VERSION, Manifest
 
 LINEAGE = "lineage.json"
+STALE = "stale: "
 
 
 def find_artifacts(output: Path) -> list[Artifact]:
@@ -22,8 +23,8 @@ def find_artifacts(output: Path) -> list[Artifact]:
     return sorted(stages + portable, key=lambda artifact: artifact.name)
 
 
-def lineage(output: Path) -> dict[str, object]:
-    outputs = {
+def _lineage(output: Path) -> dict[str, dict[str, object]]:
+    return {
         (artifact.folder / file).relative_to(output).as_posix(): {
             "hash": file_hash,
             "part_of": artifact.name,
@@ -34,12 +35,12 @@ def lineage(output: Path) -> dict[str, object]:
         if (manifest := artifact.manifest())
         for file, file_hash in manifest.files.items()
     }
-    return {"format_version": FORMAT_VERSION, "outputs": outputs}
 
 
 def write_lineage(output: Path) -> None:
+    lineage = {"format_version": FORMAT_VERSION, "outputs": _lineage(output)}
     with whole_file(output / LINEAGE) as draft:
-        draft.write_text(json.dumps(lineage(output), indent=2, ensure_ascii=False), encoding="utf-8")
+        draft.write_text(json.dumps(lineage, indent=2, ensure_ascii=False), encoding="utf-8")
 
 
 def find_faults(output: Path, outdated: dict[str, str]) -> dict[str, list[str]]:
@@ -54,9 +55,9 @@ def find_faults(output: Path, outdated: dict[str, str]) -> dict[str, list[str]]:
         for name, recorded in manifest.recipe.inputs.items():
             upstream = manifests.get(name)
             if upstream is None or upstream.content_hash != recorded:
-                yield f"stale: {name} has changed or is gone"
+                yield f"{STALE}{name} has changed or is gone"
             elif faults(name):
-                yield f"stale: it was made from {name}"
+                yield f"{STALE}it was made from {name}"
 
     @cache
     def faults(name: str) -> list[str]:
@@ -72,14 +73,19 @@ def _own_faults(artifact: Artifact, manifest: Manifest) -> Iterator[str]:
     yield from (f"{file} is altered or missing" for file in artifact.altered_files(manifest))
     for source, recorded in manifest.recipe.sources.items():
         if not Path(source).is_file() or hash_file(Path(source)) != recorded:
-            yield f"stale: {Path(source).name} has changed or is gone"
+            yield f"{STALE}{Path(source).name} has changed or is gone"
     if hash_code(manifest.recipe.modules) != manifest.recipe.code_version:
-        yield "stale: the code that made it has changed"
+        yield f"{STALE}the code that made it has changed"
 
 
 def _lineage_faults(output: Path, manifests: dict[str, Manifest | None]) -> dict[str, list[str]]:
     try:
-        agrees = json.loads((output / LINEAGE).read_bytes()) == lineage(output)
-    except (FileNotFoundError, ValueError):
+        recorded = json.loads((output / LINEAGE).read_bytes())["outputs"]
+        # A whole model folder is the user's to delete. If a result rests on it, that result is stale.
+        deleted = {
+            file for file in recorded if file.startswith("models/") and not (output / file).parent.exists()
+        }
+        agrees = {file: recorded[file] for file in recorded.keys() - deleted} == _lineage(output)
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
         agrees = not manifests
     return {LINEAGE: [] if agrees else ["it does not agree with the outputs' manifests"]}

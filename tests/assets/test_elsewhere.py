@@ -62,7 +62,7 @@ def test_models_trained_on_a_bare_host_are_accepted_with_their_lineage(tmp_path,
     assert "rl4tkgr_models: runs to train 0, up to date 2" in train_and_score(workspace)
     assert metrics(workspace.output).equals(on_one_machine)
     write_lineage(workspace.output)
-    assert not any(verify(workspace.output).values())
+    assert not any(verify(workspace.output).faults.values())
 
 
 def test_two_workers_give_the_same_metrics_even_if_one_is_killed(tmp_path, on_one_machine):
@@ -119,6 +119,7 @@ def test_a_failed_run_is_named_in_the_report_and_stops_no_other(tmp_path, monkey
 def test_old_models_are_never_scored_beside_new_splits(tmp_path):
     train_and_score(built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]"))
     workspace = built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]\nsplit_seed: 1")
+    assert not (workspace.output / "evaluation").exists()
     publish.report_evaluation(workspace)
     assert metrics(workspace.output).empty
     assert "not yet trained" in publish.unfinished_runs(workspace)[0]
@@ -137,3 +138,16 @@ def test_a_cohort_too_small_to_score_can_be_trained_for_predict_alone(tmp_path):
     assert "runs to train 1" in train_and_score(workspace)
     assert metrics(workspace.output).empty
     assert "too few patients to score" in left_out(workspace)[0]
+
+
+def test_a_model_that_the_study_dropped_is_no_fault_before_or_after_it_is_deleted(tmp_path):
+    train_and_score(built_splits(tmp_path, "cohorts: [4]\nmodels: [popularity]"))
+    workspace = built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]\nsplit_seed: 1")
+    train_and_score(workspace)
+    write_lineage(workspace.output)
+    faults, left_over = verify(workspace.output)
+    assert (any(faults.values()), left_over) == (False, ["models/4/popularity/seed-0"])
+    shutil.rmtree(workspace.output / "models" / "4" / "popularity")
+    assert verify(workspace.output) == (faults, [])
+    shutil.rmtree(workspace.output / "models" / "4" / "recurrence")
+    assert verify(workspace.output).faults["evaluation"]

@@ -1,4 +1,5 @@
 import json
+import os
 import stat
 import threading
 
@@ -131,3 +132,12 @@ def test_a_librarys_error_cannot_carry_a_cell_out():
         guarded(lambda: int("13800138000 x"))
     assert "13800138000" not in str(raised.value)
     assert raised.value.__context__ is None
+
+
+def test_a_killed_runs_leavings_are_swept_but_a_forecast_at_work_is_not(tmp_path):
+    with hold(tmp_path):
+        for folder in ("models/4/.staging-manifest", ".scratch-old", ".scratch-new/.staging-entities"):
+            (tmp_path / folder).mkdir(parents=True)
+    os.utime(tmp_path / ".scratch-old", (0, 0))
+    with hold(tmp_path):
+        assert {path.name for path in tmp_path.rglob(".s*")} == {".scratch-new", ".staging-entities"}

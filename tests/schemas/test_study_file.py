@@ -89,3 +89,8 @@ def test_a_wrong_study_gets_a_message_that_names_the_cause(load, text, message):
 def test_an_unknown_study_lists_the_built_in_ones():
     with pytest.raises(UserError, match="Did you mean 'diabetes130'"):
         load_study(Path("diabetes"))
+
+
+def test_real_records_under_the_demos_mapping_are_not_called_synthetic(load):
+    assert load("extends: demo").synthetic
+    assert not load("extends: demo\ninput: ours").synthetic
