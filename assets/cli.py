@@ -39,7 +39,8 @@ def _built_folder(study: str | None, records: str | None, output: str | None) ->
 
 
 def _launch(job: Literal["run", "build"], study: str | None, records: str | None, output: str | None) -> None:
-    from .launch import StudyResource, launch
+    from .launch import launch
+    from .resources import StudyResource
 
     if not launch(job, StudyResource(study=study or "", input=records or "", output=output or "")):
         sys.exit(1)

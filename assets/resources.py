@@ -20,11 +20,15 @@ Result = TypeVar("Result")
 class StudyResource(dg.ConfigurableResource["StudyResource"]):
     """Which study to run, on which records, into which folder."""
 
-    study: str = Field("", description="A built-in study or a study file. Empty: $CGTKG_STUDY, else demo.")
-    input: str = Field(
-        "", description="The file or folder of records. Empty: $CGTKG_INPUT, else the study's."
+    study: str = Field(
+        default="", description="A built-in study or a study file. Empty: $CGTKG_STUDY, else demo."
     )
-    output: str = Field("", description="Where all is written. Empty: $CGTKG_OUTPUT, else output/<study>.")
+    input: str = Field(
+        default="", description="The file or folder of records. Empty: $CGTKG_INPUT, else the study's."
+    )
+    output: str = Field(
+        default="", description="Where all is written. Empty: $CGTKG_OUTPUT, else output/<study>."
+    )
 
     _held: ExitStack = PrivateAttr(default_factory=ExitStack)
     _workspace: Workspace | None = PrivateAttr(default=None)

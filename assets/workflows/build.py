@@ -19,7 +19,7 @@ GRAPH_STAGES = ("entities", "relations", "quadruples")
 
 
 def source_files(study: Study) -> list[Path]:
-    return (benchmark if study.benchmark else records).source_files(study)
+    return benchmark.source_files(study) if study.benchmark else records.source_files(study)
 
 
 def build_records(workspace: Workspace) -> Produced:
