@@ -49,9 +49,6 @@ class Part:
 class Cells:
     parts: tuple[Part, ...]
 
-    def has(self, key: str) -> bool:
-        return any(key in part.headers for part in self.parts)
-
 
 def read_table(
     db: Database,
@@ -116,11 +113,12 @@ def _all_tables(
         return
     for file in files:
         grids = open_grids(file, db.scratch, wanted, sheet, encoding)
-        yield from ((file, grid, header) for grid, header in _tables(grids, file, wanted, sheet))
+        tables = _tables(grids, file, wanted, sheet, is_alone=len(files) == 1)
+        yield from ((file, grid, header) for grid, header in tables)
 
 
 def _tables(
-    grids: Iterator[Grid], file: InputFile, wanted: Sequence[Wanted], sheet: str | None
+    grids: Iterator[Grid], file: InputFile, wanted: Sequence[Wanted], sheet: str | None, is_alone: bool
 ) -> Iterator[tuple[Grid, Header]]:
     """A file's tables. Sheets about something else are passed over, unless the study names them."""
     widths: set[int] = set()
@@ -136,6 +134,11 @@ def _tables(
         else:
             widths.add(len(header.names))
             yield grid, header
+    if not (widths or is_alone or any(header.places for header, _ in passed_over)):
+        raise UserError(
+            f"{file.name} {'has none of the columns that are read' if passed_over else 'is empty'}. "
+            "If it should hold records, export it again, with a header; if not, move it out of the input."
+        )
     for header, part in sorted(passed_over, key=lambda passed: -len(passed[0].places)):
         # A sheet shaped like the others, but for one name, is a month that would go missing.
         is_mistyped = len(header.names) in widths and len(header.missing(wanted)) == 1 < len(header.places)

@@ -43,7 +43,7 @@ class CellReader:
             field,
             headers={name: source.columns.headers(value) for name, value in field.inputs.items()},
             dictionary=self._dictionary(field, table, inputs),
-            withheld=cells_with_identifiers(self.db, source, field, table.name),
+            withheld=cells_with_identifiers(source, field, table.name, self.interpreter.relations),
         )
         query = f"SELECT cell, {', '.join(inputs.values())} FROM {table.name} WHERE {filled}"
         for batch in self.db.connection.sql(query).to_arrow_table().to_batches(BATCH):

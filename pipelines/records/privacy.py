@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from ...schemas.errors import UserError
+from ...schemas.relations import Relations
 from ..database import Database
 from ..fields import find_identifier, is_identifier
 from .columns import constant
@@ -45,32 +46,39 @@ def identifiers_among_patients(db: Database, source: OpenSource) -> set[str]:
     return found.keys() - _among_their_like(found.keys(), column)
 
 
-def cells_with_identifiers(db: Database, source: OpenSource, field: Field, table: str) -> dict[int, str]:
+def cells_with_identifiers(
+    source: OpenSource, field: Field, table: str, relations: Relations
+) -> dict[int, str]:
     """For each cell of `table` that holds one, the header of the column that it stands in."""
-    columns = source.columns
+    columns, db = source.columns, source.columns.db
     inputs = field.inputs
     partner = inputs.pop("partner")
     # An entity's own field reads nothing of the text beside it.
     coded = field.value if field.holds_codes else partner
     codes = columns.keys_of(coded, field.facts.name)
-    # In a long table, each relation counts as a column of its own.
-    relation = f"lower(concat('', {columns.sql(field.facts.relation)}))"
+    relation = _relation(source, field)
     withheld: dict[int, str] = {}
     for key in columns.keys_of(*inputs.values(), coded):
         distinct = db.run(f"SELECT DISTINCT {key} FROM {table} WHERE {key} IS NOT NULL").fetchall()
         if not (texts := [text for (text,) in distinct if find_identifier(text)]):
             continue
         holds = f"{key} IN (SELECT unnest({constant(db, texts)}))"
-        innocent = _only_codes(db, source, field, table, relation, key, holds) if key in codes else set()
+        innocent = _only_codes(source, field, table, relations, key, holds) if key in codes else set()
         found = db.run(f"SELECT cell, {relation}, {key} FROM {table} WHERE {holds}").fetchall()
         withheld |= {cell: columns.header(key) for cell, *text in found if tuple(text) not in innocent}
     return withheld
 
 
+def _relation(source: OpenSource, field: Field) -> str:
+    """In a long table, each relation counts as a column of its own."""
+    return f"lower(concat('', {source.columns.sql(field.facts.relation)}))"
+
+
 def _only_codes(
-    db: Database, source: OpenSource, field: Field, table: str, relation: str, key: str, holds: str
+    source: OpenSource, field: Field, table: str, relations: Relations, key: str, holds: str
 ) -> set[tuple[str, str]]:
     """The relations and texts whose seeming identifiers are all codes."""
+    db, relation = source.columns.db, _relation(source, field)
     patient = source.columns.sql(source.spec.patient_id or source.spec.visit_id)
     uses = f"SELECT {relation}, {key}, list(DISTINCT {patient}) FROM {source.rows} WHERE kept AND {holds}"
     suspects: dict[tuple[str, str], set[str]] = {}
@@ -82,16 +90,22 @@ def _only_codes(
     column: dict[str, set[str]] = defaultdict(set)
     for group, text in db.run(f"SELECT DISTINCT {relation}, {key} FROM {table} WHERE {key} <> ''").fetchall():
         column[group].update(field.codes_in(text.strip()) if group in owners else ())
-    codes = {group: _codes(lookalikes, column[group]) for group, lookalikes in owners.items()}
+    codes: dict[str, set[str]] = {}
+    for group, lookalikes in owners.items():
+        is_coded = relations.wording(relations.named(group or field.relation)) != "findings"
+        codes[group] = _codes(lookalikes, column[group], is_coded)
     return {cell for cell, found in suspects.items() if found and found <= codes.get(cell[0], set())}
 
 
-def _codes(lookalikes: dict[str, set[str]], column: set[str]) -> set[str]:
+def _codes(lookalikes: dict[str, set[str]], column: set[str], is_coded: bool) -> set[str]:
     """The lookalikes that are codes after all. Each comes with the patients who have it."""
     pairs = sum(map(len, lookalikes.values()))
     patients = len(set().union(*lookalikes.values()))
-    one_each = len(lookalikes) >= FEWEST_TO_JUDGE and pairs <= NEARLY_ONE * min(len(lookalikes), patients)
-    if pairs >= SHARED_BY * len(lookalikes) or (2 * len(lookalikes) >= len(column) and not one_each):
+    if len(lookalikes) >= FEWEST_TO_JUDGE:
+        are_personal = pairs <= NEARLY_ONE * min(len(lookalikes), patients)
+    else:
+        are_personal = not is_coded  # Medicines, diagnoses and labs have long codes; a note has none.
+    if pairs >= SHARED_BY * len(lookalikes) or (2 * len(lookalikes) >= len(column) and not are_personal):
         return set(lookalikes)
     return _among_their_like(lookalikes, column)
 

@@ -48,12 +48,16 @@ FROM near WHERE found IS NOT NULL;
 
 -- A result that came only after a later visit began is late at that visit, which must not have it as history.
 CREATE TABLE overtaken AS
+WITH with_facts AS (
+    FROM encounters
+    WHERE encounter IN (SELECT coalesce(named, found) FROM cited LEFT JOIN timed USING (place) WHERE says AND kept)
+)
 SELECT place, later.encounter AS overtaker
 FROM (
     SELECT place, cited.code, time, named FROM cited JOIN encounters ON encounter = named
     WHERE joins AND time::DATE > last_day
 ) AS late
-ASOF JOIN encounters AS later ON later.code = late.code AND latest(time) >= later.start
+ASOF JOIN with_facts AS later ON later.code = late.code AND latest(time) >= later.start
 WHERE overtaker > named;
 
 CREATE TABLE located AS

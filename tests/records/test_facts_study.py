@@ -252,3 +252,8 @@ def test_a_result_beside_its_indicator_is_one_fact_and_as_last_time_is_never_a_n
     assert built.history("again", "diagnosis") == [{"胃炎"}] * 3
     assert built.quarantine == [("facts.csv", 5, "text", "identifier")]
     assert "13800138000" not in built.all_text()
+
+
+def test_a_stray_file_among_the_exports_is_named_with_what_to_do(tmp_path):
+    with pytest.raises(UserError, match=r"notes\.csv has none of the columns.*move it out"):
+        build(tmp_path, january=HEADER + "p,2020-01-01,symptom,cough\n", notes="exported on Monday\n")

@@ -68,3 +68,10 @@ def test_a_patient_column_of_identifiers_stops_the_run(tmp_path):
     with pytest.raises(UserError, match=r"'patient_id' of facts\.csv are phone numbers") as refusal:
         build(tmp_path, facts=HEADER + "".join(f"1380013800{n},1,symptom,cough,,\n" for n in range(3)))
     assert "1380013800" not in str(refusal.value)
+
+
+def test_a_lone_number_is_a_code_only_under_a_relation_that_has_codes(tmp_path):
+    export = "patient_id,visit_number,relation,entity\np,1,note,13800138000\np,1,drug,13012345678\n"
+    built = build(tmp_path, facts=export)
+    assert built.history("p") == [{"13012345678"}]
+    assert built.quarantine == [("facts.csv", 2, "entity", "identifier")]

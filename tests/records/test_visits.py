@@ -260,12 +260,12 @@ def test_a_result_is_no_history_for_a_visit_that_began_before_it(tmp_path):
     built = build(
         tmp_path,
         CITING,
-        visits="id,stay,day,what\np,a,2020-01-01,x\np,b,2020-01-04,x\np,c,2020-02-01,x\n",
+        visits="id,stay,day,what\np,a,2020-01-01,x\np,b,2020-01-04,x\np,c,2020-02-01,x\np,d,2020-01-08,\n",
         labs="stay,day,what\na,2020-01-03,in time\na,2020-01-04,that day\na,2020-01-09,overtaken\n",
     )
     assert built.history("p", "lab_result") == [{"in time"}, {"that day", "overtaken"}, set()]
     assert len(built.facts(LATE_QUADRUPLES)) == 3
-    assert built.notices == {"attached": 2}
+    assert built.notices == {"attached": 2, "visit_without_facts": 1}
 
 
 def test_a_table_without_patients_joins_the_visits_that_only_one_patient_has(tmp_path):
