@@ -9,22 +9,28 @@ from ...schemas.errors import UserError
 from ...schemas.external import ScoreFile
 from ...schemas.runs import RunKey
 from ...schemas.store.artifact import Artifact
-from ...schemas.store.hashes import hash_file
+from ...schemas.store.hashes import hash_file, hash_json
 from ...schemas.store.manifest import Recipe, Summary
 from ...schemas.study import Study
+from ...schemas.tables import SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS
+
+_EXPORTED = (SPLIT_ENTITIES, SPLIT_RELATIONS, *SPLIT_FACTS.values())
 
 
 def rank_external_scores(study: Study, output: Path) -> list[RunKey]:
     """Rank each file that is not yet ranked on its cohort as it now is, and give the runs of all."""
     for entry in study.external_scores:
         split = _split_of(entry, study, output)
+        cut, run = split.whole(), Artifact.run(output, entry.key)
         recipe = Recipe.of(
             "assets.workflows.external",
-            inputs=[split.whole()],
+            inputs=[cut],
             sources={str(entry.file): hash_file(entry.file)},
-            settings=entry.key._asdict(),
+            settings=entry.key._asdict()
+            | {"scored_on": hash_json([cut.files[table.path] for table in _EXPORTED])},
         )
-        Artifact.run(output, entry.key).produce(recipe, partial(_write, study, entry, split.folder))
+        _refuse_old_scores(entry, run, recipe)
+        run.produce(recipe, partial(_write, study, entry, split.folder))
     return [entry.key for entry in study.external_scores]
 
 
@@ -41,6 +47,18 @@ def _split_of(entry: ScoreFile, study: Study, output: Path) -> Artifact:
             f"{about}: {cohort_title(entry.cohort)} is not scored, as {reason}. Remove the entry."
         )
     return split
+
+
+def _refuse_old_scores(entry: ScoreFile, run: Artifact, recipe: Recipe) -> None:
+    """New records renumber the export, so the same file would then score other entities, unnoticed."""
+    if earlier := run.manifest():
+        is_same_file = [*earlier.recipe.sources.values()] == [*recipe.sources.values()]
+        if is_same_file and earlier.recipe.settings.get("scored_on") != recipe.settings["scored_on"]:
+            raise UserError(
+                f"{entry.file.name} was scored on an earlier export of {cohort_title(entry.cohort)}, whose "
+                "facts or ids have since changed. Score the new export, or remove the entry from "
+                f"'external_scores'. If the scores truly came out the same, delete {run.name}."
+            )
 
 
 def _write(study: Study, entry: ScoreFile, split: Path, staging: Path) -> Summary:

@@ -178,6 +178,23 @@ def test_an_unchanged_file_is_not_ranked_again(output, scores):
     assert ranks.stat().st_mtime_ns == written
 
 
+def test_scores_of_an_earlier_export_are_refused(output, scores):
+    file, split = as_csv(output, scores), Artifact.split(output, "4")
+    hand_back(output, file)
+
+    def rename_entities(staging):
+        for name in split.manifest().files:
+            shutil.copy(split.folder / name, staging)
+        entities = SPLIT_ENTITIES.read(staging).to_pandas()
+        entities.assign(name="new " + entities["name"]).to_parquet(staging / SPLIT_ENTITIES.path, index=False)
+        return {}
+
+    split.produce(Recipe.of(settings={"records": "edited"}), rename_entities)
+    with pytest.raises(UserError, match="scored on an earlier export of CG-TKG-4"):
+        hand_back(output, file)
+    hand_back(output, as_csv(output, scores.assign(score=2 * scores["score"])))
+
+
 @pytest.mark.parametrize("names", [["recurrence"], ["../up"], ["pathsum-today"], ["re-gcn", "RE-GCN"]])
 def test_a_name_cannot_take_another_runs_folder(names):
     with pytest.raises(ValidationError):
