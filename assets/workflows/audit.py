@@ -8,14 +8,17 @@ from pathlib import Path
 from ...pipelines.audit.catalogue import ALL_CHECKS
 from ...pipelines.audit.check import CHECKS, read_outcomes
 from ...pipelines.audit.review.verdicts import review_files
-from ...pipelines.audit.stage import BLANK_REVIEW, BLANK_WORKLIST, STAGE, write_audit
+from ...pipelines.audit.stage import BLANK_REVIEW, BLANK_WORKLIST, BLANKS, STAGE, write_audit
 from ...pipelines.audit.trace import Origin, trace_ids, trace_names
+from ...pipelines.read.files import find_files
 from ...pipelines.reports.quality import PAGE, Workbooks, write_quality_report
 from ...schemas.audit import AuditSettings
+from ...schemas.cohorts import CohortDesign
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Produced
 from ...schemas.store.files import whole_file
 from ...schemas.store.hashes import hash_file
+from ...schemas.study import Study
 from .build import GRAPH_STAGES, check_graph, check_splits
 from .workspace import Workspace
 
@@ -29,8 +32,11 @@ def audit(workspace: Workspace) -> Produced:
         workspace.stage(STAGE),
         partial(write_audit, study, workspace.output),
         inputs=[*map(workspace.stage, stages), *workspace.splits()],
-        sources=review_files(study),
-        settings=study.part(AuditSettings) | study.model_dump(mode="json", include={"cohorts", "relations"}),
+        sources=_handed_back(study),
+        # The design decides why patients were lost, which a split's files alone do not show.
+        settings=study.part(AuditSettings)
+        | study.part(CohortDesign)
+        | study.model_dump(mode="json", include={"relations"}),
     )
 
 
@@ -81,35 +87,51 @@ def _built(output: Path) -> Workspace:
     return built
 
 
+def _handed_back(study: Study) -> list[Path]:
+    """The reviews and synonym tables that the study reads."""
+    return [*review_files(study), *(file.path for path in study.synonyms for file in find_files(path))]
+
+
 def _hand_out_workbooks(workspace: Workspace) -> Workbooks:
-    study, output = workspace.study, workspace.output
-    named = {*study.review, *study.synonyms}
-    *_, worklist = _hand_out(output / BLANK_WORKLIST, named)
-    *taken, review = _hand_out(output / BLANK_REVIEW, named)
-    return Workbooks(
-        worklist.relative_to(output).as_posix(),
-        review.relative_to(output).as_posix(),
-        [file.relative_to(output).as_posix() for file in taken if file not in named],
-    )
+    output, named = workspace.output, _handed_back(workspace.study)
+    blanks = {"synonyms": output / BLANK_WORKLIST, "review": output / BLANK_REVIEW}
+    worklist, review = (_hand_out(blank, named).relative_to(output).as_posix() for blank in blanks.values())
+    # By content, since a workbook is often copied to lie beside the study.
+    read = set(map(hash_file, named))
+    unused = {
+        file.relative_to(output).as_posix(): key
+        for key, blank in blanks.items()
+        for file in _copies_of(blank)
+        if _is_edited(file) and hash_file(file) not in read
+    }
+    return Workbooks(worklist, review, unused)
 
 
-def _hand_out(blank: Path, named: set[Path]) -> list[Path]:
-    """Copy it to the first of x.xlsx, x-2.xlsx, ... that nobody has changed or named in the study.
-
-    Returns those that were passed over, and then that one.
-    """
-    fresh, files = hash_file(blank), []
-    for number in count(1):
-        files.append(file := blank.parents[1] / f"{blank.name}{f'-{number}' * (number > 1)}.xlsx")
-        receipt = blank.with_name(f"{file.name}.sha256")
-        as_written = receipt.read_text(encoding="utf-8") if receipt.is_file() else None
-        found = hash_file(file) if file.exists() else None
-        if file not in named and found in (None, as_written, fresh):
-            break
-    if found != fresh:
+def _hand_out(blank: Path, named: list[Path]) -> Path:
+    """Copy it to the first of x.xlsx, x-2.xlsx, ... that nobody has edited or named in the study."""
+    fresh = hash_file(blank)
+    files = (blank.parents[1] / f"{blank.name}{f'-{number}' * (number > 1)}.xlsx" for number in count(1))
+    # A copy that equals the blank is ours, even if a crash came before its receipt.
+    file = next(one for one in files if one not in named and (not _is_edited(one) or hash_file(one) == fresh))
+    if not file.exists() or hash_file(file) != fresh:
         with whole_file(file) as draft:
             shutil.copyfile(blank, draft)
-    if as_written != fresh:
-        with whole_file(receipt) as draft:
+    if _is_edited(file):
+        with whole_file(_receipt(file)) as draft:
             draft.write_text(fresh, encoding="utf-8")
-    return files
+    return file
+
+
+def _receipt(file: Path) -> Path:
+    """Holds the hash that a workbook had when it was handed out."""
+    return file.parents[1] / BLANKS / f"{file.name}.sha256"
+
+
+def _copies_of(blank: Path) -> list[Path]:
+    return sorted(blank.parents[1] / receipt.stem for receipt in blank.parent.glob(f"{blank.name}*.sha256"))
+
+
+def _is_edited(file: Path) -> bool:
+    receipt = _receipt(file)
+    as_written = receipt.read_text(encoding="utf-8") if receipt.is_file() else None
+    return file.exists() and hash_file(file) != as_written

@@ -13,9 +13,9 @@ IS_LONG_GAP = f"days_since_previous > {LONGEST_LIKELY_GAP_YEARS} * 365.25"
 
 
 def _noticed(notice: Notice, *needs: str) -> str:
-    """Where none of the study keys that it `needs` has a value, there is nothing to check."""
+    """A count of 0 is no pass where none of the study keys that it `needs` has a value."""
     applies = f"EXISTS (FROM fields WHERE role IN {list(needs)} AND missing < rows)" if needs else "true"
-    return f"SELECT count, total, source FROM notices WHERE notice = '{notice}' AND {applies}"
+    return f"SELECT count, total, source FROM notices WHERE notice = '{notice}' AND (count > 0 OR {applies})"
 
 
 GATE = Check(
@@ -143,7 +143,8 @@ _PLAUSIBILITY = (
         "stays_under_a_year",
         "plausibility",
         "No visit lasts over a year.",
-        "The visit was kept, and its end ignored. Leave the end empty for a stay that is still open.",
+        "The visit was kept, and its end ignored. Leave the end empty for a stay that is still open. If rows "
+        "over a year apart share a visit id, correct the date, or give each visit an id of its own.",
         _noticed(Notice.OVERLONG_STAY, "visit_end"),
         fault="Stays of over a year",
         unit="visit",

@@ -1,10 +1,8 @@
 -- How many facts and patients each term, entity and relation has. Patients are counted only as far as it
 -- takes to tell whether a name may be shown: `patients` is exact for a rare one, and else a lower bound.
 
--- A column of dates that is mapped by mistake gives entities that many patients share.
-CREATE MACRO may_be_named(name, patients) AS patients >= getvariable('fewest') AND NOT regexp_matches(
-    name, '(19|2[01])\d\d[-_/.年]\d\d?[-_/.月]\d|\d[-_/.]\d\d?[-_/.](19|2[01])\d\d'
-);
+CREATE MACRO may_be_named(name, patients) AS
+patients >= getvariable('fewest') AND NOT regexp_matches(name, getvariable('a_date'));
 
 -- Each patient sets one of 64 bits, so a term with 11 bits has at least 11 patients.
 CREATE TABLE term_bounds AS

@@ -2,17 +2,15 @@
 
 from pathlib import Path
 
-import pyarrow as pa
-
 from ...schemas.records import Outcome
 from ...schemas.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study import Study
 from ...schemas.tables import PATIENT
 from ..database import Database
-from ..reports.naming import FEWEST_PATIENTS_TO_NAME, name_if_common
+from ..fields import tidy
+from ..reports.naming import A_DATE, FEWEST_PATIENTS_TO_NAME, UNNAMED
 from .findings import Account, Band, Coverage, LookAlike, RelationProfile, Shape, Tail, Totals, rows_as
 
-UNNAMED = name_if_common("", patients=0)
 BAND_STARTS = (1, 2, 3, 4, 5, 9, 13)
 NAMED_PER_RELATION = 3
 NAMED_LOOK_ALIKES = 10
@@ -21,8 +19,10 @@ PLOTTED_TAILS = 6
 
 def make_profile_tables(db: Database, study: Study) -> None:
     db.run("SET VARIABLE fewest = $fewest", fewest=FEWEST_PATIENTS_TO_NAME)
+    db.run("SET VARIABLE a_date = $pattern", pattern=A_DATE)
     _run_script(db, "frequencies")
     _label_relations(db, study)
+    _find_rare_columns(db)
     _run_script(db, "profile")
     _run_script(db, "spellings")
 
@@ -41,10 +41,25 @@ def _label_relations(db: Database, study: Study) -> None:
         name: name if is_common or relations.base(name) in declared else UNNAMED
         for name, is_common in db.run(common).fetchall()
     }
-    columns = {"relation": list(labels), "label": list(labels.values())}
-    db.connection.from_arrow(pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string())))).create(
-        "labels"
+    db.run(
+        "CREATE TABLE labels AS SELECT unnest($names::TEXT[]) AS relation, unnest($labels::TEXT[]) AS label",
+        names=list(labels),
+        labels=list(labels.values()),
     )
+
+
+def _find_rare_columns(db: Database) -> None:
+    """A column of flags bears its entity's name, which the macro `label_of` withholds if that is rare."""
+    headers = [header for (header,) in db.run('SELECT DISTINCT "column" FROM fields').fetchall()]
+    db.run(
+        """CREATE TABLE rare_columns AS
+        SELECT header FROM (SELECT unnest($headers::TEXT[]) AS header, unnest($titles::TEXT[]) AS title)
+        WHERE lower(title) IN (SELECT lower(name) FROM entity_counts WHERE patients < $fewest)""",
+        headers=headers,
+        titles=list(map(tidy, headers)),
+        fewest=FEWEST_PATIENTS_TO_NAME,
+    )
+    db.run(f"CREATE MACRO label_of(name) AS if(name IN (FROM rare_columns), '{UNNAMED}', name)")
 
 
 def totals(db: Database) -> Totals:
@@ -131,7 +146,7 @@ def _column_coverage(db: Database, bands: list[Band]) -> list[Coverage]:
     columns = db.count(
         """CREATE TABLE fact_columns AS
         SELECT min(cell) AS kind, source, "column", source || ': ' || "column" AS name
-        FROM cells GROUP BY source, "column" """
+        FROM cells ANTI JOIN rare_columns ON header = "column" GROUP BY source, "column" """
     )
     if columns < 2:
         return []

@@ -46,9 +46,10 @@ RULE_CHECKS = dict(
         _quarantined(
             Rule.UNREADABLE_VALUE,
             "conformance",
-            "Flags that are neither yes nor no",
-            "Every flag says yes or no.",
-            "Write yes or no, or list the word under the column's 'means_yes' or 'missing'.",
+            "Flags or codes that cannot be read",
+            "Every flag says yes or no, and no code was rounded by a spreadsheet.",
+            "For a flag, write yes or no, or list the word under the column's 'means_yes' or 'missing'. "
+            "A code like 8.69E+13 has lost its digits: export that column again, as text.",
         ),
         _quarantined(
             Rule.UNKNOWN_VISIT,

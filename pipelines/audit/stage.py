@@ -20,12 +20,17 @@ from .structure import GRAPH_OUTCOMES, SPLIT_OUTCOMES
 from .worklist import write_worklist
 
 STAGE = "audit"
-BLANK_WORKLIST = "audit/.blank/worklist"
-BLANK_REVIEW = "audit/.blank/review"
-"""A stage's files are replaced when they are altered, so people get copies of these two to fill in."""
+BLANKS = "audit/.blank"
+"""A stage's files are replaced when they are altered, so people get copies of the workbooks to fill in."""
+BLANK_WORKLIST, BLANK_REVIEW = f"{BLANKS}/worklist", f"{BLANKS}/review"
 
 _QUARANTINED = """
-    SELECT rule, source, "column", count(*) AS cells FROM quarantine GROUP BY ALL ORDER BY cells DESC, 1, 2, 3
+    SELECT rule, source, label AS "column", count(*) AS cells
+    FROM (SELECT *, label_of("column") AS label FROM quarantine) GROUP BY ALL ORDER BY cells DESC, 1, 2, 3
+"""
+_FIELDS = """
+    SELECT * REPLACE (label_of("column") AS "column")
+    FROM (SELECT *, row_number() OVER () AS place FROM fields) ORDER BY place
 """
 
 
@@ -53,7 +58,7 @@ def _findings(db: Database, study: Study, output: Path, staging: Path) -> Findin
         accounts=profile.accounts(db),
         quarantined=rows_as(Quarantined, db, _QUARANTINED),
         notices=rows_as(Noticed, db, "FROM notices"),
-        fields=rows_as(Filled, db, "FROM fields"),
+        fields=rows_as(Filled, db, _FIELDS),
         cohorts=cohorts,
         shape=profile.shape(db),
         review=judge(db, study),

@@ -129,7 +129,7 @@ def lines(name: str, caption: str, series: Sequence[Line], x_label: str, y_label
     """`axis` goes to matplotlib's `Axes.set`: `ylim=(0, 1)`, `xscale="log"` and so on."""
 
     def draw(axes: "Axes") -> None:
-        from matplotlib.ticker import MaxNLocator, NullFormatter
+        from matplotlib.ticker import MaxNLocator
 
         handles = [
             _draw_line(axes, line, colour, marker)
@@ -139,10 +139,10 @@ def lines(name: str, caption: str, series: Sequence[Line], x_label: str, y_label
             axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
         axes.set(xlabel=x_label, ylabel=y_label, **axis)
         axes.grid(axis="y")
+        axes.minorticks_off()
         for side in (axes.xaxis, axes.yaxis):
             if side.get_scale() == "log":  # Its own labels are formulas, which are switched off.
                 side.set_major_formatter("{x:,g}")
-                side.set_minor_formatter(NullFormatter())
         if labels:
             axes.figure.legend(handles, labels, loc="outside lower center", ncols=columns, columnspacing=1.2)
 

@@ -8,7 +8,7 @@ def changes(workspace):
     return set(map(tuple, pd.read_parquet(workspace.output / "audit/changes.parquet").to_numpy()))
 
 
-def test_the_last_change_is_shown_until_there_is_another(tmp_path):
+def test_the_last_change_is_shown_until_there_is_another(tmp_path, without_figures):
     rows = clinic_rows(20, visits=(4, 3))
     workspace = audited(write_study(tmp_path, "cohorts: [4]", rows))
     assert "no earlier build" in page_text(workspace, "changes")

@@ -133,7 +133,7 @@ def test_the_worklist_says_where_the_other_offenders_are(faulty):
     assert {"case": "long_gap", "patient_id": "PT0047", "visit": "2045-01-01"} in suspects
 
 
-def test_the_gate_judges_each_source_apart_and_the_report_is_still_written(tmp_path):
+def test_the_gate_judges_each_source_apart_and_the_report_is_still_written(tmp_path, without_figures):
     tables = hospital(20)
     for row in tables["other"][:4]:
         row["relation"] = ""
@@ -147,6 +147,13 @@ def test_the_gate_judges_each_source_apart_and_the_report_is_still_written(tmp_p
     assert "Not fit to train on. Source 'other' has 6.2% of its rows in quarantine" in page_text(stopped)
     with pytest.raises(UserError, match=GATE.name):
         require_fit_records(stopped)
+
+
+def test_a_visit_id_that_spans_years_is_found_without_any_end_date(tmp_path):
+    rows = [f"P1,V1,{year}-03-14,diagnosis,asthma" for year in (2019, 2021)]
+    (tmp_path / "in.csv").write_text("\n".join(["patient_id,visit_id,visit_date,relation,entity", *rows]))
+    (tmp_path / "study.yaml").write_text("extends: facts\ninput: in.csv\ncohorts: [4]")
+    assert offenders(audited(tmp_path / "study.yaml", page=False)) == {"stays_under_a_year": 1}
 
 
 def test_a_row_that_goes_missing_fails_the_account(faulty, tmp_path):

@@ -12,7 +12,7 @@ from support.audit import audited, hospital, page_text, write_hospital
 
 IDENTIFIERS = ["13800138000", "11010519491231002X", "078-05-1120", "someone@example.org"]
 NOWHERE = [*IDENTIFIERS, "unnamedmark", "malformedmark", "besidemark", "datemark", "flagmark"]
-PRIVATE = ["PT00", "2021-0", "1960-03-17", "rareentitymark", "rarerelationmark", "filemark"]
+PRIVATE = ["PT00", "2021-0", "1960-03-17", "rareentitymark", "rarerelationmark", "filemark", "smoker"]
 
 
 def marked():
@@ -23,6 +23,7 @@ def marked():
     for row in visits:
         row["remark"] = f"unnamedmark {IDENTIFIERS[0]}"
     visits[4]["smoker"] = "flagmark"
+    visits[5]["smoker"] = "yes"  # The column's name is now a rare entity's.
     visits.append(visits[8] | {"visit": "V9", "start": "datemark"})
     visits.append(visits[12] | {"note": f"malformedmark {IDENTIFIERS[1]}", "surplus": IDENTIFIERS[3]})
     tables["other"][20]["entity"] = "rareentitymark"

@@ -88,6 +88,13 @@ def test_a_calendar_cutoff_leaves_no_training_visit_after_a_test_visit(tmp_path)
         assert cohort.after_a_test_visit == 0 < cohort.dated_training_visits
 
 
+def test_the_reason_for_a_loss_follows_the_study_though_the_cohort_stays_empty(tmp_path):
+    rows, keys = clinic_rows(1, visits=(5,)), "cohorts: [4]\ncalendar_cutoff: 2030-01-01\n"
+    for at_least, reason in (("false", "too many visits"), ("true", "the calendar cut-off")):
+        workspace = audited(write_study(tmp_path, f"{keys}at_least: {at_least}", rows), page=False)
+        assert Findings.read(workspace.output).cohorts[0].lost == {reason: 1}
+
+
 def test_a_fact_is_traced_to_every_row_that_says_it(workspace, facts):
     twice = next(row for row, times in Counter(map(tuple, ROWS)).items() if times > 1)
     patient, day, relation, entity = twice

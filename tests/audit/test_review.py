@@ -1,4 +1,5 @@
 import random
+import shutil
 from collections import Counter
 
 import openpyxl
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from cgtkg.assets.workflows.audit import report_quality
 from cgtkg.assets.workflows.verify import verify
 from cgtkg.pipelines.audit.findings import Findings
 from cgtkg.pipelines.audit.review.verdicts import Fact, read_verdicts
@@ -33,7 +35,7 @@ def as_facts(rows):
     return {(row["patient_id"], row["visit"], row["relation"], row["entity"]) for row in rows}
 
 
-def test_a_review_from_the_blank_workbook_to_the_graph(tmp_path):
+def test_a_review_from_the_blank_workbook_to_the_graph(tmp_path, without_figures):
     tables = records()
     output = audited(write_hospital(tmp_path, tables, KEYS)).output
     workbook, facts = output / "audit" / "review.xlsx", named_facts(output)
@@ -78,11 +80,21 @@ def test_a_review_from_the_blank_workbook_to_the_graph(tmp_path):
     second = as_facts(sheet_rows(output / "audit" / "review-2.xlsx", "facts"))
     assert {fact[2] for fact in second & as_facts(sample)} == {"medication", "procedure", "lab_result"}
     assert not any(verify(output).values())
+    assert "has been edited" not in page_text(workspace)
+
+    # A second round is filled in, and the study still names only the first.
+    fill_in(output / "audit" / "review-2.xlsx", "facts", "verdict", lambda row: "correct")
+    report_quality(workspace)
+    assert "review-2.xlsx has been edited, but the study does not name it under review" in page_text(
+        workspace
+    )
 
     # A patient leaves the records, and takes their verdicts along.
     gone = min(rejected)[0]
     tables = {name: [row for row in rows if row.get("id") != gone] for name, rows in tables.items()}
-    workspace = audited(write_hospital(tmp_path, tables, keys), page=False)
+    shutil.copy(workbook, tmp_path)
+    workspace = audited(write_hospital(tmp_path, tables, keys.replace("out/audit/", "")))
+    assert "audit/review.xlsx has been edited" not in page_text(workspace), "its copy is named"
     theirs = sum(row["patient_id"] == gone and row["relation"] in verdicts for row in sample)
     assert offenders(workspace)["verdicts_apply"] == theirs
     assert sum(one.correct + one.wrong + one.unsure for one in Findings.read(output).review) == 30 - theirs

@@ -67,7 +67,7 @@ def test_one_slip_is_found_among_forty_thousand_names():
     assert look_alikes(["omeprazole", *names, "omeprazol"]) == {"omeprazol": "omeprazole"}
 
 
-def test_the_sheet_is_handed_back_as_the_synonym_table_and_is_not_overwritten(tmp_path):
+def test_the_sheet_is_handed_back_as_the_synonym_table_and_is_not_overwritten(tmp_path, without_figures):
     rows = clinic_rows(30)
     odd = ["complaimt 1", "=1+1", "0117", "https://example.org"]
     rows += [[*rows[0][:2], "symptom", name] for name in (*odd, "<r>&</r>")]

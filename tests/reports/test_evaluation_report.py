@@ -131,11 +131,19 @@ def test_a_relations_name_stays_text(output):
     ElementTree.parse(output / "reports/evaluation/4-forecast-answers.svg")
 
 
-def test_a_rare_relation_is_named_only_if_it_is_built_in(output):
-    write_cohort(output, targets=("diagnosis", "stray_cell"), rare=("diagnosis", "stray_cell"))
-    summary, page = report(output, [drawn_run(output, "recurrence", patients=5)])
+def test_a_relation_that_may_be_a_stray_cell_is_not_named(output):
+    targets = ("diagnosis", "stray_cell", "stray_2021_03_14")
+    write_cohort(output, targets=targets, rare=targets[:2])
+    ranks = [
+        {"subject_id": patient, "relation_id": relation, "rank": 2, "beta": 1}
+        for relation, patients in enumerate((10, 10, 11))
+        for patient in range(patients)
+    ]
+    summary, page = report(
+        output, [save_run(output, RunKey("4", "rl4tkgr", "forecast", 0), ranks, betas=ranks)]
+    )
     files = [file.read_text(encoding="utf-8") for file in (output / "reports/evaluation").iterdir()]
-    assert "predicting diagnosis and 1 rare relation" in summary["finding"]
+    assert "predicting diagnosis and 2 unnamed relations" in summary["finding"]
     assert "stray" not in "".join([page, *summary.values(), *files])
 
 
@@ -165,7 +173,10 @@ def test_no_mean_is_shown_of_a_few_patients(output):
 def trained(output, cohort, models):
     keys = [RunKey(cohort, model, "forecast", 0) for model in models]
     for key in keys:
-        run_folder(key.model, Artifact.split(output, cohort).folder, output / key.path)
+        quick = (
+            {"epochs": 1, "actions": 10, "beam": 5, "validation_beam": 5} if key.model == "rl4tkgr" else {}
+        )
+        run_folder(key.model, Artifact.split(output, cohort).folder, output / key.path, **quick)
     return keys
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from cgtkg.pipelines.reports import formats
 from cgtkg.pipelines.reports.figures import Line, bars, label, lines
-from cgtkg.pipelines.reports.naming import name_if_common
+from cgtkg.pipelines.reports.naming import may_be_named
 from cgtkg.pipelines.reports.page import render
 from cgtkg.pipelines.reports.tables import Cell, ReportTable
 from cgtkg.schemas.study import Study
@@ -45,9 +45,10 @@ def test_counts_agree_with_their_noun():
     assert formats.count(0, "patient") == "0 patients"
 
 
-def test_an_entity_is_named_from_eleven_patients():
-    assert name_if_common("gastritis", 11) == "gastritis"
-    assert "gastritis" not in name_if_common("gastritis", 10)
+def test_an_entity_is_named_from_eleven_patients_unless_it_holds_a_date():
+    assert may_be_named("gastritis", 11)
+    assert not may_be_named("gastritis", 10)
+    assert not any(may_be_named(name, 99) for name in ("2021-03-14", "on 14/3/2021", "2021年3月14日"))
 
 
 def test_html_holds_no_users_markup():

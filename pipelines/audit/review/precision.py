@@ -7,8 +7,8 @@ from ...database import Database, connect
 from ...fields import fold
 from ...records.meanings import Interpreter
 from ...records.scripts import run_script
+from ...reports.naming import UNNAMED
 from ..findings import Precision, rows_as
-from ..profile import UNNAMED
 from .verdicts import Fact, Verdict, read_verdicts
 
 _VERDICTS = pa.schema(

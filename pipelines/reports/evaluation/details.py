@@ -103,7 +103,7 @@ def betas(standing: Standing, model: str) -> dict[str, list[Row]]:
     """Per relation and by visit, where enough patients stand behind the mean."""
     found: dict[str, list[Row]] = {}
     for row in standing.rows(BETA_BY_VISIT, model=model):
-        if row["patients"] >= FEWEST_PATIENTS_TO_NAME:
+        if row["patients"] >= FEWEST_PATIENTS_TO_NAME and row["relation"] not in standing.unnamed:
             found.setdefault(row["relation"], []).append(row)
     return found
 

@@ -18,7 +18,7 @@ from ....schemas.runs import CURVE, RunCard, RunKey, Setting
 from ....schemas.store.artifact import Artifact
 from ....schemas.tables import SPLIT_FACTS, SPLIT_RELATIONS, Table
 from .. import formats
-from ..naming import FEWEST_PATIENTS_TO_NAME
+from ..naming import may_be_named
 
 PAPERS_MODEL = "rl4tkgr"
 _MOST_TARGETS_NAMED = 6
@@ -46,7 +46,7 @@ class Standing:
 
     @cached_property
     def unnamed(self) -> set[str]:
-        """Rare relations. Such a name may be a stray cell of the records, so the rule for entities holds."""
+        """A relation's name may be a stray cell of the records, so the rule for entities holds for it."""
         if self.cohort.kind == "given":
             return set()
         split = Artifact.split(self.output, self.cohort.name).folder
@@ -58,7 +58,7 @@ class Standing:
             relation["name"]
             for relation in SPLIT_RELATIONS.read(split).to_pylist()
             if built_in.base(relation["name"]) not in BUILT_IN_RELATIONS
-            and patients.get(relation["relation_id"], 0) < FEWEST_PATIENTS_TO_NAME
+            and not may_be_named(relation["name"], patients.get(relation["relation_id"], 0))
         } - {EVERY_TARGET}
 
     @property
@@ -66,8 +66,8 @@ class Standing:
         if len(self.cohort.targets) > _MOST_TARGETS_NAMED:
             return f"{len(self.cohort.targets)} relations"
         names = [name for name in self.cohort.targets if name not in self.unnamed]
-        rare = len(self.cohort.targets) - len(names)
-        return formats.listing([*names, formats.count(rare, "rare relation")] if rare else names)
+        others = len(self.cohort.targets) - len(names)
+        return formats.listing([*names, formats.count(others, "unnamed relation")] if others else names)
 
     @property
     def scope(self) -> str:

@@ -23,7 +23,8 @@ class Workbooks(NamedTuple):
 
     worklist: str
     review: str
-    edited_reviews: list[str]
+    unused: dict[str, str]
+    """Those that somebody has edited and the study does not read, each with the key that would name it."""
 
 
 def write_quality_report(study: Study, output: Path, workbooks: Workbooks | None, staging: Path) -> Summary:
@@ -45,7 +46,7 @@ def write_quality_report(study: Study, output: Path, workbooks: Workbooks | None
         account=account,
         data_sets=data_sets,
         answers=cohorts.answers_table(findings),
-        checks=check_tables(outcomes, has_patients=not study.benchmark),
+        check_tables=check_tables(outcomes, has_patients=not study.benchmark),
         **({} if study.benchmark else _about_patients(findings)),
     )
     synthetic = "Synthetic data. " * study.synthetic
