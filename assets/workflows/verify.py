@@ -42,10 +42,12 @@ def verify(output: Path) -> Verdict:
 def _wanted_runs(today: Workspace) -> dict[str, dict[str, JsonValue]]:
     """The settings that each should have been trained with, by its folder."""
     wanted: dict[str, dict[str, JsonValue]] = {scores.key.path: {} for scores in today.study.external_scores}
-    for split in today.splits():
+    for cohort, split in zip(today.study.cohorts, today.splits(), strict=True):
         if (manifest := split.manifest()) and not split.altered_files(manifest):
             runs = Plan.of(today.study, Cohort.read(split.folder)).runs
             wanted |= {run.key.path: {"hyperparameters": run.hyperparameters} for run in runs}
+        else:
+            wanted |= {key.path: {} for key in today.study.run_keys(cohort)}
     return wanted
 
 
