@@ -17,7 +17,7 @@ from ...schemas.runs import VOCABULARY, RunCard
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.files import whole_file
 from ...schemas.tables import ENTITIES, PATIENT, PATIENTS, SPLIT_ASKED
-from .serving import load_predictor, match_patients, require_current_graph, trained_runs
+from .serving import load_predictor, match_patients, require_current_graph, trained_runs, validation_note
 from .workspace import Workspace
 
 _ALSO_SHOWN = ("rl4tkgr", "trans")
@@ -101,6 +101,7 @@ def _opinion(workspace: Workspace, card: RunCard, patients: Patients, subject: i
     parts = SPLIT_ASKED.read(split).filter(pc.field("subject_id") == subject)
     return Opinion(
         card=card,
+        validation=validation_note(workspace, card),
         split_of=dict(zip(parts["visit_index"].to_pylist(), parts["split"].to_pylist(), strict=True)),
         prediction=predictor.predict(asked, TOP, in_depth=True),
         standings=predictor.standings(asked, "full"),

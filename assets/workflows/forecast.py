@@ -15,7 +15,7 @@ from ...schemas.records import LEDGER, QUARANTINE, Outcome
 from ...schemas.store.artifact import Artifact
 from ...schemas.study import Study
 from .build import build_graph
-from .serving import choose_run, load_predictor, match_patients, trained_runs
+from .serving import choose_run, load_predictor, match_patients, trained_runs, validation_note
 from .workspace import Workspace
 
 _ROWS_NAMED = 3
@@ -57,6 +57,7 @@ def predict(
                 not_served=not_served,
                 uncalibrated_because=card.uncalibrated_because,
                 remarks=[
+                    validation_note(workspace, card),
                     *([f"{card.key.model}: {card.remark}."] if card.remark else []),
                     *_unread(graph),
                     *_unknown(matched),

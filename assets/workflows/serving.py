@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ...pipelines.database import Database
 from ...pipelines.forecast import Matched, match_to_model
 from ...pipelines.reports.formats import listing, points
-from ...schemas.cohorts import ALL, cohort_title
+from ...schemas.cohorts import ALL, Cohort, cohort_title
 from ...schemas.errors import UserError, did_you_mean
 from ...schemas.forecast import Patients
 from ...schemas.models import CATALOGUE
@@ -64,12 +64,18 @@ def choose_run(cards: list[RunCard], *, named: bool) -> tuple[RunCard, str]:
         )
     rivals = [card for card in cards if card.key.cohort == ALL] or cards
     serving = [card for card in rivals if CATALOGUE[card.key.model].serves_new_patients] or rivals
-    best, mrr = serving[0], points(serving[0].valid_mrr)
     if len(serving) == 1:
-        return best, f"{'as asked' if named else 'the only one at hand'}; its validation MRR is {mrr}"
+        return serving[0], "as asked" if named else "the only one at hand"
     among = "its seeds" if named else f"{len(serving)} runs on that cohort"
     able = "" if serving == rivals else " that serve new patients"
-    return best, f"which has the best validation MRR, {mrr}, of {among}{able}"
+    return serving[0], f"the best on validation of {among}{able}"
+
+
+def validation_note(workspace: Workspace, card: RunCard) -> str:
+    """On a cohort too small to be scored, the validation MRR only chooses, and is no measure to quote."""
+    if reason := Cohort.read(workspace.output / card.key.path).not_scored_because:
+        return f"The cohort has {reason}."
+    return f"The model's validation MRR is {points(card.valid_mrr)}."
 
 
 def match_patients(

@@ -27,6 +27,8 @@ class Opinion:
     """What one run says of the patient's last visit and, in the `forecast` setting, of the next."""
 
     card: RunCard
+    validation: str
+    """A sentence on how good the run is."""
     split_of: dict[int, Split]
     """The part that each of the patient's visits had in this run's cohort."""
     prediction: Prediction

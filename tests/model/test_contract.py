@@ -156,11 +156,16 @@ def test_a_step_never_waits_for_the_device(name, fitted):
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-def test_a_step_keeps_to_the_models_device(name, split, fitted):
+def test_a_step_keeps_to_the_models_device(name, split, fitted, monkeypatch):
+    """The meta device holds no values, so an index that needs them is made on the CPU and moved."""
     history, asked = read_split(split, "forecast", torch.device("meta"))
-    model = copy.deepcopy(fitted(name)[0]).to("meta").train()
+    model, dataset = fitted(name)
     try:
+        model = copy.deepcopy(model).to("meta").train()
         model.attach(history)
     except NotImplementedError:
-        pytest.skip("its index depends on the facts' values, which the meta device does not hold")
+        model = fitted(name)[0]
+        model.attach(dataset.history)
+        monkeypatch.setattr(torch.Tensor, "__deepcopy__", lambda tensor, memo: tensor.to("meta"))
+        model = copy.deepcopy(model, {id(dataset.history): history}).to("meta").train()
     assert model.loss(next(training_batches(history, asked["train"], model.unit, 8))).is_meta
