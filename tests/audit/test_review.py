@@ -79,7 +79,7 @@ def test_a_review_from_the_blank_workbook_to_the_graph(tmp_path, without_figures
     assert offenders(workspace) == {"reviewed_facts_are_correct": 3}
     second = as_facts(sheet_rows(output / "audit" / "review-2.xlsx", "facts"))
     assert {fact[2] for fact in second & as_facts(sample)} == {"medication", "procedure", "lab_result"}
-    assert not any(verify(output).values())
+    assert not any(verify(output).faults.values())
     assert "has been edited" not in page_text(workspace)
 
     # A second round is filled in, and the study still names only the first.
