@@ -108,7 +108,7 @@ class Pathsum(Model[PathsumSettings]):
 
     def finish(self, history: History, valid: Asked) -> str | None:
         """On a small cohort the best epoch is often the luckiest, and no better on other patients."""
-        if self.settings.margin is None:
+        if not self.settings.margin:
             return None
         patient, learned = reciprocal_ranks(self, history, valid)
         self.is_recurrence.fill_(True)

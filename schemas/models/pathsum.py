@@ -23,9 +23,9 @@ class PathsumSettings(Training):
     training facts there are, so one value serves small cohorts and large."""
     ranking_weight: NonNegativeFloat = 3.0
     """Of the smoothed reciprocal rank, beside the log-likelihood."""
-    margin: NonNegativeFloat | None = 2.0
+    margin: NonNegativeFloat = 2.0
     """What was learned is kept if it beats recurrence on validation by this many standard errors over
-    patients. Otherwise the model ranks as recurrence does. Unset, it is always kept."""
+    patients. Otherwise the model ranks as recurrence does. At 0, it is always kept."""
 
 
 ENTRIES = (

@@ -20,7 +20,7 @@ def brief(name, **changes):
     defaults = CATALOGUE[name].defaults
     short = {"epochs": 2} if isinstance(defaults, Training) else {}
     if name == "pathsum":
-        short |= {"margin": None, "fewest_steps": 2}
+        short |= {"margin": 0, "fewest_steps": 2}
     return defaults.model_validate(defaults.model_dump() | short | changes)
 
 
