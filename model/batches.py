@@ -119,9 +119,9 @@ class Batch:
     def cells(self, part: Part) -> Tensor:
         """[N] The answer that each fact of `timelines` states, as a place among the part's scores, flattened.
         For a fact that answers none of its queries, one past the end."""
-        rows, width = map(int, part.shape)
+        rows, width = part.shape
         row = self.query_of_fact - part.rows.start
-        cell = row * width + self.timelines.object - part.candidates.start
+        cell: Tensor = row * width + self.timelines.object - part.candidates.start
         return cell.masked_fill((row < 0) | (row >= rows), rows * width)
 
     def tally(self, values: Tensor, part: Part) -> Tensor:
