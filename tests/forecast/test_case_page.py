@@ -44,7 +44,7 @@ def test_an_unknown_code_is_not_repeated(output):
 
 
 def test_the_papers_patient_a_from_two_visits_and_the_thirds_symptoms(tmp_path):
-    """Her course as Qu et al. describe it, among synthetic patients with other complaints and medicines."""
+    """The course that Qu et al. describe, among synthetic patients with other complaints and medicines."""
     lasting = ["abdominal distension", "poor belching", "phlegm in the pharynx"]
     courses = {
         "chronic gastritis": (lasting, "Zhizhu Kuanzhong capsules"),
