@@ -1,6 +1,6 @@
-"""How fast a walker prepares, trains and ranks on a split folder, and what its beam floor costs in MRR.
+"""How fast a walker prepares, trains and ranks on a split folder, and what a narrow beam costs in MRR.
 
-    python benchmarks/walker.py output/tkg/splits/CG-TKG-given --set rollouts=1
+    python benchmarks/walker.py output/tkg/splits/CG-TKG-given --set rollouts=1 beam=50
     python benchmarks/walker.py output/demo/splits/CG-TKG-4 --trained output/demo/models/4/rl4tkgr/seed-0
 
 A query is one fact asked in one direction. Run it on an otherwise idle machine.
@@ -23,6 +23,8 @@ from cgtkg.model.training import run_epoch
 from cgtkg.schemas.models import CATALOGUE
 
 Result = TypeVar("Result")
+
+FULL_BEAM = 100
 
 
 def timed(what: str, work: Callable[[], Result], queries: int = 0) -> Result:
@@ -72,8 +74,9 @@ def main() -> None:
     if options.trained:
         model = load_model(options.trained)
         model.attach(history)
-    for label, beam in (("ranking", {}), ("ranking with a full beam of 100", {"beam": 100, "beam_floor": 0})):
-        model.settings = model.settings.model_copy(update=beam)
+    for beam in sorted({model.settings.beam, FULL_BEAM}):
+        model.settings = model.settings.model_copy(update={"beam": beam})
+        label = f"ranking with a beam of {beam}"
         mrr = timed(label, lambda: mean_reciprocal_rank(model, history, test), len(test.answers.row))
         print(f"    test MRR {100 * mrr:.2f}")
 

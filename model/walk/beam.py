@@ -94,10 +94,11 @@ class Endings(NamedTuple):
         return Reasons(paths[path, 0], paths[path, 1], path, fact, backwards, weight[path])
 
 
-def search(
-    edges: Edges, policy: Policy, queries: Queries, state: State, *, hops: int, beam: int, floor: float
-) -> Endings:
-    """Keep each query's `beam` likeliest walks, less those under `floor`. The last hop drops nothing."""
+def search(edges: Edges, policy: Policy, queries: Queries, state: State, *, hops: int, beam: int) -> Endings:
+    """Keep each query's `beam` likeliest walks. The last hop drops nothing.
+
+    Even a walk of negligible probability stays: it may be all that ranks the answers new to a patient.
+    """
     walks = Walks.start(queries, state, edges.stay)
     so_far = torch.ones_like(walks.row, dtype=torch.float)
     trail = walks.row.new_empty(len(walks.row), 0)
@@ -115,7 +116,7 @@ def search(
         walk_at[walks.row, slot] = torch.arange(len(slot), device=slot.device)
         slots = min(beam, slots * width)
         best, cell = by_query.flatten(1).topk(slots)
-        row, slot = (best > floor * best[:, :1]).nonzero(as_tuple=True)
+        row, slot = best.nonzero(as_tuple=True)
         so_far, cell = best[row, slot], cell[row, slot]
         walk, choice = walk_at[row, cell // width], cell % width
         trail = torch.cat([trail[walk], actions.edge[walk, choice, None]], dim=1)

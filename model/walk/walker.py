@@ -100,7 +100,6 @@ class Walker(Model[Settings]):
             self.begin(batch.queries, mode),
             hops=settings.hops,
             beam=settings.validation_beam if mode == "quick" else settings.beam,
-            floor=settings.beam_floor,
         )
 
 

@@ -33,8 +33,6 @@ class Walking(Training):
     beam: PositiveInt = 100
     validation_beam: PositiveInt = 30
     """The beam between epochs."""
-    beam_floor: Annotated[float, Field(ge=0, lt=1)] = 0.001
-    """A walk with less than this share of the best walk's probability leaves the beam."""
 
 
 class RL4TKGRSettings(Walking):

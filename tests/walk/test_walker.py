@@ -20,7 +20,7 @@ SMALL = {"entity_dimension": 4, "relation_dimension": 4, "time_dimension": 2, "h
 @pytest.fixture(scope="module", params=["rl4tkgr", "titer"])
 def walker(request, tmp_path_factory):
     split = write_split(tmp_path_factory.mktemp("split"), clinic(patients=6))
-    changes = SMALL | {"actions": 6, "same_relation": 3, "beam_floor": 0, "learning_rate": 0.1}
+    changes = SMALL | {"actions": 6, "same_relation": 3, "learning_rate": 0.1}
     model, (history, asked) = trained(request.param, split, **changes)
     return model, next(scoring_batches(history, asked["test"].answered(), 2))
 
