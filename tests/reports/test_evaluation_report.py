@@ -10,7 +10,7 @@ from cgtkg.pipelines.reports.evaluation.findings import finding, leading
 from cgtkg.pipelines.reports.evaluation.standing import read_standings
 from cgtkg.pipelines.results.evaluation import write_evaluation
 from cgtkg.schemas.results import COMPARISON
-from cgtkg.schemas.runs import RunKey
+from cgtkg.schemas.runs import RunCard, RunKey
 from cgtkg.schemas.store.artifact import Artifact
 from support.models import run_folder
 from support.results import STUDY, drawn_run, read, save_run, write_cohort
@@ -56,6 +56,13 @@ def test_the_finding(output, drawn, patients, said):
     runs = [drawn_run(output, "recurrence", patients=patients)]
     runs.append(drawn_run(output, "rl4tkgr", patients=patients, **drawn))
     assert said in finding(lead_of(output, runs))
+
+
+def test_a_run_that_fell_back_on_recurrence_says_so_under_its_scores(output):
+    runs = [drawn_run(output, "recurrence"), drawn_run(output, "pathsum")]
+    folder = output / runs[1].path
+    RunCard.read(folder).model_copy(update={"remark": "it ranks as recurrence does"}).write(folder)
+    assert "pathsum, in 1 run: it ranks as recurrence does." in report(output, runs)[1]
 
 
 def test_the_best_model_is_chosen_on_validation_and_is_no_variant(output):

@@ -1,5 +1,6 @@
 """The tables that set models against each other."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from ....schemas.experiment import YARDSTICK
@@ -26,9 +27,15 @@ def _metrics(standing: Standing, models: list[str], metrics: Sequence[str]) -> C
 
 
 def _seeds_note(standing: Standing, models: list[str]) -> str:
-    if any(len(standing.seeds(model)) > 1 for model in models):
-        return "Mean (SD) over seeds."
-    return "One seed each, so the noise of training is not measured."
+    """How the seeds are summed up, and what their runs have to say for themselves."""
+    several = any(len(standing.seeds(model)) > 1 for model in models)
+    notes = [
+        "Mean (SD) over seeds." if several else "One seed each, so the noise of training is not measured."
+    ]
+    for model in models:
+        remarks = Counter(card.remark for card in standing.cards(model) if card.remark)
+        notes += [f"{model}, in {count(runs, 'run')}: {remark}." for remark, runs in remarks.items()]
+    return " ".join(notes)
 
 
 def _against(standing: Standing, models: list[str], reference: str) -> Columns:
