@@ -5,6 +5,7 @@ demo_scale: 1
 sources:
   patients:
     file: patients
+    optional: true
     patient_id: 患者编号
     sex: 性别
     birth: 出生年份
@@ -21,12 +22,14 @@ sources:
       medication: {text: 处方}
   labs:
     file: labs
+    optional: true
     patient_id: 患者编号
     time: 采样日期
     facts:
       lab_result: {measurement: 结果, name: 检验项目, range: 参考范围}
   pathology:
     file: pathology
+    optional: true
     patient_id: 患者编号
     time: 报告日期
     attach: {to: previous, within_days: 7}
