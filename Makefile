@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 export DAGSTER_MODULE_NAME := cgtkg.assets.definitions
+# Another home would bypass dagster.yaml, and with it the switch that keeps telemetry off.
+unexport DAGSTER_HOME
 
 .PHONY: run test setup lint ui
 
