@@ -1,13 +1,15 @@
 """Hashes of files, of settings, and of the code that a stage runs."""
 
-import ast
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[2]
+# Parsing every module would add half a second to each command.
+_RELATIVE_IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _LARGE_BYTES = 200_000
 
 
@@ -57,10 +59,9 @@ def _source(module: Path) -> Path | None:
 @cache
 def _imported_by(source: Path) -> list[Path]:
     modules = []
-    for node in ast.walk(ast.parse(source.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and node.level:
-            origin = source.parents[node.level - 1].joinpath(*(node.module or "").split("."))
-            modules += [origin, *(origin / alias.name for alias in node.names)]
+    for dots, dotted, names in _RELATIVE_IMPORT.findall(source.read_text(encoding="utf-8")):
+        origin = source.parents[len(dots) - 1].joinpath(*dotted.split("."))
+        modules += [origin, *(origin / name for name in re.findall(r"\w+", names))]
     return [file for module in modules if (file := _source(module))]
 
 

@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from cgtkg.schemas.errors import UserError, guarded
+from cgtkg.schemas.store import hashes
 from cgtkg.schemas.store.artifact import Artifact
 from cgtkg.schemas.store.folder import MARKER, hold
 from cgtkg.schemas.store.lineage import find_faults, write_lineage
@@ -141,3 +142,24 @@ def test_a_killed_runs_leavings_are_swept_but_a_forecast_at_work_is_not(tmp_path
     os.utime(tmp_path / ".scratch-old", (0, 0))
     with hold(tmp_path):
         assert {path.name for path in tmp_path.rglob(".s*")} == {".scratch-new", ".staging-entities"}
+
+
+def test_a_code_version_follows_imports_and_nothing_else(tmp_path, monkeypatch):
+    def version_with(edited):
+        package = tmp_path / edited
+        sources = {
+            "a/stage.py": "from ..b import (\n    other,\n    far,\n)\ndef late():\n    from .near import x\n",
+            "a/near.py": "",
+            "a/query.sql": "",
+            "a/unrelated.py": "",
+            "b/far.py": "",
+        }
+        for name, text in sources.items():
+            (package / name).parent.mkdir(parents=True, exist_ok=True)
+            (package / name).write_text(text + "# edited" * name.endswith(edited))
+        monkeypatch.setattr(hashes, "_PACKAGE", package)
+        return hashes.hash_code(["a.stage"])
+
+    unedited = version_with("nothing")
+    files = ("stage.py", "near.py", "query.sql", "far.py", "unrelated.py")
+    assert [version_with(file) != unedited for file in files] == [True, True, True, True, False]
