@@ -148,7 +148,7 @@ def test_a_code_version_follows_imports_and_nothing_else(tmp_path, monkeypatch):
     def version_with(edited):
         package = tmp_path / edited
         sources = {
-            "a/stage.py": "from ..b import (\n    other,\n    far,\n)\ndef late():\n    from .near import x\n",
+            "a/stage.py": "from ..b import (\n    x,\n    far,\n)\ndef f():\n    from .near import x\n",
             "a/near.py": "",
             "a/query.sql": "",
             "a/unrelated.py": "",
