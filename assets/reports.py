@@ -5,6 +5,7 @@ Each lists `cgtkg_splits` as a direct dependency, since on the command line `cgt
 
 import dagster as dg
 
+from ..pipelines.reports.evaluation import PAGE
 from ..schemas.results import METRICS
 from .console import say
 from .metadata import code_version, columns_of, materialized
@@ -28,13 +29,13 @@ def evaluation(study: StudyResource) -> dg.MaterializeResult[None]:
 @dg.asset(
     group_name="results",
     deps=["cgtkg_splits", evaluation],
-    metadata=columns_of(METRICS.moved_to("reports/evaluation.html")),
+    metadata=columns_of(METRICS.moved_to(PAGE)),
     code_version=code_version("pipelines.reports.evaluation"),
 )
 def evaluation_report(study: StudyResource) -> dg.MaterializeResult[None]:
     """One self-contained page that says which model is best. It holds aggregates only."""
     produced = study.do(publish.report_evaluation)
-    page = study.do(lambda workspace: workspace.output / "reports" / "evaluation.html")
+    page = study.do(lambda workspace: workspace.output / PAGE)
     summary = produced.manifest.summary
     result = materialized(
         produced,
