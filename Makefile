@@ -1,6 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+# A strict install links each file into one `cgtkg` folder, which editors and mypy can follow. A new file needs a new link.
+INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict
+SOURCES := find package assets model pipelines schemas -type f -not -name '*.pyc' | sort
+LINKED := .venv/.linked
 export DAGSTER_MODULE_NAME := cgtkg.assets.definitions
 # Another home would bypass dagster.yaml, and with it the switch that keeps telemetry off.
 unexport DAGSTER_HOME
@@ -13,22 +17,21 @@ run: setup
 test: setup
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
-# mypy knows a package by its folder's name, so it is shown the four folders under one called cgtkg.
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	mkdir -p .typecheck/cgtkg
-	for part in assets model pipelines schemas; do ln -sfn ../../$$part .typecheck/cgtkg/$$part; done
-	cd .typecheck && ../$(BIN)/mypy --config-file ../pyproject.toml -p cgtkg
+	cd build/__editable__.cgtkg-* && $(CURDIR)/$(BIN)/mypy --config-file $(CURDIR)/pyproject.toml --cache-dir $(CURDIR)/.mypy_cache -p cgtkg
 
 ui: setup
 	mkdir -p .dagster
 	env -u DAGSTER_MODULE_NAME DAGSTER_HOME="$(CURDIR)" $(BIN)/dagster dev --host 127.0.0.1
 
 setup: $(READY)
+	@$(SOURCES) | cmp -s - $(LINKED) || { $(INSTALL) --no-deps --no-build-isolation --editable . && $(SOURCES) > $(LINKED); }
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) --constraint constraints.txt --editable '.[dev]'
+	$(SOURCES) > $(LINKED)
 	grep -q DAGSTER_MODULE_NAME $(BIN)/activate || echo 'export DAGSTER_MODULE_NAME=$(DAGSTER_MODULE_NAME)' >> $(BIN)/activate
 	touch $@

@@ -5,8 +5,8 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from ..schemas.errors import UserError
-from ..schemas.forecast import FORECAST, Forecast
-from ..schemas.store.files import whole_file
+from ..schemas.store.files import atomic_write
+from ..schemas.tables.forecast import FORECAST, Forecast
 from .workflows import forecast
 
 
@@ -28,7 +28,7 @@ def predict(
         _refuse_as_destination(Path(to))
     result = forecast.predict(Path(output), Path(records), top=top, model=model, cohort=cohort, today=today)
     if to is not None:
-        with whole_file(Path(to)) as draft:
+        with atomic_write(Path(to)) as draft:
             pq.write_table(result.table, draft)
     return result
 

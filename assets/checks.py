@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 import dagster as dg
 
 from ..pipelines.audit.catalogue import RECORD_CHECKS
-from ..pipelines.audit.check import CHECKS, Check, Outcome, read_outcomes
-from ..pipelines.audit.structure import GRAPH_CHECKS, GRAPH_OUTCOMES, SPLIT_CHECKS, SPLIT_OUTCOMES
+from ..pipelines.audit.check import Check, CheckResult, read_results
+from ..pipelines.audit.structure import GRAPH_CHECKS, SPLIT_CHECKS
 from ..schemas.store.artifact import Produced
-from ..schemas.tables import Table
+from ..schemas.tables.audit import CHECKS, GRAPH_CHECK_RESULTS, SPLIT_CHECK_RESULTS
+from ..schemas.tables.table import Table
 from .console import say
 from .resources import StudyResource
 from .workflows import audit, build
@@ -26,19 +27,19 @@ def _asset_checks(
     @dg.multi_asset_check(name=f"{asset}_checks", specs=specs, can_subset=True)
     def report(context: dg.AssetCheckExecutionContext, study: StudyResource) -> Iterator[dg.AssetCheckResult]:
         study.do(run)
-        found = {outcome.check: outcome for outcome in study.do(lambda at: read_outcomes(table, at.output))}
+        found = {result.check: result for result in study.do(lambda at: read_results(table, at.output))}
         selected = {key.name for key in context.selected_asset_check_keys}
         yield from (_result(asset, check, found[check.name]) for check in checks if check.name in selected)
 
     return report
 
 
-def _result(asset: str, check: Check, outcome: Outcome) -> dg.AssetCheckResult:
-    if outcome.status == "fail":
-        scope = f" in '{outcome.scope}'" if outcome.scope else ""
-        extent = f"{outcome.failed:,} of {outcome.total:,}{scope}"
+def _result(asset: str, check: Check, result: CheckResult) -> dg.AssetCheckResult:
+    if result.status == "fail":
+        scope = f" in '{result.scope}'" if result.scope else ""
+        extent = f"{result.failed:,} of {result.total:,}{scope}"
         say(f"Error: check {check.name} fails for {extent}. {check.remedy}")
-    counts = outcome._asdict()
+    counts = result._asdict()
     return dg.AssetCheckResult(
         asset_key=asset,
         check_name=counts.pop("check"),
@@ -49,6 +50,6 @@ def _result(asset: str, check: Check, outcome: Outcome) -> dg.AssetCheckResult:
     )
 
 
-graph_checks = _asset_checks("quadruples", GRAPH_CHECKS, GRAPH_OUTCOMES, build.check_graph)
-split_checks = _asset_checks("cgtkg_splits", SPLIT_CHECKS, SPLIT_OUTCOMES, build.check_splits)
+graph_checks = _asset_checks("quadruples", GRAPH_CHECKS, GRAPH_CHECK_RESULTS, build.check_graph)
+split_checks = _asset_checks("cgtkg_splits", SPLIT_CHECKS, SPLIT_CHECK_RESULTS, build.check_splits)
 quality_checks = _asset_checks("quality_report", RECORD_CHECKS, CHECKS, audit.audit)

@@ -33,7 +33,7 @@ def _model_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _built_folder(study: str | None, records: str | None, output: str | None) -> Path:
-    from ..schemas.study_file import load_study
+    from ..schemas.study.loading import load_study
 
     return Path(output).expanduser() if output else Path("output", load_study(study, records).name)
 

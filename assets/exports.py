@@ -3,7 +3,7 @@
 import dagster as dg
 
 from ..schemas.store.hashes import hash_json
-from ..schemas.tables import QUADRUPLES
+from ..schemas.tables.graph import QUADRUPLES
 from .console import say
 from .metadata import code_version, columns_of, data_version
 from .resources import StudyResource

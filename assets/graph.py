@@ -2,8 +2,8 @@
 
 import dagster as dg
 
-from ..schemas.records import OBSERVATIONS
-from ..schemas.tables import ENTITIES, QUADRUPLES, RELATIONS
+from ..schemas.tables.graph import ENTITIES, QUADRUPLES, RELATIONS
+from ..schemas.tables.records import OBSERVATIONS
 from .metadata import code_version, columns_of, materialized
 from .resources import StudyResource
 from .workflows import build

@@ -6,7 +6,7 @@ import dagster as dg
 
 from ..schemas.store.artifact import Produced
 from ..schemas.store.hashes import hash_code
-from ..schemas.tables import Table
+from ..schemas.tables.table import Table
 from .console import say
 
 _VERSION_LENGTH = 16

@@ -2,11 +2,11 @@
 
 import dagster as dg
 
-from ..schemas.models import CATALOGUE
-from ..schemas.models.entry import Family
-from ..schemas.runs import RANKS, RunCard
 from ..schemas.store.artifact import Artifact
 from ..schemas.store.hashes import hash_json
+from ..schemas.study.models import CATALOGUE
+from ..schemas.study.models.entry import Family
+from ..schemas.tables.runs import RANKS, RunCard
 from .console import say
 from .metadata import code_version, columns_of, data_version, table
 from .resources import StudyResource
@@ -37,7 +37,7 @@ def _family_asset(family: Family, description: str) -> dg.AssetsDefinition:
             ]
             return dg.MaterializeResult(
                 value=None,
-                data_version=data_version(hash_json([run.whole().content_hash for run in runs])),
+                data_version=data_version(hash_json([run.verified_manifest().content_hash for run in runs])),
                 metadata={"runs": len(runs)} | ({"trained": table(rows)} if rows else {}),
             )
 

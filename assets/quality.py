@@ -2,8 +2,8 @@
 
 import dagster as dg
 
-from ..pipelines.audit.check import CHECKS
 from ..pipelines.reports.quality import PAGE
+from ..schemas.tables.audit import CHECKS
 from .console import say
 from .metadata import code_version, columns_of, materialized
 from .resources import StudyResource

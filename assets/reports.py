@@ -6,7 +6,7 @@ Each lists `cgtkg_splits` as a direct dependency, since on the command line `cgt
 import dagster as dg
 
 from ..pipelines.reports.evaluation import PAGE
-from ..schemas.results import METRICS
+from ..schemas.tables.results import METRICS
 from .console import say
 from .metadata import code_version, columns_of, materialized
 from .models import MODEL_ASSETS

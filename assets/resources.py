@@ -9,7 +9,7 @@ import dagster as dg
 from pydantic import Field, PrivateAttr
 
 from ..schemas.errors import UserError, guarded
-from ..schemas.store.folder import hold
+from ..schemas.store.folder import lock_output
 from ..schemas.store.lineage import write_lineage
 from .console import say
 from .workflows.workspace import Workspace
@@ -53,7 +53,7 @@ class StudyResource(dg.ConfigurableResource["StudyResource"]):
                 self.input or os.environ.get("CGTKG_INPUT"),
                 self.output or os.environ.get("CGTKG_OUTPUT"),
             )
-            self._held.enter_context(hold(workspace.output))
+            self._held.enter_context(lock_output(workspace.output))
             workspace.remember_if_first()
             self._workspace = workspace
         try:

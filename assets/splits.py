@@ -2,9 +2,8 @@
 
 import dagster as dg
 
-from ..schemas.cohorts import GIVEN, Cohort
 from ..schemas.store.hashes import hash_json
-from ..schemas.tables import SPLIT_FACTS, SPLITS
+from ..schemas.tables.splits import GIVEN, SPLIT_FACTS, SPLITS, Cohort
 from .checks import graph_checks
 from .console import QUIET, say, say_untold_failures
 from .graph import entities, quadruples, relations, visit_records

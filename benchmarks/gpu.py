@@ -23,8 +23,8 @@ from cgtkg.model.saving import build_model
 from cgtkg.model.split import Dataset, read_split
 from cgtkg.model.training import run_epoch, train
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.models import CATALOGUE
-from cgtkg.schemas.models.training import Training
+from cgtkg.schemas.study.models import CATALOGUE
+from cgtkg.schemas.study.models.training import Training
 
 NEURAL = [
     name for name, own in CATALOGUE.items() if isinstance(own.defaults, Training) and not own.variant_of

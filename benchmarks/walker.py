@@ -14,13 +14,13 @@ from typing import Any, TypeVar
 
 import torch
 
-from cgtkg.model.batches import Asked
+from cgtkg.model.batches import QuerySet
 from cgtkg.model.interface import Model
 from cgtkg.model.ranking import mean_reciprocal_rank
 from cgtkg.model.saving import build_model, load_model
 from cgtkg.model.split import Dataset, read_split
 from cgtkg.model.training import run_epoch
-from cgtkg.schemas.models import CATALOGUE
+from cgtkg.schemas.study.models import CATALOGUE
 
 Result = TypeVar("Result")
 
@@ -36,10 +36,10 @@ def timed(what: str, work: Callable[[], Result], queries: int = 0) -> Result:
     return result
 
 
-def sample(asked: Asked, share: float) -> Asked:
+def sample(asked: QuerySet, share: float) -> QuerySet:
     """A seeded share of the (subject, relation, visit) groups, each with all its answers."""
     kept = torch.rand(len(asked.queries.subject), generator=torch.Generator().manual_seed(0)) < share
-    return Asked.of(asked.facts().take(kept[asked.answers.row]))
+    return QuerySet.of(asked.facts().take(kept[asked.answers.row]))
 
 
 def prepare(split: Path, name: str, changes: dict[str, str]) -> tuple[Model[Any], Dataset]:

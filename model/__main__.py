@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-from ..schemas.cohorts import Cohort
 from ..schemas.errors import UserError, guarded
-from ..schemas.experiment import Device
-from ..schemas.plan import Plan
 from ..schemas.store.artifact import MANIFEST, Artifact
+from ..schemas.study.experiment import Device
+from ..schemas.tables.plan import Plan
+from ..schemas.tables.splits import Cohort
 from .job import Job
 
 

@@ -31,7 +31,7 @@ class Answers(NamedTuple):
     entity: Tensor
 
 
-class Asked(NamedTuple):
+class QuerySet(NamedTuple):
     """Queries by (subject, visit, relation), with their answers. On the CPU.
 
     Each target is asked at each asked visit, so a query has no answer where nothing of its kind was recorded.
@@ -41,7 +41,7 @@ class Asked(NamedTuple):
     answers: Answers
 
     @classmethod
-    def of(cls, facts: Facts, others: Queries | None = None) -> "Asked":
+    def of(cls, facts: Facts, others: Queries | None = None) -> "QuerySet":
         """The queries that `facts` answer, and `others` whether answered or not."""
         if others is not None:
             blank = Facts(others.subject, others.relation, torch.full_like(others.visit, -1), others.visit)
@@ -56,16 +56,16 @@ class Asked(NamedTuple):
         subject, relation, visit = self.queries.take(self.answers.row)
         return Facts(subject, relation, self.answers.entity, visit)
 
-    def where(self, kept: Tensor) -> "Asked":
+    def where(self, kept: Tensor) -> "QuerySet":
         """The queries of the mask `kept`."""
-        return Asked.of(self.facts().take(kept[self.answers.row]), self.queries.take(kept))
+        return QuerySet.of(self.facts().take(kept[self.answers.row]), self.queries.take(kept))
 
-    def answered(self) -> "Asked":
+    def answered(self) -> "QuerySet":
         rows, row = self.answers.row.unique_consecutive(return_inverse=True)
-        return Asked(self.queries.take(rows), Answers(row, self.answers.entity))
+        return QuerySet(self.queries.take(rows), Answers(row, self.answers.entity))
 
 
-class Part(NamedTuple):
+class TypeSlice(NamedTuple):
     """The queries of a batch whose answers have one type."""
 
     rows: slice
@@ -86,7 +86,7 @@ class Batch:
     answers: Answers
     timeline_of: Tensor
     """[Q] Each query's row in `timelines`."""
-    parts: list[Part]
+    parts: list[TypeSlice]
     last_visit: int
     """The highest visit asked."""
     on_host: Tensor
@@ -116,7 +116,7 @@ class Batch:
         query[self.timeline_of * relations + self.queries.relation] = torch.arange(len(self), device=device)
         return query[self.timelines.row * relations + self.timelines.relation]
 
-    def cells(self, part: Part) -> Tensor:
+    def cells(self, part: TypeSlice) -> Tensor:
         """[N] The answer that each fact of `timelines` states, as a place among the part's scores, flattened.
         For a fact that answers none of its queries, one past the end."""
         rows, width = part.shape
@@ -124,12 +124,12 @@ class Batch:
         cell: Tensor = row * width + self.timelines.object - part.candidates.start
         return cell.masked_fill((row < 0) | (row >= rows), rows * width)
 
-    def tally(self, values: Tensor, part: Part) -> Tensor:
+    def tally(self, values: Tensor, part: TypeSlice) -> Tensor:
         """[the part's queries, its candidates, ...] Sums of the facts' `values`, [N, ...], by `cells`."""
         sums = values.new_zeros(part.shape.numel() + 1, *values.shape[1:])
         return sums.index_add_(0, self.cells(part), values)[:-1].view(*part.shape, *values.shape[1:])
 
-    def truth(self, part: Part) -> Tensor:
+    def truth(self, part: TypeSlice) -> Tensor:
         """[the part's queries, its candidates] True for the answers."""
         rows, candidates, shape = part.rows, part.candidates, part.shape
         truth = torch.zeros(shape, dtype=torch.bool, device=self.history.device)
@@ -139,14 +139,14 @@ class Batch:
 
 
 def training_batches(
-    history: History, asked: Asked, unit: Unit, size: int, fewest: int = 1
+    history: History, asked: QuerySet, unit: Unit, size: int, fewest: int = 1
 ) -> Iterator[Batch]:
     """Shuffled by torch's generator. `fact` repeats a query per answer; only `visit` keeps the unanswered."""
     if unit == "query":
         asked = asked.answered()
     if unit == "fact":
         rows, entities = asked.answers
-        asked = Asked(asked.queries.take(rows), Answers(torch.arange(len(rows)), entities))
+        asked = QuerySet(asked.queries.take(rows), Answers(torch.arange(len(rows)), entities))
     subject, _, visit = asked.queries
     unit_of = run_starts(subject, visit).cumsum(0) - 1 if unit == "visit" else torch.arange(len(subject))
     units = int(unit_of[-1]) + 1
@@ -158,7 +158,7 @@ def training_batches(
     return _cut(history, asked, rows, unit_of, size, limited=not history.vocabulary.is_benchmark)
 
 
-def scoring_batches(history: History, asked: Asked, size: int) -> Iterator[Batch]:
+def scoring_batches(history: History, asked: QuerySet, size: int) -> Iterator[Batch]:
     """Each with answers of one type. Visits of a like number lie together, which spares padding."""
     vocabulary = history.vocabulary
     kinds = torch.tensor(vocabulary.answer_type)[asked.queries.relation]
@@ -170,7 +170,7 @@ def scoring_batches(history: History, asked: Asked, size: int) -> Iterator[Batch
 
 
 def _cut(
-    history: History, asked: Asked, rows: Tensor, unit_of: Tensor, size: int, *, limited: bool
+    history: History, asked: QuerySet, rows: Tensor, unit_of: Tensor, size: int, *, limited: bool
 ) -> Iterator[Batch]:
     """Batch the queries `rows`, in that order. Queries of one unit are adjacent, and share a timeline."""
     vocabulary = history.vocabulary
@@ -228,11 +228,11 @@ def _batch_ends(seen: Tensor, size: int) -> list[int]:
     return ends[1:]
 
 
-def _parts(bounds: list[list[int]], type_ranges: list[slice]) -> list[Part]:
+def _parts(bounds: list[list[int]], type_ranges: list[slice]) -> list[TypeSlice]:
     """From where each type's rows and answers begin."""
     row, answer = bounds[0]
     return [
-        Part(slice(start[0] - row, end[0] - row), slice(start[1] - answer, end[1] - answer), candidates)
+        TypeSlice(slice(start[0] - row, end[0] - row), slice(start[1] - answer, end[1] - answer), candidates)
         for start, end, candidates in zip(bounds, bounds[1:], type_ranges, strict=False)
         if end[0] > start[0]
     ]

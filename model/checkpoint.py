@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from safetensors import SafetensorError
 from torch import Tensor
 
-from ..schemas.store.files import whole_file
+from ..schemas.store.files import atomic_write
 from .interface import Model
 from .saving import copy_of_weights
 from .tensors import bytes_as_tensor, tensor_as_bytes
@@ -58,7 +58,7 @@ class Checkpoint(NamedTuple):
         tensors = {"progress": bytes_as_tensor(self.progress.model_dump_json().encode())}
         for group in self._fields[1:]:
             tensors |= {f"{group}/{name}": tensor.cpu() for name, tensor in getattr(self, group).items()}
-        with whole_file(path) as draft:
+        with atomic_write(path) as draft:
             draft.write_bytes(safetensors.torch.save(tensors | {"checksum": _checksum(tensors)}))
 
     @classmethod

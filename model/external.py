@@ -6,9 +6,9 @@ import pyarrow as pa
 import torch
 from torch import Tensor
 
-from ..schemas.models.entry import Hyperparameters
-from ..schemas.runs import BETAS, RANKS, TOP, Setting
-from ..schemas.tables import Split
+from ..schemas.study.models.entry import Hyperparameters
+from ..schemas.tables.runs import BETAS, RANKS, TOP, Setting
+from ..schemas.tables.splits import Split
 from .batches import Batch
 from .calibration import Calibration
 from .history import Queries
@@ -19,7 +19,7 @@ from .tensors import spans
 from .vocabulary import Vocabulary, as_tensor
 
 
-class HandedBack(Model[Hyperparameters]):
+class ExternalScorer(Model[Hyperparameters]):
     """A candidate without a score was not reached, and ties for last."""
 
     def __init__(self, vocabulary: Vocabulary, scores: pa.Table) -> None:
@@ -49,7 +49,7 @@ class HandedBack(Model[Hyperparameters]):
 def write_ranks(split: Path, staging: Path, setting: Setting, scores: pa.Table, covered: list[Split]) -> None:
     """`scores` are in the graph's ids, and hold every query of the `covered` splits."""
     history, asked = read_split(split, setting, torch.device("cpu"))
-    model = HandedBack(history.vocabulary, scores)
+    model = ExternalScorer(history.vocabulary, scores)
     ranked = {name: rank_split(model, history, asked[name].answered(), name) for name in covered}
     RANKS.write(staging, pa.concat_tables([own.ranks for own in ranked.values()]))
     # Scores come only for queries with an answer, so a calibration on them would promise too much.

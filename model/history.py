@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..schemas.runs import Setting
+from ..schemas.tables.runs import Setting
 from .tensors import order_by, spans
 from .vocabulary import Vocabulary
 

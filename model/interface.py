@@ -5,9 +5,9 @@ from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
 import torch
 from torch import Tensor, nn
 
-from ..schemas.models.entry import Hyperparameters
-from ..schemas.models.training import Training
-from .batches import Asked, Batch, Unit
+from ..schemas.study.models.entry import Hyperparameters
+from ..schemas.study.models.training import Training
+from .batches import Batch, QuerySet, Unit
 from .history import History
 from .vocabulary import Vocabulary
 
@@ -17,7 +17,7 @@ Mode = Literal["full", "quick", "without_history"]
 """`quick` is for validation between epochs and may cut corners. `without_history` forces beta to 0."""
 
 
-class Reasons(NamedTuple):
+class Attributions(NamedTuple):
     """Why candidates were scored as they were: a row per hop of each path. One fact is a path of one hop."""
 
     row: Tensor
@@ -34,7 +34,7 @@ class Reasons(NamedTuple):
     """The whole path's part in the candidate's score; positive, and the more the stronger."""
 
     @classmethod
-    def of_single_facts(cls, row: Tensor, candidate: Tensor, fact: Tensor, weight: Tensor) -> "Reasons":
+    def of_single_facts(cls, row: Tensor, candidate: Tensor, fact: Tensor, weight: Tensor) -> "Attributions":
         return cls(row, candidate, fact, fact, torch.zeros_like(fact, dtype=torch.bool), weight)
 
 
@@ -57,7 +57,7 @@ class Model(nn.Module, Generic[Settings]):
     def attach(self, history: History) -> None:
         """Index the history that the coming batches are about. Nothing made here is saved."""
 
-    def start(self, history: History, train: Asked, valid: Asked) -> None:
+    def start(self, history: History, train: QuerySet, valid: QuerySet) -> None:
         """Learn what takes no gradient steps, such as counts. `valid` is for choosing only."""
 
     def optimiser(self, training: Training) -> torch.optim.Optimizer:
@@ -69,7 +69,7 @@ class Model(nn.Module, Generic[Settings]):
         """A scalar. No `.item()`, boolean mask or other wait for the device."""
         raise NotImplementedError
 
-    def finish(self, history: History, valid: Asked) -> str | None:
+    def finish(self, history: History, valid: QuerySet) -> str | None:
         """A last choice on validation, and what a user should know of it."""
         return None
 
@@ -84,10 +84,10 @@ class Model(nn.Module, Generic[Settings]):
         """[queries] The history channel's weight, for a model that has one."""
         return None
 
-    def explain(self, batch: Batch, candidates: Tensor) -> Reasons | None:
+    def explain(self, batch: Batch, candidates: Tensor) -> Attributions | None:
         """The reasons for `candidates`, [queries, k] entities, from a model that can give any."""
         return None
 
-    def explain_quickly(self, batch: Batch, candidates: Tensor) -> Reasons | None:
+    def explain_quickly(self, batch: Batch, candidates: Tensor) -> Attributions | None:
         """For a whole file of patients, where `explain` would be too slow."""
         return self.explain(batch, candidates)

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..schemas.errors import as_user_error, without_values
-from ..schemas.experiment import Device
-from ..schemas.models import CATALOGUE
-from ..schemas.plan import PlannedRun
-from ..schemas.runs import RunKey
 from ..schemas.store.artifact import Artifact, Produced
 from ..schemas.store.hashes import hash_json
 from ..schemas.store.manifest import Manifest, Recipe, Summary
+from ..schemas.study.experiment import Device
+from ..schemas.study.models import CATALOGUE
+from ..schemas.tables.plan import PlannedRun
+from ..schemas.tables.runs import RunKey
 
 # torch's random state belongs to the process, so two runs on a worker's threads would disturb each other.
 _ONE_AT_A_TIME = threading.Lock()
@@ -41,7 +41,7 @@ class Job:
         return Recipe.of("model.run", CATALOGUE[self.key.model].module, inputs=[split], settings=settings)
 
     def run(self) -> Produced:
-        recipe = self.recipe(self.split.whole())
+        recipe = self.recipe(self.split.verified_manifest())
         # Named by the recipe, so that training never resumes from other records, settings or code.
         checkpoint = self.artifact.folder / f"checkpoint-{hash_json(recipe.model_dump())[:16]}.safetensors"
         with _ONE_AT_A_TIME:

@@ -6,14 +6,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import torch
 
-from ..schemas.forecast import Patients, Prediction
-from ..schemas.models import CATALOGUE
-from ..schemas.runs import RunCard
-from ..schemas.tables import QUADRUPLES, SPLIT_FACTS
-from .batches import Asked, Batch
+from ..schemas.study.models import CATALOGUE
+from ..schemas.tables.forecast import Patients, Prediction
+from ..schemas.tables.graph import QUADRUPLES
+from ..schemas.tables.runs import RunCard
+from ..schemas.tables.splits import SPLIT_FACTS
+from .batches import Batch, QuerySet
 from .calibration import Calibration
 from .history import History
-from .interface import Mode, Reasons
+from .interface import Attributions, Mode
 from .ranking import Best, batches_for, best_candidates, score
 from .results import as_column, beta_table, query_columns
 from .saving import load_model
@@ -69,9 +70,9 @@ class Predictor:
         """Empty for a model without a beta."""
         return beta_table(self.model, self.history, {"test": self._asked(visits)}).drop_columns("split")
 
-    def _asked(self, visits: pa.Table) -> Asked:
+    def _asked(self, visits: pa.Table) -> QuerySet:
         no_answers = self.history.facts.take(slice(0)).to(torch.device("cpu"))
-        return Asked.of(no_answers, each_target(self.vocabulary, visits))
+        return QuerySet.of(no_answers, each_target(self.vocabulary, visits))
 
     def _ranked(self, batch: Batch, best: Best) -> pa.Table:
         row, place = torch.meshgrid(*map(torch.arange, best.entity.shape), indexing="ij")
@@ -92,12 +93,12 @@ class Predictor:
         candidates = self._ranked(batch, best).append_column("probability", as_column(chances))
         none = batch.timeline_of[:0]
         explain = self.model.explain if in_depth else self.model.explain_quickly
-        reasons = explain(batch, best.entity) or Reasons.of_single_facts(none, none, none, none)
+        reasons = explain(batch, best.entity) or Attributions.of_single_facts(none, none, none, none)
         return Prediction(candidates.append_column("beta", as_column(betas)), self._hops(batch, reasons))
 
-    def _hops(self, batch: Batch, reasons: Reasons) -> pa.Table:
+    def _hops(self, batch: Batch, reasons: Attributions) -> pa.Table:
         order = order_by(reasons.row, reasons.candidate, -reasons.weight, reasons.path)
-        row, candidate, path, *_ = reasons = Reasons(*(column[order] for column in reasons))
+        row, candidate, path, *_ = reasons = Attributions(*(column[order] for column in reasons))
         new_path = run_starts(row, candidate, path)
         place = places_in_runs(run_starts(row, candidate)[new_path])[new_path.cumsum(0) - 1]
         kept = place < MOST_PATHS

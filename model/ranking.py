@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from .batches import MOST_SCORES, Asked, Batch, scoring_batches
+from .batches import MOST_SCORES, Batch, QuerySet, scoring_batches
 from .history import History
 from .interface import Mode, Model
 
@@ -29,7 +29,7 @@ def score(model: Model[Any], batch: Batch, mode: Mode = "full") -> Tensor:
     return model.score(batch, mode).nan_to_num(nan=-torch.inf, posinf=torch.inf, neginf=-torch.inf)
 
 
-def batches_for(model: Model[Any], history: History, asked: Asked) -> Iterator[Batch]:
+def batches_for(model: Model[Any], history: History, asked: QuerySet) -> Iterator[Batch]:
     return scoring_batches(history, asked, model.scoring_batch_size)
 
 
@@ -60,7 +60,7 @@ def best_candidates(batch: Batch, scores: Tensor, count: int) -> Best:
 
 
 def reciprocal_ranks(
-    model: Model[Any], history: History, asked: Asked, mode: Mode = "full"
+    model: Model[Any], history: History, asked: QuerySet, mode: Mode = "full"
 ) -> tuple[Tensor, Tensor]:
     """Each answer's subject, and its reciprocal rank."""
     subjects, ranks = [], []
@@ -70,5 +70,5 @@ def reciprocal_ranks(
     return torch.cat(subjects), torch.cat(ranks).reciprocal()
 
 
-def mean_reciprocal_rank(model: Model[Any], history: History, asked: Asked, mode: Mode = "full") -> float:
+def mean_reciprocal_rank(model: Model[Any], history: History, asked: QuerySet, mode: Mode = "full") -> float:
     return float(reciprocal_ranks(model, history, asked, mode)[1].mean())

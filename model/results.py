@@ -7,9 +7,10 @@ import pyarrow as pa
 import torch
 from torch import Tensor
 
-from ..schemas.runs import BETAS, RANKS, TOP, TOP_KEPT
-from ..schemas.tables import Split, Table
-from .batches import Asked, Batch
+from ..schemas.tables.runs import BETAS, RANKS, TOP, TOP_KEPT
+from ..schemas.tables.splits import Split
+from ..schemas.tables.table import Table
+from .batches import Batch, QuerySet
 from .calibration import DEPTH, Calibration, Curve
 from .history import History, Queries
 from .interface import Model
@@ -30,7 +31,7 @@ class Ranked(NamedTuple):
     shortlists: list[Shortlist]
 
 
-def rank_split(model: Model[Any], history: History, asked: Asked, split: Split) -> Ranked:
+def rank_split(model: Model[Any], history: History, asked: QuerySet, split: Split) -> Ranked:
     ranks, shortlists = [], []
     for batch in batches_for(model, history, asked):
         scores = score(model, batch)
@@ -72,7 +73,7 @@ def top_table(vocabulary: Vocabulary, ranked: dict[Split, Ranked], calibration: 
 
 
 @torch.no_grad()
-def beta_table(model: Model[Any], history: History, asked: dict[Split, Asked]) -> pa.Table:
+def beta_table(model: Model[Any], history: History, asked: dict[Split, QuerySet]) -> pa.Table:
     tables = []
     for split, own in asked.items():
         for batch in batches_for(model, history, own):

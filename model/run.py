@@ -8,12 +8,12 @@ import pyarrow.compute as pc
 import torch
 
 from ..schemas.errors import UserError
-from ..schemas.experiment import Device
-from ..schemas.models import CATALOGUE
-from ..schemas.models.entry import Hyperparameters
-from ..schemas.runs import BETAS, CURVE, RANKS, TOP, RunCard, RunKey
 from ..schemas.store.manifest import Summary
-from ..schemas.tables import Split
+from ..schemas.study.experiment import Device
+from ..schemas.study.models import CATALOGUE
+from ..schemas.study.models.entry import Hyperparameters
+from ..schemas.tables.runs import BETAS, CURVE, RANKS, TOP, RunCard, RunKey
+from ..schemas.tables.splits import Split
 from .calibration import FEWEST_VISITS, Calibration
 from .results import beta_table, calibrate, rank_split, top_table
 from .saving import build_model, save_model

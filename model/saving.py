@@ -8,9 +8,9 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from ..schemas.models import CATALOGUE
-from ..schemas.models.entry import Hyperparameters
-from ..schemas.runs import RunCard
+from ..schemas.study.models import CATALOGUE
+from ..schemas.study.models.entry import Hyperparameters
+from ..schemas.tables.runs import RunCard
 from .interface import Model
 from .vocabulary import Vocabulary
 

@@ -7,16 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import torch
 
-from ..schemas.runs import Setting
-from ..schemas.tables import SPLIT_ASKED, SPLIT_FACTS, SPLIT_LATE, SPLIT_VISITS, SPLITS, Split
-from .batches import Asked
+from ..schemas.tables.runs import Setting
+from ..schemas.tables.splits import SPLIT_ASKED, SPLIT_FACTS, SPLIT_LATE, SPLIT_VISITS, SPLITS, Split
+from .batches import QuerySet
 from .history import Facts, History, Queries, Visits
 from .vocabulary import Vocabulary, as_tensor
 
 
 class Dataset(NamedTuple):
     history: History
-    asked: dict[Split, Asked]
+    asked: dict[Split, QuerySet]
 
 
 def read_split(folder: Path, setting: Setting, device: torch.device) -> Dataset:
@@ -39,7 +39,7 @@ def read_split(folder: Path, setting: Setting, device: torch.device) -> Dataset:
     for split, table in tables.items():
         own = visits.filter(pc.field("split") == split).drop_columns("split")
         answers = _on_targets(vocabulary, dense_facts(vocabulary, table).take(rows_among(table, own)))
-        asked[split] = Asked.of(answers, each_target(vocabulary, own))
+        asked[split] = QuerySet.of(answers, each_target(vocabulary, own))
     return Dataset(history, asked)
 
 
@@ -83,7 +83,9 @@ def _benchmark(vocabulary: Vocabulary, tables: dict[Split, pa.Table], device: to
         late=torch.ones_like(training),
         device=device,
     )
-    return Dataset(history, {split: Asked.of(_on_targets(vocabulary, both_ways[split])) for split in SPLITS})
+    return Dataset(
+        history, {split: QuerySet.of(_on_targets(vocabulary, both_ways[split])) for split in SPLITS}
+    )
 
 
 def dense_facts(vocabulary: Vocabulary, quadruples: pa.Table) -> Facts:

@@ -13,7 +13,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from ..schemas.errors import UserError
-from ..schemas.models.training import Training
+from ..schemas.study.models.training import Training
 from .batches import training_batches
 from .checkpoint import Checkpoint, Epoch, Progress
 from .interface import Model

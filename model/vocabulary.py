@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 import torch
 from torch import Tensor
 
-from ..schemas.cohorts import Cohort
-from ..schemas.runs import VOCABULARY
-from ..schemas.tables import ABSENT_PREFIX, PATIENT, SPLIT_ENTITIES, SPLIT_RELATIONS
+from ..schemas.tables.graph import ABSENT_PREFIX, PATIENT
+from ..schemas.tables.runs import VOCABULARY
+from ..schemas.tables.splits import SPLIT_ENTITIES, SPLIT_RELATIONS, Cohort
 
 
 class Vocabulary:

@@ -9,17 +9,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ..schemas.cohorts import GIVEN, Cohort
 from ..schemas.errors import UserError
-from ..schemas.records import PARTS, RECORD_TABLES, ROW
 from ..schemas.store.manifest import Summary
-from ..schemas.study import Study
-from ..schemas.tables import (
-    ENTITIES,
-    LATE_QUADRUPLES,
-    PATIENTS,
-    QUADRUPLES,
-    RELATIONS,
+from ..schemas.study.study import Study
+from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENTS, QUADRUPLES, RELATIONS, VISITS
+from ..schemas.tables.records import PARTS, RECORD_TABLES, ROW
+from ..schemas.tables.splits import (
+    GIVEN,
     SPLIT,
     SPLIT_ASKED,
     SPLIT_ENTITIES,
@@ -28,9 +24,9 @@ from ..schemas.tables import (
     SPLIT_RELATIONS,
     SPLIT_VISITS,
     SPLITS,
-    VISITS,
-    Table,
+    Cohort,
 )
+from ..schemas.tables.table import Table
 from .database import Database, connect
 from .read.files import InputFile, find_files
 from .read.text import read_lines

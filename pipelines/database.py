@@ -9,8 +9,8 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from ..schemas.study import Study
-from ..schemas.tables import Table
+from ..schemas.study.study import Study
+from ..schemas.tables.table import Table
 
 
 class Database:

@@ -5,19 +5,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from ..schemas.forecast import FORECAST, Patients, Prediction
-from ..schemas.runs import VOCABULARY
-from ..schemas.tables import (
-    ENTITIES,
-    LATE_QUADRUPLES,
-    PATIENT,
-    PATIENTS,
-    QUADRUPLES,
-    RELATIONS,
-    SPLIT_RELATIONS,
-    SPLIT_VISITS,
-    VISITS,
-)
+from ..schemas.tables.forecast import FORECAST, Patients, Prediction
+from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
+from ..schemas.tables.runs import VOCABULARY
+from ..schemas.tables.splits import SPLIT_RELATIONS, SPLIT_VISITS
 from .database import Database
 from .fields import fold
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from ..schemas.records import OBSERVATIONS, RECORD_PATIENTS, RECORD_VISITS, TERMS
 from ..schemas.store.manifest import Summary
-from ..schemas.study import Study
-from ..schemas.tables import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
+from ..schemas.study.study import Study
+from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
+from ..schemas.tables.records import OBSERVATIONS, RECORD_PATIENTS, RECORD_VISITS, TERMS
 from .database import connect
 
 _ENTITIES = f"""

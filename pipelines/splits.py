@@ -2,17 +2,14 @@
 
 from pathlib import Path
 
-from ..schemas.cohorts import ALL, GIVEN, Cohort, CohortDesign, reason_not_to_score, reason_not_to_train
 from ..schemas.errors import UserError
 from ..schemas.store.manifest import Summary
-from ..schemas.study import Study
-from ..schemas.tables import (
-    ENTITIES,
-    LATE_QUADRUPLES,
-    PATIENT,
-    PATIENTS,
-    QUADRUPLES,
-    RELATIONS,
+from ..schemas.study.cohorts import CohortDesign
+from ..schemas.study.study import Study
+from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
+from ..schemas.tables.splits import (
+    ALL,
+    GIVEN,
     SPLIT_ASKED,
     SPLIT_ENTITIES,
     SPLIT_FACTS,
@@ -20,8 +17,10 @@ from ..schemas.tables import (
     SPLIT_RELATIONS,
     SPLIT_VISITS,
     SPLITS,
-    VISITS,
+    Cohort,
     Split,
+    reason_not_to_score,
+    reason_not_to_train,
 )
 from .database import Database, connect
 

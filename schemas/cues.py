@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from .section import Many, Section
+from .study.section import Many, Section
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 

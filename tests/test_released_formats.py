@@ -26,7 +26,7 @@ def release(request, tmp_path):
 
 def test_every_part_is_whole_and_can_be_traced_and_explained(release):
     stored = release / "stored"
-    names = {artifact.whole().name for artifact in find_artifacts(stored)}
+    names = {artifact.verified_manifest().name for artifact in find_artifacts(stored)}
     assert {"quadruples", "splits/CG-TKG-4", "models/4/rl4tkgr/seed-0", "evaluation"} <= names
     patient, _, relation, entity = pd.read_csv(release / "records.csv").iloc[0]
     assert [origin.row for origin in trace(stored, patient, relation, entity, 1)] == [2]

@@ -6,19 +6,20 @@ from itertools import count
 from pathlib import Path
 
 from ...pipelines.audit.catalogue import ALL_CHECKS
-from ...pipelines.audit.check import CHECKS, read_outcomes
-from ...pipelines.audit.review.verdicts import review_files
+from ...pipelines.audit.check import read_results
 from ...pipelines.audit.stage import BLANK_REVIEW, BLANK_WORKLIST, BLANKS, STAGE, write_audit
 from ...pipelines.audit.trace import Origin, trace_ids, trace_names
 from ...pipelines.read.files import find_files
 from ...pipelines.reports.quality import PAGE, Workbooks, write_quality_report
-from ...schemas.audit import AuditSettings
-from ...schemas.cohorts import CohortDesign
+from ...pipelines.review.verdicts import review_files
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Produced
-from ...schemas.store.files import whole_file
+from ...schemas.store.files import atomic_write
 from ...schemas.store.hashes import hash_file
-from ...schemas.study import Study
+from ...schemas.study.audit import AuditSettings
+from ...schemas.study.cohorts import CohortDesign
+from ...schemas.study.study import Study
+from ...schemas.tables.audit import CHECKS
 from .build import GRAPH_STAGES, check_graph, check_splits
 from .workspace import Workspace
 
@@ -57,7 +58,7 @@ def report_quality(workspace: Workspace) -> Produced:
 def require_fit_records(workspace: Workspace) -> None:
     """For training that is started on its own, where Dagster runs no check of an earlier asset."""
     audit(workspace)
-    for outcome in read_outcomes(CHECKS, workspace.output):
+    for outcome in read_results(CHECKS, workspace.output):
         if outcome.status == "fail":
             raise UserError(
                 f"Training is stopped by check {outcome.check}. {ALL_CHECKS[outcome.check].remedy} "
@@ -81,8 +82,8 @@ def trace_quadruple(
 
 def _built(output: Path) -> Workspace:
     built = Workspace.remembered(output)
-    records = built.stage("visit_records").whole()
-    if built.stage("entities").whole().recipe.inputs[records.name] != records.content_hash:
+    records = built.stage("visit_records").verified_manifest()
+    if built.stage("entities").verified_manifest().recipe.inputs[records.name] != records.content_hash:
         raise UserError("The last build did not finish, so the graph is older than its records. Build again.")
     return built
 
@@ -114,10 +115,10 @@ def _hand_out(blank: Path, named: list[Path]) -> Path:
     # A copy that equals the blank is ours, even if a crash came before its receipt.
     file = next(one for one in files if one not in named and (not _is_edited(one) or hash_file(one) == fresh))
     if not file.exists() or hash_file(file) != fresh:
-        with whole_file(file) as draft:
+        with atomic_write(file) as draft:
             shutil.copyfile(blank, draft)
     if _is_edited(file):
-        with whole_file(_receipt(file)) as draft:
+        with atomic_write(_receipt(file)) as draft:
             draft.write_text(fresh, encoding="utf-8")
     return file
 

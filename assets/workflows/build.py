@@ -7,11 +7,11 @@ from pathlib import Path
 from ...pipelines import benchmark, graph, records, splits
 from ...pipelines.audit.structure import write_graph_checks, write_split_checks
 from ...pipelines.demo import write_export
-from ...schemas.cohorts import CohortDesign
-from ...schemas.sources import RecordMapping
 from ...schemas.store.artifact import Artifact, Produced
 from ...schemas.store.lineage import find_artifacts
-from ...schemas.study import Study
+from ...schemas.study.cohorts import CohortDesign
+from ...schemas.study.sources import RecordMapping
+from ...schemas.study.study import Study
 from .experiment import write_plans
 from .workspace import Workspace, demo_export
 

@@ -8,15 +8,15 @@ import pyarrow.compute as pc
 
 from ...pipelines.database import connect
 from ...pipelines.fields import fold
-from ...pipelines.reports.case import TOP, Opinion, write_case
-from ...schemas.cohorts import ALL
+from ...pipelines.reports.case import TOP, CasePrediction, write_case
 from ...schemas.errors import UserError
-from ...schemas.forecast import Patients
-from ...schemas.models import CATALOGUE
-from ...schemas.runs import VOCABULARY, RunCard
 from ...schemas.store.artifact import Artifact
-from ...schemas.store.files import whole_file
-from ...schemas.tables import ENTITIES, PATIENT, PATIENTS, SPLIT_ASKED
+from ...schemas.store.files import atomic_write
+from ...schemas.study.models import CATALOGUE
+from ...schemas.tables.forecast import Patients
+from ...schemas.tables.graph import ENTITIES, PATIENT, PATIENTS
+from ...schemas.tables.runs import VOCABULARY, RunCard
+from ...schemas.tables.splits import ALL, SPLIT_ASKED
 from .serving import load_predictor, match_patients, require_current_graph, trained_runs, validation_note
 from .workspace import Workspace
 
@@ -38,7 +38,7 @@ def write_case_page(
         opinions.append(_opinion(workspace, card, patients, subject))
     # Named by a hash: a code may hold any character, and the path is printed.
     page = workspace.output / "cases" / f"case-{hashlib.sha256(code.encode()).hexdigest()[:12]}.html"
-    with whole_file(page) as draft:
+    with atomic_write(page) as draft:
         write_case(draft, workspace.study, workspace.output, patients, opinions)
     return page
 
@@ -86,7 +86,7 @@ def _shown(workspace: Workspace, cards: list[RunCard], subject: int) -> list[Run
     return shown
 
 
-def _opinion(workspace: Workspace, card: RunCard, patients: Patients, subject: int) -> Opinion:
+def _opinion(workspace: Workspace, card: RunCard, patients: Patients, subject: int) -> CasePrediction:
     def visits(numbers: list[int]) -> pa.Table:
         return pa.table(
             {"subject_id": pa.repeat(patients.codes["subject_id"][0], len(numbers)), "visit_index": numbers}
@@ -99,7 +99,7 @@ def _opinion(workspace: Workspace, card: RunCard, patients: Patients, subject: i
     betas = predictor.betas(visits(askable))
     split = Artifact.split(workspace.output, card.key.cohort).folder
     parts = SPLIT_ASKED.read(split).filter(pc.field("subject_id") == subject)
-    return Opinion(
+    return CasePrediction(
         card=card,
         validation=validation_note(workspace, card),
         split_of=dict(zip(parts["visit_index"].to_pylist(), parts["split"].to_pylist(), strict=True)),

@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 
 from ...pipelines.database import Database, connect
+from ...pipelines.disclosure import FEWEST_PATIENTS_TO_NAME
 from ...pipelines.fields import fold
 from ...pipelines.reports.formats import listing
-from ...pipelines.reports.naming import FEWEST_PATIENTS_TO_NAME
-from ...schemas.cohorts import Cohort
 from ...schemas.errors import UserError, did_you_mean
 from ...schemas.store.artifact import Artifact
-from ...schemas.tables import ABSENT_PREFIX, SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS
+from ...schemas.tables.graph import ABSENT_PREFIX
+from ...schemas.tables.splits import SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, Cohort
 from .serving import choose_run, trained_runs
 from .workspace import Workspace
 

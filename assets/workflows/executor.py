@@ -44,6 +44,6 @@ def _on_workers(jobs: list[Job], scheduler: str) -> Iterator[Attempt]:
                 failure = future.result()
             except KilledWorker:
                 failure = "every worker that took it up died"
-            if not failure and not job.artifact.current(job.recipe(job.split.whole())):
+            if not failure and not job.artifact.current(job.recipe(job.split.verified_manifest())):
                 failure = "its worker runs another version of cgtkg, or does not share the output folder"
             yield Attempt(job, failure)

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...model.job import Job
-from ...schemas.cohorts import Cohort
-from ...schemas.models import CATALOGUE
-from ...schemas.models.entry import Family
-from ...schemas.plan import Plan
-from ...schemas.runs import RunCard, RunKey
 from ...schemas.store.artifact import Artifact
-from ...schemas.store.files import whole_file
+from ...schemas.store.files import atomic_write
 from ...schemas.store.manifest import Summary
-from ...schemas.study import Study
+from ...schemas.study.models import CATALOGUE
+from ...schemas.study.models.entry import Family
+from ...schemas.study.study import Study
+from ...schemas.tables.plan import Plan
+from ...schemas.tables.runs import RunCard, RunKey
+from ...schemas.tables.splits import Cohort
 from .executor import run_jobs
 from .workspace import Workspace
 
@@ -38,7 +38,7 @@ def planned_jobs(workspace: Workspace) -> dict[Job, bool]:
     study = workspace.study
     jobs = {}
     for split in workspace.splits():
-        manifest = split.whole()
+        manifest = split.verified_manifest()
         for run in Plan.of(study, Cohort.read(split.folder)).runs:
             job = Job(run, split, workspace.output, study.device, study.threads)
             jobs[job] = job.artifact.current(job.recipe(manifest)) is not None
@@ -59,7 +59,7 @@ def train_family(workspace: Workspace, family: Family, say: Callable[[str], None
         jobs[job] = not failure
         note = job.artifact.folder / _FAILURE_NOTE
         if failure:
-            with whole_file(note) as draft:
+            with atomic_write(note) as draft:
                 draft.write_text(failure, encoding="utf-8")
             say(f"  [{number}/{len(waiting)}] {job.key} failed: {failure}")
         else:
@@ -77,7 +77,7 @@ def finished_runs(workspace: Workspace) -> list[RunKey]:
     """The study's runs that were trained on the splits as they now are, by this release or an earlier one."""
     runs = []
     for split in workspace.splits():
-        current = {split.name: split.whole().content_hash}
+        current = {split.name: split.verified_manifest().content_hash}
         for key in workspace.study.run_keys(Cohort.read(split.folder).name):
             manifest = Artifact.run(workspace.output, key).manifest()
             if manifest and manifest.recipe.inputs == current:

@@ -4,15 +4,14 @@ from functools import partial
 from pathlib import Path
 
 from ...pipelines.results.external import read_scores
-from ...schemas.cohorts import Cohort, cohort_title
 from ...schemas.errors import UserError
-from ...schemas.external import ScoreFile
-from ...schemas.runs import RunKey
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.hashes import hash_file, hash_json
 from ...schemas.store.manifest import Recipe, Summary
-from ...schemas.study import Study
-from ...schemas.tables import SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS
+from ...schemas.study.external_scores import ScoreFile
+from ...schemas.study.study import Study
+from ...schemas.tables.runs import RunKey
+from ...schemas.tables.splits import SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, Cohort, cohort_title
 
 _EXPORTED = (SPLIT_ENTITIES, SPLIT_RELATIONS, *SPLIT_FACTS.values())
 
@@ -21,7 +20,7 @@ def rank_external_scores(study: Study, output: Path) -> list[RunKey]:
     """Rank each file that is not yet ranked on its cohort as it now is, and give the runs of all."""
     for entry in study.external_scores:
         split = _split_of(entry, study, output)
-        cut, run = split.whole(), Artifact.run(output, entry.key)
+        cut, run = split.verified_manifest(), Artifact.run(output, entry.key)
         recipe = Recipe.of(
             "assets.workflows.external",
             inputs=[cut],
@@ -41,7 +40,7 @@ def _split_of(entry: ScoreFile, study: Study, output: Path) -> Artifact:
     if entry.cohort not in study.cohorts:
         raise UserError(f"{about}: the study has no {cohort_title(entry.cohort)}. Add it to 'cohorts'.")
     split = Artifact.split(output, entry.cohort)
-    split.whole()
+    split.verified_manifest()
     if reason := Cohort.read(split.folder).not_trained_because:
         raise UserError(
             f"{about}: {cohort_title(entry.cohort)} is not scored, as {reason}. Remove the entry."

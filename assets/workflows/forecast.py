@@ -10,10 +10,10 @@ from ...pipelines.database import connect
 from ...pipelines.forecast import Matched, name_prediction
 from ...pipelines.reports.formats import count, listing
 from ...schemas.errors import UserError
-from ...schemas.forecast import Forecast
-from ...schemas.records import LEDGER, QUARANTINE, Outcome
 from ...schemas.store.artifact import Artifact
-from ...schemas.study import Study
+from ...schemas.study.study import Study
+from ...schemas.tables.forecast import Forecast
+from ...schemas.tables.records import LEDGER, QUARANTINE, RowOutcome
 from .build import build_graph
 from .serving import choose_run, load_predictor, match_patients, trained_runs, validation_note
 from .workspace import Workspace
@@ -73,7 +73,7 @@ def _read_records(workspace: Workspace, records: Path, graph: Path) -> Study:
         build_graph(study, graph)
     except UserError:
         # A few new rows may not prove which of day and month comes first, where the training records did.
-        proven = workspace.stage("visit_records").whole().summary.get("date_order")
+        proven = workspace.stage("visit_records").verified_manifest().summary.get("date_order")
         if study.date_order or not proven:
             raise
         build_graph(study.model_copy(update={"date_order": proven}), graph)
@@ -88,7 +88,7 @@ def _asked(visits: pa.Table, today: bool) -> pa.Table:
 
 
 def _without_a_visit(graph: Path) -> dict[str, int]:
-    lost = Artifact.stage(graph, "visit_records").whole().summary["patients_without_visit"]
+    lost = Artifact.stage(graph, "visit_records").verified_manifest().summary["patients_without_visit"]
     return {"none of their rows gave a visit with a fact": lost} if isinstance(lost, int) and lost else {}
 
 
@@ -102,7 +102,7 @@ def _unread(graph: Path) -> list[str]:
         )
         more = "; and more" if len(faults) > _ROWS_NAMED else ""
         remarks.append(f"{count(rows, 'row')} could not be read, in whole or in part ({first}{more}).")
-    if outside := len(LEDGER.read(graph).filter(pc.field("outcome") == Outcome.OUTSIDE.value)):
+    if outside := len(LEDGER.read(graph).filter(pc.field("outcome") == RowOutcome.OUTSIDE.value)):
         remarks.append(f"{count(outside, 'row')} fell outside every visit.")
     return remarks
 

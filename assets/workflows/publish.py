@@ -6,9 +6,9 @@ from ...pipelines.export.meds import write_meds_export
 from ...pipelines.export.text import write_text_export
 from ...pipelines.reports.evaluation import write_evaluation_report
 from ...pipelines.results.evaluation import write_evaluation
-from ...schemas.cohorts import Cohort
-from ...schemas.runs import RunKey
 from ...schemas.store.artifact import Artifact, Produced
+from ...schemas.tables.runs import RunKey
+from ...schemas.tables.splits import Cohort
 from .build import GRAPH_STAGES
 from .experiment import left_out, planned_jobs, why_unfinished
 from .external import rank_external_scores

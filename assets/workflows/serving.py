@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from ...pipelines.database import Database
 from ...pipelines.forecast import Matched, match_to_model
 from ...pipelines.reports.formats import listing, points
-from ...schemas.cohorts import ALL, Cohort, cohort_title
 from ...schemas.errors import UserError, did_you_mean
-from ...schemas.forecast import Patients
-from ...schemas.models import CATALOGUE
-from ...schemas.runs import RunCard, RunKey, Setting
 from ...schemas.store.artifact import Artifact
+from ...schemas.study.models import CATALOGUE
+from ...schemas.tables.forecast import Patients
+from ...schemas.tables.runs import RunCard, RunKey, Setting
+from ...schemas.tables.splits import ALL, Cohort, cohort_title
 from .experiment import finished_runs
 from .workspace import Workspace
 
@@ -90,8 +90,11 @@ def match_patients(
 
 def require_current_graph(workspace: Workspace, key: RunKey) -> None:
     """A patient's id in a model is their id in the graph that its split was cut from."""
-    cut_from = Artifact.split(workspace.output, key.cohort).whole().recipe.inputs
-    if any(workspace.stage(name).whole().content_hash != version for name, version in cut_from.items()):
+    cut_from = Artifact.split(workspace.output, key.cohort).verified_manifest().recipe.inputs
+    if any(
+        workspace.stage(name).verified_manifest().content_hash != version
+        for name, version in cut_from.items()
+    ):
         raise UserError("The graph has changed since the models were trained. `cgtkg run` trains them again.")
 
 
@@ -106,7 +109,7 @@ def load_predictor(workspace: Workspace, key: RunKey, patients: Patients) -> "Pr
 
 
 def _whole(artifact: Artifact) -> Path:
-    artifact.whole()
+    artifact.verified_manifest()
     return artifact.folder
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from ...schemas.cohorts import Cohort
 from ...schemas.errors import UserError
-from ...schemas.plan import Plan
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.lineage import STALE, find_artifacts, find_faults
+from ...schemas.tables.plan import Plan
+from ...schemas.tables.splits import Cohort
 from .build import source_files
 from .workspace import Workspace
 

@@ -10,12 +10,12 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact, Produced
-from ...schemas.store.files import whole_file
+from ...schemas.store.files import atomic_write
 from ...schemas.store.folder import require_output
 from ...schemas.store.hashes import hash_file
 from ...schemas.store.manifest import Recipe, Summary
-from ...schemas.study import Study
-from ...schemas.study_file import load_study, locate_study
+from ...schemas.study.loading import load_study, locate_study
+from ...schemas.study.study import Study
 
 _DEMO_EXPORT = "demo-export"
 _REMEMBERED = "study.json"
@@ -62,7 +62,7 @@ class Workspace:
 
     def remember(self) -> None:
         remembered = _Remembered(request=self.request or Request(), study=self.study)
-        with whole_file(self.output / _REMEMBERED) as draft:
+        with atomic_write(self.output / _REMEMBERED) as draft:
             draft.write_text(
                 remembered.model_dump_json(indent=2, exclude_unset=True, by_alias=True), encoding="utf-8"
             )
@@ -90,7 +90,7 @@ class Workspace:
         """Have `write` make the artifact, unless its code and all that it reads are unchanged."""
         recipe = Recipe.of(
             write.func.__module__.removeprefix("cgtkg."),
-            inputs=[upstream.whole() for upstream in inputs],
+            inputs=[upstream.verified_manifest() for upstream in inputs],
             sources={str(path): hash_file(path) for path in sources},
             settings=settings,
         )

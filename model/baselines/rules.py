@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor
 
-from ...schemas.models.baselines import RecurrenceSettings
-from ..batches import Asked, Batch
+from ...schemas.study.models.baselines import RecurrenceSettings
+from ..batches import Batch, QuerySet
 from ..history import History
-from ..interface import Mode, Model, Reasons, Settings
+from ..interface import Attributions, Mode, Model, Settings
 from ..vocabulary import Vocabulary
 
 _LEAST_WEIGHT = 1e-300
@@ -24,7 +24,7 @@ class Popularity(Model[Settings]):
         relations = vocabulary.relation_count * (2 if vocabulary.is_benchmark else 1)
         self.register_buffer("counts", torch.zeros(relations, vocabulary.entity_count, dtype=torch.int32))
 
-    def start(self, history: History, train: Asked, valid: Asked) -> None:
+    def start(self, history: History, train: QuerySet, valid: QuerySet) -> None:
         facts = history.training_facts()
         cells = facts.relation * self.vocabulary.entity_count + facts.object
         self.counts.copy_(cells.bincount(minlength=self.counts.numel()).view_as(self.counts))
@@ -41,11 +41,11 @@ class Recurrence(Popularity[RecurrenceSettings]):
             recurrence > 0, recurrence.log() + _TIE_BREAK * popularity, _NEVER_RECORDED + popularity
         )
 
-    def explain(self, batch: Batch, candidates: Tensor) -> Reasons:
+    def explain(self, batch: Batch, candidates: Tensor) -> Attributions:
         seen = batch.timelines
         padded = torch.cat([candidates, torch.full_like(candidates[:1], -1)])
         (named,) = (padded[batch.query_of_fact] == seen.object[:, None]).any(1).nonzero(as_tuple=True)
-        return Reasons.of_single_facts(
+        return Attributions.of_single_facts(
             batch.query_of_fact[named], seen.object[named], seen.fact[named], self._weights(batch)[named]
         )
 

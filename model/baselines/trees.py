@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from ...schemas.errors import UserError
-from ...schemas.models.baselines import TreeSettings
-from ..batches import Asked, Batch, scoring_batches, training_batches
+from ...schemas.study.models.baselines import TreeSettings
+from ..batches import Batch, QuerySet, scoring_batches, training_batches
 from ..history import History
 from ..interface import Mode, Model
 from ..tensors import bytes_as_tensor, tensor_as_bytes
@@ -36,7 +36,7 @@ class Trees(Model[TreeSettings]):
         self.register_load_state_dict_pre_hook(_make_room_for_forest)  # type: ignore[no-untyped-call]
         self._booster: Any = None
 
-    def start(self, history: History, train: Asked, valid: Asked) -> None:
+    def start(self, history: History, train: QuerySet, valid: QuerySet) -> None:
         lightgbm, settings = _lightgbm(), self.settings
         self.features.choose_common(history.training_facts(), train.answers.entity.to(history.device))
         # Counts that held a query's own answer would give it away, so each fold of patients gets the others'.
@@ -88,12 +88,12 @@ class Trees(Model[TreeSettings]):
         best = likelihood.topk(min(self.settings.shortlist, likelihood.shape[1])).indices
         return likelihood, (recurrence > 0).scatter(1, best, True)
 
-    def _dataset(self, history: History, groups: list[tuple[Asked, Counts]]) -> Any:
+    def _dataset(self, history: History, groups: list[tuple[QuerySet, Counts]]) -> Any:
         examples = (example for group in groups for example in self._examples(history, *group))
         rows, label, weight = (torch.cat(column).numpy() for column in zip(*examples, strict=True))
         return _lightgbm().Dataset(rows, label, weight=weight)
 
-    def _examples(self, history: History, asked: Asked, counts: Counts) -> Iterator[tuple[Tensor, ...]]:
+    def _examples(self, history: History, asked: QuerySet, counts: Counts) -> Iterator[tuple[Tensor, ...]]:
         """New candidates that were not recorded are most of the rows: a weighted sample stands for them."""
         share = self.settings.negative_share
         for batch in scoring_batches(history, asked, self.scoring_batch_size):

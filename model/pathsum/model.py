@@ -10,12 +10,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.models.pathsum import PathsumSettings
-from ...schemas.models.training import Training
-from ..batches import Asked, Batch, Part
+from ...schemas.study.models.pathsum import PathsumSettings
+from ...schemas.study.models.training import Training
+from ..batches import Batch, QuerySet, TypeSlice
 from ..codes import LEVELS
 from ..history import History
-from ..interface import Mode, Model, Reasons
+from ..interface import Attributions, Mode, Model
 from ..ranking import reciprocal_ranks
 from ..vocabulary import Vocabulary
 from .findings import Findings, look_up
@@ -64,7 +64,7 @@ class Pathsum(Model[PathsumSettings]):
         self.head_gains = nn.Parameter(torch.zeros(relations, 3))
         self.sibling_gains = nn.Parameter(torch.zeros(relations, LEVELS))
 
-    def start(self, history: History, train: Asked, valid: Asked) -> None:
+    def start(self, history: History, train: QuerySet, valid: QuerySet) -> None:
         facts, entities = history.training_facts(), self.vocabulary.entity_count
         counts = (facts.relation * entities + facts.object).bincount(minlength=self.popularity.numel())
         self.popularity.copy_((counts.view_as(self.popularity) + 0.5).log())
@@ -106,7 +106,7 @@ class Pathsum(Model[PathsumSettings]):
             loss = loss - own.sum() - self.settings.ranking_weight * rank.reciprocal().sum()
         return loss / max(len(answers.row), 1)
 
-    def finish(self, history: History, valid: Asked) -> str | None:
+    def finish(self, history: History, valid: QuerySet) -> str | None:
         """On a small cohort the best epoch is often the luckiest, and no better on other patients."""
         if not self.settings.margin:
             return None
@@ -135,7 +135,7 @@ class Pathsum(Model[PathsumSettings]):
         odds = self._channels(batch).odds
         return odds / (1 + odds)
 
-    def explain(self, batch: Batch, candidates: Tensor) -> Reasons:
+    def explain(self, batch: Batch, candidates: Tensor) -> Attributions:
         """A fact's weight is the probability that the candidate would lose without it: exactly so in the
         history channel, and to first order in the other."""
         channels, seen = self._channels(batch), batch.timelines
@@ -157,7 +157,7 @@ class Pathsum(Model[PathsumSettings]):
             found.append(
                 (query[kept], candidate[kept], seen.fact[kept], (weight / (1 + channels.odds[query]))[kept])
             )
-        return Reasons.of_single_facts(*map(torch.cat, zip(*found, strict=True)))
+        return Attributions.of_single_facts(*map(torch.cat, zip(*found, strict=True)))
 
     def _channels(self, batch: Batch) -> Channels:
         seen, relation = batch.timelines, batch.queries.relation
@@ -190,7 +190,7 @@ class Pathsum(Model[PathsumSettings]):
         log_answers = heads[:, 1] + gains[:, 1] + (1 + gains[:, 2]) * (0.5 + 0.8 * last_time).log()
         return Channels(pooled, new, weights, odds, log_answers)
 
-    def _fits(self, batch: Batch, part: Part, wanted: Tensor) -> Tensor:
+    def _fits(self, batch: Batch, part: TypeSlice, wanted: Tensor) -> Tensor:
         """[the part's queries, its candidates] How much likelier each is than its popularity says."""
         candidates = part.candidates
         bias = look_up(self.findings.traits[:, :1], self.findings.rows[0, candidates])[:, 0]

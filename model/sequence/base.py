@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.models.trans import SequenceSettings
-from ..batches import Asked, Batch, Part
+from ...schemas.study.models.trans import SequenceSettings
+from ..batches import Batch, QuerySet, TypeSlice
 from ..history import History
 from ..interface import Mode, Model
 from ..vocabulary import Vocabulary
@@ -41,7 +41,7 @@ class VisitModel(Model[Settings]):
     def attach(self, history: History) -> None:
         self.reader = RecordReader(history, self.settings.most_visits)
 
-    def start(self, history: History, train: Asked, valid: Asked) -> None:
+    def start(self, history: History, train: QuerySet, valid: QuerySet) -> None:
         """Begin at each answer's share of the visits, which gradient steps would take many epochs to find."""
         facts = train.facts()
         cells = facts.relation * self.vocabulary.entity_count + facts.object
@@ -82,7 +82,7 @@ class VisitModel(Model[Settings]):
             self.answers.shape[1] // self.settings.dimension
         )
 
-    def _logits(self, state: Tensor, batch: Batch, part: Part) -> Tensor:
+    def _logits(self, state: Tensor, batch: Batch, part: TypeSlice) -> Tensor:
         relation = batch.queries.relation[part.rows]
         asked = self.drop(state.index_select(0, batch.timeline_of[part.rows])) * self.asked_as[relation]
         usual = self.log_odds[:, part.candidates].index_select(0, relation)

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...schemas.models.trans import SequenceSettings
+from ...schemas.study.models.trans import SequenceSettings
 from ..batches import Batch
 from ..vocabulary import Vocabulary
 from .base import VisitModel

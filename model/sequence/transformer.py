@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...schemas.models.trans import TransformerSettings
+from ...schemas.study.models.trans import TransformerSettings
 from ..batches import Batch
 from ..vocabulary import Vocabulary
 from .base import VisitModel

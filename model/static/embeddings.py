@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.models.static import StaticSettings
-from ..batches import Batch, Part
+from ...schemas.study.models.static import StaticSettings
+from ..batches import Batch, TypeSlice
 from ..interface import Mode, Model
 from ..vocabulary import Vocabulary
 
@@ -50,7 +50,7 @@ class Static(Model[Settings]):
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         return self._logits(self.encode(), batch, batch.parts[0]).log_softmax(1)
 
-    def _logits(self, nodes: Tensor, batch: Batch, part: Part) -> Tensor:
+    def _logits(self, nodes: Tensor, batch: Batch, part: TypeSlice) -> Tensor:
         queries = batch.queries.take(part.rows)
         subject = F.dropout(nodes.index_select(0, queries.subject), self.settings.dropout, self.training)
         return self.interact(
@@ -72,7 +72,7 @@ class DistMult(Static[Settings]):
         return (subject * relation) @ candidates.T
 
 
-def facts_to_learn(batch: Batch, part: Part) -> Tensor:
+def facts_to_learn(batch: Batch, part: TypeSlice) -> Tensor:
     """The answers. No query asks for a patient's first visit, so its facts are learnt with the second's."""
     answers = batch.truth(part).float()
     if batch.history.vocabulary.is_benchmark:

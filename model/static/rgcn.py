@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.models.static import RGCNSettings
+from ...schemas.study.models.static import RGCNSettings
 from ..history import History
 from ..tensors import order_by, run_starts
 from ..vocabulary import Vocabulary

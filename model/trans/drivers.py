@@ -6,8 +6,8 @@ import pyarrow as pa
 import torch
 
 from ...schemas.errors import UserError
-from ...schemas.runs import RunCard
-from ..batches import Asked
+from ...schemas.tables.runs import RunCard
+from ..batches import QuerySet
 from ..ranking import batches_for
 from ..results import as_column
 from ..saving import load_model
@@ -23,7 +23,7 @@ def weigh_history(run: Path, split: Path, cases: pa.Table) -> pa.Table:
     model.attach(history)
     vocabulary, facts = model.vocabulary, history.facts
     found = []
-    for batch in batches_for(model, history, Asked.of(dense_facts(vocabulary, cases))):
+    for batch in batches_for(model, history, QuerySet.of(dense_facts(vocabulary, cases))):
         if (reasons := model.explain(batch, batch.answers.entity[:, None])) is None:
             raise UserError(f"{key.model} gives no reasons for its answers. Choose another --model.")
         # A walker's path may pass through other patients' facts.

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.models.trans import TransSettings
+from ...schemas.study.models.trans import TransSettings
 from ..sequence.records import Index, attend, take
 from .graph import Block
 from .temporal import TimeFactor

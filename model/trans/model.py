@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...schemas.models.trans import TransSettings
+from ...schemas.study.models.trans import TransSettings
 from ..batches import Batch
 from ..history import History
-from ..interface import Reasons
+from ..interface import Attributions
 from ..sequence.base import VisitModel
 from ..sequence.records import Index, Records, beside, take
 from ..sequence.transformer import VisitEncoder
@@ -85,7 +85,7 @@ class TRANS(VisitModel[TransSettings]):
             return nodes
         return torch.cat([_GRAPH_SHARE * nodes, (1 - _GRAPH_SHARE) * take(sequence, records.last)], dim=1)
 
-    def explain(self, batch: Batch, candidates: Tensor) -> Reasons:
+    def explain(self, batch: Batch, candidates: Tensor) -> Attributions:
         """Each candidate gets a copy of its patient's graph, and a mask of its own."""
         rows = np.arange(len(batch)).repeat(candidates.shape[1])
         found = []
@@ -94,9 +94,9 @@ class TRANS(VisitModel[TransSettings]):
                 self._masked(batch, row, wanted, graphs), graphs.codes.record, self._whole(graphs)
             )
             found.append(_reasons(row, wanted[:, 0], graphs, weight))
-        return Reasons(*map(torch.cat, zip(*found, strict=True)))
+        return Attributions(*map(torch.cat, zip(*found, strict=True)))
 
-    def explain_quickly(self, batch: Batch, candidates: Tensor) -> Reasons:
+    def explain_quickly(self, batch: Batch, candidates: Tensor) -> Attributions:
         """One backward pass per rank, in place of a learnt mask."""
         found = [
             _reasons(row, wanted[:, rank], graphs, weight)
@@ -105,7 +105,7 @@ class TRANS(VisitModel[TransSettings]):
                 slopes(self._masked(batch, row, wanted, graphs), self._whole(graphs))
             )
         ]
-        return Reasons(*map(torch.cat, zip(*found, strict=True)))
+        return Attributions(*map(torch.cat, zip(*found, strict=True)))
 
     def _in_pieces(
         self, batch: Batch, rows: Index, candidates: Tensor
@@ -130,7 +130,7 @@ class TRANS(VisitModel[TransSettings]):
         return graphs.times.new_ones(len(graphs.codes.record))
 
 
-def _reasons(row: Index, candidate: Tensor, graphs: Graphs, weight: Tensor) -> Reasons:
+def _reasons(row: Index, candidate: Tensor, graphs: Graphs, weight: Tensor) -> Attributions:
     """A code's weight is shared among the visits that recorded it."""
     node = graphs.codes.of_fact
     weight = take(weight / beside(weight, np.bincount(node)), node)
@@ -141,4 +141,4 @@ def _reasons(row: Index, candidate: Tensor, graphs: Graphs, weight: Tensor) -> R
         beside(weight, graphs.records.fact),
         weight,
     )
-    return Reasons.of_single_facts(*(column[weight > 0] for column in columns))
+    return Attributions.of_single_facts(*(column[weight > 0] for column in columns))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ..history import Queries
-from ..interface import Reasons
+from ..interface import Attributions
 from ..tensors import order_by, run_starts
 from .edges import NO_EDGE, Actions, Edges, Place
 
@@ -74,7 +74,7 @@ class Endings(NamedTuple):
         # The logarithm of 0 is several times slower than any other, and most candidates are unreached.
         return total.clamp(min=torch.finfo(total.dtype).tiny).log_().masked_fill_(total == 0, -torch.inf)
 
-    def reasons(self, edges: Edges, candidates: Tensor) -> Reasons:
+    def reasons(self, edges: Edges, candidates: Tensor) -> Attributions:
         """The likeliest paths to each of `candidates`, [queries, k]. A weight is a path's probability."""
         wanted = (self.actions.node[..., None] == candidates[self.row, None]).any(2) & (self.probability > 0)
         walk, choice = wanted.nonzero(as_tuple=True)
@@ -91,7 +91,7 @@ class Endings(NamedTuple):
         rank = torch.arange(len(paths), device=paths.device) - torch.searchsorted(answer, answer)
         path, hop = ((paths[:, 2:] != NO_EDGE) & (rank < PATHS_SHOWN)[:, None]).nonzero(as_tuple=True)
         fact, backwards = edges.fact_of(paths[path, 2 + hop])
-        return Reasons(paths[path, 0], paths[path, 1], path, fact, backwards, weight[path])
+        return Attributions(paths[path, 0], paths[path, 1], path, fact, backwards, weight[path])
 
 
 def search(edges: Edges, policy: Policy, queries: Queries, state: State, *, hops: int, beam: int) -> Endings:

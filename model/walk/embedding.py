@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.models.walk import Walking
+from ...schemas.study.models.walk import Walking
 from ..history import Queries
 from ..vocabulary import Vocabulary
 from .edges import Actions, Place

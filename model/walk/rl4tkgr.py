@@ -6,7 +6,7 @@ Equation 4 is in `embedding`, the sum of equation 8 in `beam.Step`, and equation
 import torch
 from torch import Tensor, nn
 
-from ...schemas.models.walk import RL4TKGRSettings
+from ...schemas.study.models.walk import RL4TKGRSettings
 from ..batches import Batch
 from ..history import Facts, History, Queries
 from ..interface import Mode

@@ -4,8 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.models.walk import Walking
-from ..batches import Asked, Batch
+from ...schemas.study.models.walk import Walking
+from ..batches import Batch, QuerySet
 from ..history import History, Queries
 from ..interface import Mode
 from ..vocabulary import Vocabulary
@@ -32,7 +32,7 @@ class TITer(Walker[Walking]):
         self.lag_share = nn.Buffer(torch.zeros(2 * vocabulary.relation_count, LONGEST_REWARDED_LAG + 2))
         """Per relation, how long ago its answers' earlier facts lie. The last column is any longer lag."""
 
-    def start(self, history: History, train: Asked, valid: Asked) -> None:
+    def start(self, history: History, train: QuerySet, valid: QuerySet) -> None:
         super().start(history, train, valid)
         facts, answers = history.training_facts(), train.facts().to(history.device)
         visits = int(facts.visit.max()) + 1

@@ -7,10 +7,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.models.walk import Walking
-from ..batches import Asked, Batch
+from ...schemas.study.models.walk import Walking
+from ..batches import Batch, QuerySet
 from ..history import History, Queries
-from ..interface import Mode, Model, Reasons
+from ..interface import Attributions, Mode, Model
 from ..vocabulary import Vocabulary
 from .beam import Endings, State, Step, Walks, search
 from .edges import Actions, Edges, Place
@@ -50,7 +50,7 @@ class Walker(Model[Settings]):
             history, settings.actions, settings.same_relation, backwards_only=self.backwards_only
         )
 
-    def start(self, history: History, train: Asked, valid: Asked) -> None:
+    def start(self, history: History, train: QuerySet, valid: QuerySet) -> None:
         facts = history.training_facts()
         self.embedding.make_rows(torch.cat([facts.subject, facts.object]))
 
@@ -88,7 +88,7 @@ class Walker(Model[Settings]):
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         return self._search(batch, mode).scores(len(batch), batch.candidates)
 
-    def explain(self, batch: Batch, candidates: Tensor) -> Reasons:
+    def explain(self, batch: Batch, candidates: Tensor) -> Attributions:
         return self._search(batch, "full").reasons(self.edges, candidates)
 
     def _search(self, batch: Batch, mode: Mode) -> Endings:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...schemas.audit import AuditSettings
-from ...schemas.records import Notice
+from ...schemas.study.audit import AuditSettings
+from ...schemas.tables.records import Notice
 from .check import Check
 from .rules import RULE_CHECKS
 from .structure import GRAPH_CHECKS, SPLIT_CHECKS

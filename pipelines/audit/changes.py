@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from ...schemas.audit import CHANGES, MEMBERS, TOTALS
 from ...schemas.store.artifact import Artifact
+from ...schemas.tables.audit import CHANGES, MEMBERS, TOTALS
 from ..database import Database
-from .findings import Change, Movement, Totals, rows_as
+from .summary import Change, Movement, Totals, rows_as
 
 GRAPH = "graph"
 

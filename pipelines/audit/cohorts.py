@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from ...schemas.cohorts import GIVEN, Cohort
 from ...schemas.store.artifact import Artifact
-from ...schemas.tables import SPLIT_ASKED, SPLIT_FACTS, SPLIT_VISITS
+from ...schemas.tables.splits import GIVEN, SPLIT_ASKED, SPLIT_FACTS, SPLIT_VISITS, Cohort
 from ..database import Database
-from ..reports.naming import FEWEST_PATIENTS_TO_NAME
-from .findings import Answers, CohortProfile, rows_as
+from ..disclosure import FEWEST_PATIENTS_TO_NAME
+from .summary import Answers, CohortProfile, rows_as
 
 _TABLES = """
     CREATE OR REPLACE VIEW cohort_facts AS

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from ...schemas.records import Outcome
-from ...schemas.relations import BUILT_IN_RELATIONS, Relations
-from ...schemas.study import Study
-from ...schemas.tables import PATIENT
+from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
+from ...schemas.study.study import Study
+from ...schemas.tables.graph import PATIENT
+from ...schemas.tables.records import RowOutcome
 from ..database import Database
+from ..disclosure import A_DATE, FEWEST_PATIENTS_TO_NAME, UNNAMED
 from ..fields import tidy
-from ..reports.naming import A_DATE, FEWEST_PATIENTS_TO_NAME, UNNAMED
-from .findings import Account, Band, Coverage, LookAlike, RelationProfile, Shape, Tail, Totals, rows_as
+from .summary import Account, Band, Coverage, LookAlike, RelationProfile, Shape, Tail, Totals, rows_as
 
 BAND_STARTS = (1, 2, 3, 4, 5, 9, 13)
 NAMED_PER_RELATION = 3
@@ -71,7 +71,7 @@ def totals(db: Database) -> Totals:
 
 
 def accounts(db: Database) -> list[Account]:
-    outcomes = ", ".join(f"'{outcome}': {outcome}" for outcome in Outcome)
+    outcomes = ", ".join(f"'{outcome}': {outcome}" for outcome in RowOutcome)
     return rows_as(Account, db, f"SELECT *, {{{outcomes}}} AS outcomes FROM accounts ORDER BY first_part")
 
 

@@ -1,7 +1,8 @@
 """A check for each rule of the quarantine. Its remedy also stands beside each cell in the worklist."""
 
-from ...schemas.records import Rule
-from .check import Category, Check
+from ...schemas.tables.audit import Category
+from ...schemas.tables.records import Rule
+from .check import Check
 
 
 def _quarantined(

@@ -1,22 +1,22 @@
-"""The audit stage: run the checks, gather the findings, and draw up the two workbooks."""
+"""The audit stage: run the checks, gather the summary, and draw up the two workbooks."""
 
 from pathlib import Path
 
-from ...schemas.records import RECORD_TABLES
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Summary
-from ...schemas.study import Study
-from ...schemas.tables import ENTITIES, QUADRUPLES, RELATIONS, VISITS
+from ...schemas.study.study import Study
+from ...schemas.tables.audit import CHECKS, GRAPH_CHECK_RESULTS, SPLIT_CHECK_RESULTS
+from ...schemas.tables.graph import ENTITIES, QUADRUPLES, RELATIONS, VISITS
+from ...schemas.tables.records import RECORD_TABLES
 from ..database import Database, connect
+from ..review.sample import write_review
 from . import profile
 from .catalogue import record_checks
 from .changes import start_members, write_changes
-from .check import CHECKS, read_outcomes, write_outcomes
+from .check import read_results, write_results
 from .cohorts import profile_cohort
-from .findings import Filled, Findings, Noticed, Quarantined, rows_as
-from .review.precision import judge
-from .review.sample import write_review
-from .structure import GRAPH_OUTCOMES, SPLIT_OUTCOMES
+from .precision import judge
+from .summary import AuditSummary, Filled, Noticed, Quarantined, rows_as
 from .worklist import write_worklist
 
 STAGE = "audit"
@@ -38,22 +38,22 @@ def write_audit(study: Study, output: Path, staging: Path) -> Summary:
     with connect(study, staging) as db:
         db.open(output, *RECORD_TABLES, ENTITIES, RELATIONS, QUADRUPLES, VISITS)
         profile.make_profile_tables(db, study)
-        findings = _findings(db, study, output, staging)
+        summary = _summarise(db, study, output, staging)
         outcomes = [check.run(db) for check in record_checks(study)]
         if not study.benchmark:
             write_worklist(db, staging / BLANK_WORKLIST)
             write_review(db, study, staging / BLANK_REVIEW)
-    structural = [*read_outcomes(GRAPH_OUTCOMES, output), *read_outcomes(SPLIT_OUTCOMES, output)]
-    write_outcomes(CHECKS, staging, [*outcomes, *structural])
-    findings.write(staging)
+    structural = [*read_results(GRAPH_CHECK_RESULTS, output), *read_results(SPLIT_CHECK_RESULTS, output)]
+    write_results(CHECKS, staging, [*outcomes, *structural])
+    summary.write(staging)
     return {}
 
 
-def _findings(db: Database, study: Study, output: Path, staging: Path) -> Findings:
+def _summarise(db: Database, study: Study, output: Path, staging: Path) -> AuditSummary:
     start_members(db)
     totals = profile.totals(db)
     cohorts = [profile_cohort(db, output, name) for name in study.cohorts]
-    return Findings(
+    return AuditSummary(
         totals=totals,
         accounts=profile.accounts(db),
         quarantined=rows_as(Quarantined, db, _QUARANTINED),

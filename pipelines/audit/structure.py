@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
-from ...schemas.cohorts import GIVEN
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Summary
-from ...schemas.study import Study
-from ...schemas.tables import ENTITIES, PATIENT, QUADRUPLES, RELATIONS, SPLIT_FACTS, VISITS
+from ...schemas.study.study import Study
+from ...schemas.tables.audit import GRAPH_CHECK_RESULTS, SPLIT_CHECK_RESULTS
+from ...schemas.tables.graph import ENTITIES, PATIENT, QUADRUPLES, RELATIONS, VISITS
+from ...schemas.tables.splits import GIVEN, SPLIT_FACTS
 from ..database import connect, literal_path
-from .check import CHECKS, Check, write_outcomes
-
-GRAPH_OUTCOMES = CHECKS.moved_to("audit/graph_checks.parquet")
-SPLIT_OUTCOMES = CHECKS.moved_to("audit/split_checks.parquet")
+from .check import Check, write_results
 
 # Rows that strictly ascend are distinct, and showing that takes no table of them all. The first has no lag.
 _ASCENDS = """
@@ -104,7 +102,7 @@ def write_graph_checks(study: Study, output: Path, staging: Path) -> Summary:
             )
         distinct = "" if database.count(_ASCENDS) else "DISTINCT"
         database.run(f"CREATE VIEW distinct_facts AS SELECT {distinct} * FROM quadruples")
-        write_outcomes(GRAPH_OUTCOMES, staging, [check.run(database) for check in GRAPH_CHECKS])
+        write_results(GRAPH_CHECK_RESULTS, staging, [check.run(database) for check in GRAPH_CHECKS])
     return {}
 
 
@@ -120,5 +118,5 @@ def write_split_checks(study: Study, output: Path, staging: Path) -> Summary:
                     split=split,
                     path=literal_path(Artifact.split(output, cohort).folder / table.path),
                 )
-        write_outcomes(SPLIT_OUTCOMES, staging, [check.run(database) for check in SPLIT_CHECKS])
+        write_results(SPLIT_CHECK_RESULTS, staging, [check.run(database) for check in SPLIT_CHECKS])
     return {}

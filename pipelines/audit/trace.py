@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import pyarrow.parquet as pq
 
 from ...schemas.errors import UserError
-from ...schemas.records import CELLS, OBSERVATIONS, PARTS, RECORD_PATIENTS, RECORD_VISITS, TERMS
-from ...schemas.relations import Relations
-from ...schemas.study import Study
-from ...schemas.tables import ENTITIES, RELATIONS, Table
+from ...schemas.study.relations import Relations
+from ...schemas.study.study import Study
+from ...schemas.tables.graph import ENTITIES, RELATIONS
+from ...schemas.tables.records import CELLS, OBSERVATIONS, PARTS, RECORD_PATIENTS, RECORD_VISITS, TERMS
+from ...schemas.tables.table import Table
 from ..benchmark import GIVEN_FACTS
 from ..fields import fold
 

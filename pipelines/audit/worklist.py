@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from ...schemas.audit import CHANGES
-from ...schemas.records import QUARANTINE, Outcome, Rule
+from ...schemas.tables.audit import CHANGES
+from ...schemas.tables.records import QUARANTINE, RowOutcome, Rule
 from ..database import Database
-from ..reports.naming import FEWEST_PATIENTS_TO_NAME
+from ..disclosure import FEWEST_PATIENTS_TO_NAME
+from ..spreadsheets import Heading, Sheet, write_workbook
 from .catalogue import IS_LONG_GAP
 from .rules import RULE_CHECKS
-from .workbook import Heading, Sheet, write_workbook
 
 MOST_ROWS = 20_000
 """Per sheet. Nobody mends more by hand."""
@@ -67,7 +67,7 @@ def _outside(db: Database) -> Sheet:
     # Millions of rows may lie outside, and only a file's first ones can be listed.
     rows = f"""SELECT source, file, sheet, unnest(firsts) AS row FROM parts JOIN (
         SELECT part, min(row, {MOST_ROWS}) AS firsts FROM ledger
-        WHERE outcome = '{Outcome.OUTSIDE}' GROUP BY part
+        WHERE outcome = '{RowOutcome.OUTSIDE}' GROUP BY part
     ) USING (part)"""
     return Sheet("outside", [Heading("source", 16), *_PLACE], _some_of_each(db, "source", rows))
 
@@ -92,7 +92,7 @@ def _spellings(db: Database) -> Sheet:
 
 
 def _files(db: Database) -> Sheet:
-    counts = ["rows", *Outcome]
+    counts = ["rows", *RowOutcome]
     rows = db.run(
         f"SELECT source, file, sheet, {', '.join(counts)} FROM part_accounts ORDER BY part LIMIT {MOST_ROWS}"
     ).fetchall()

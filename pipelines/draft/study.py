@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...schemas.errors import UserError
-from ...schemas.relations import relation_name
-from ...schemas.study_file import FILL_IN
+from ...schemas.study.loading import FILL_IN
+from ...schemas.study.relations import relation_name
 from ..read.fhir import is_fhir
 from ..read.files import InputFile, find_files
 from ..read.header import find_header, fold

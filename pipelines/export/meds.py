@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 
 from ...schemas.errors import UserError
 from ...schemas.store.manifest import Summary
-from ...schemas.study import Study
-from ...schemas.tables import ENTITIES, PATIENTS, QUADRUPLES, RELATIONS, VISITS
+from ...schemas.study.study import Study
+from ...schemas.tables.graph import ENTITIES, PATIENTS, QUADRUPLES, RELATIONS, VISITS
 from ..database import Database, connect
 from ..read.meds import NUMBERED_VISIT
 from ..splits import PLACE_IN_ALL

@@ -5,11 +5,10 @@ They need ids without gaps, so an entity's id here is its place in the split fol
 
 from pathlib import Path
 
-from ...schemas.cohorts import cohort_title
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Summary
-from ...schemas.study import Study
-from ...schemas.tables import SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS
+from ...schemas.study.study import Study
+from ...schemas.tables.splits import SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, cohort_title
 from ..database import Database, connect
 
 FOLDER = "exports/text"

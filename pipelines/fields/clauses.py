@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ...schemas.cues import Cues
-from .finding import Part, Status
+from .finding import ExamSite, Status
 from .lexicon import any_of, compiled, made_of
 from .names import HAN, fold, tidy
 from .trimming import EDGES, Trimmer, listed_name, without_duration, without_no_cause
@@ -40,7 +40,7 @@ class Clause(NamedTuple):
     """Its status holds for what is listed before it."""
     is_statement: bool = False
     """It reads as a remark of its own, such as 纳可, rather than as a member of a list."""
-    part: Part | None = None
+    part: ExamSite | None = None
 
 
 class ClauseReader:

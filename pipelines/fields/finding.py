@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from ...schemas.tables import ABSENT_PREFIX
+from ...schemas.tables.graph import ABSENT_PREFIX
 
 Status = Literal["present", "absent", "suspected", "family"]
-Part = Literal["tongue", "coating", "pulse"]
+ExamSite = Literal["tongue", "coating", "pulse"]
 
 STATUS_PREFIXES: dict[Status, str] = {
     "present": "",
@@ -18,7 +18,7 @@ STATUS_PREFIXES: dict[Status, str] = {
 class Finding(NamedTuple):
     name: str
     status: Status = "present"
-    part: Part | None = None
+    part: ExamSite | None = None
 
     def relation(self, column_relation: str) -> str:
         """The relation that this finding goes under, when found in a column of `column_relation`."""

@@ -3,7 +3,7 @@
 import re
 
 from ...schemas.cues import Cues
-from .finding import Part
+from .finding import ExamSite
 from .lexicon import any_of, compiled, made_of
 
 _DEGREES = (
@@ -30,7 +30,7 @@ _DEGREES = (
 )
 _DEGREES_IN_ENGLISH = ("slightly", "very", "and", "with", "on", "at", "the", "a")
 _WHICH_PULSE = "(?:[左右两双六二][手侧]?[寸关尺]{0,2}|[寸关尺]{1,2})?"
-_ENGLISH_PARTS: dict[Part, re.Pattern[str]] = {
+_ENGLISH_PARTS: dict[ExamSite, re.Pattern[str]] = {
     "coating": compiled(r"\b(?:coating|coat|coated|fur)\b"),
     "tongue": compiled(r"\btongue\b"),
     "pulse": compiled(r"\bpulses?\b(?!.{0,12}\d)"),
@@ -41,7 +41,11 @@ _ENGLISH_FILLER = compiled(r"\b(?:the|an?|is|was|has|had|that|which) |^(?:and|wi
 
 class TongueAndPulse:
     def __init__(self, cues: Cues) -> None:
-        words: dict[Part, list[str]] = {"tongue": cues.tongue, "coating": cues.coating, "pulse": cues.pulse}
+        words: dict[ExamSite, list[str]] = {
+            "tongue": cues.tongue,
+            "coating": cues.coating,
+            "pulse": cues.pulse,
+        }
         self._words = {part: compiled(any_of(its)) for part, its in words.items()}
         self._phrases = {
             part: compiled(any_of(its, _DEGREES, _DEGREES_IN_ENGLISH)) for part, its in words.items()
@@ -57,11 +61,11 @@ class TongueAndPulse:
             f"|(?P<other>{any_of(cues.functions)}(?=.))"
         )
 
-    def split(self, text: str) -> list[tuple[str, Part | None]]:
+    def split(self, text: str) -> list[tuple[str, ExamSite | None]]:
         """The text in stretches, each with the part that it describes, if any."""
         if not re.search("[舌苔脉脈]", text):
             return self._split_english(text)
-        bounds: list[tuple[int, Part | None]] = [(0, None)]
+        bounds: list[tuple[int, ExamSite | None]] = [(0, None)]
         for match in self._start.finditer(text):
             part = next((part for part in self._words if match[part]), None)
             if part or (match["other"] and bounds[-1][1]):
@@ -72,17 +76,17 @@ class TongueAndPulse:
         ]
         return [(re.sub(": ?", "", name) if part else name, part) for name, part in stretches if name]
 
-    def continues(self, part: Part, text: str) -> Part | None:
+    def continues(self, part: ExamSite, text: str) -> ExamSite | None:
         """The part that a clause without its own subject goes on about: 舌淡,边有齿痕 and 苔白,质淡."""
-        candidates: list[Part] = ["tongue"] if text.startswith(("质", "边")) else [part]
+        candidates: list[ExamSite] = ["tongue"] if text.startswith(("质", "边")) else [part]
         if part == "coating":
             candidates.append("tongue")
         return next((one for one in candidates if made_of(self._phrases[one], text)), None)
 
-    def _split_english(self, text: str) -> list[tuple[str, Part | None]]:
+    def _split_english(self, text: str) -> list[tuple[str, ExamSite | None]]:
         if not self._english_part(text):
             return [(text, None)]
-        stretches: list[tuple[str, Part | None]] = []
+        stretches: list[tuple[str, ExamSite | None]] = []
         first, *rest = _ENGLISH_JOINT.split(text)
         for joint, piece in zip(["", *rest[::2]], [first, *rest[1::2]], strict=True):
             part = self._english_part(piece)
@@ -93,14 +97,14 @@ class TongueAndPulse:
         return [(_ENGLISH_FILLER.sub("", name) if part else name, part) for name, part in stretches]
 
     def _joined(
-        self, left: str, left_part: Part | None, right: str, right_part: Part | None
-    ) -> tuple[str, Part] | None:
+        self, left: str, left_part: ExamSite | None, right: str, right_part: ExamSite | None
+    ) -> tuple[str, ExamSite] | None:
         """`pulse deep` takes in `and thready`, and `thready pulse` takes in a `deep` before it."""
         part, bare = (left_part, right) if left_part else (right_part, left)
         if part and not (left_part and right_part) and len(left) < 100 and self._words[part].search(bare):
             return left + right, part
         return None
 
-    def _english_part(self, text: str) -> Part | None:
+    def _english_part(self, text: str) -> ExamSite | None:
         named = (part for part, noun in _ENGLISH_PARTS.items() if noun.search(text))
         return next((part for part in named if self._words[part].search(text)), None)

@@ -21,14 +21,14 @@ from .parquet import ParquetTable
 from .spool import Spool
 from .workbook import open_sheets
 
-__all__ = ["Cells", "Part", "Wanted", "open_grids", "read_table"]
+__all__ = ["Cells", "SourceFile", "Wanted", "open_grids", "read_table"]
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 POSITION = [("part", pa.int32()), ("row", pa.int64())]
 
 
 @dataclass
-class Part:
+class SourceFile:
     """One file, or one sheet, and what became of the rows below its header."""
 
     file: str
@@ -47,7 +47,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Cells:
-    parts: tuple[Part, ...]
+    parts: tuple[SourceFile, ...]
 
 
 def read_table(
@@ -66,13 +66,13 @@ def read_table(
     """
     keys = [column.key for column in wanted if not column.key.startswith("_")]
     columns = [*POSITION, ("malformed", pa.bool_()), *((key, pa.string()) for key in keys)]
-    parts: list[Part] = []
+    parts: list[SourceFile] = []
     with (
         Spool(db, view, pa.schema(columns)) as rows,
         Spool(db, f"{view}_malformed", pa.schema([*POSITION, ("cell", pa.string())])) as fields,
     ):
         for file, grid, header in _all_tables(db, files, wanted, sheet, encoding):
-            part = Part(file.name, grid.sheet)
+            part = SourceFile(file.name, grid.sheet)
             places = header.positions(wanted, str(part))
             part.headers = {key: header.names[place].strip() for key, place in places.items()}
             for block in grid.body(header):
@@ -122,9 +122,9 @@ def _tables(
 ) -> Iterator[tuple[Grid, Header]]:
     """A file's tables. Sheets about something else are passed over, unless the study names them."""
     widths: set[int] = set()
-    passed_over: list[tuple[Header, Part]] = []
+    passed_over: list[tuple[Header, SourceFile]] = []
     for grid in grids:
-        header, part = find_header(grid.head, wanted), Part(file.name, grid.sheet)
+        header, part = find_header(grid.head, wanted), SourceFile(file.name, grid.sheet)
         if len(header.names) > COLUMNS:
             raise UserError(f"{part} has over {COLUMNS:,} columns, the limit. Export only those needed.")
         if not any(name.strip() for name in header.names):
@@ -149,7 +149,7 @@ def _tables(
         raise UserError(f"{file.name} {problem}. Export it again, with a header and the records.")
 
 
-def _records(block: Block, header: Header, places: dict[str, int], part: Part) -> dict[str, pa.Array]:
+def _records(block: Block, header: Header, places: dict[str, int], part: SourceFile) -> dict[str, pa.Array]:
     """The block's wanted cells, without the rows that are empty or repeat the header; counted in `part`."""
     empty, repeated = _empty_rows(block), _repeated_headers(block, header)
     columns = {key: block.columns[place] for key, place in places.items()}

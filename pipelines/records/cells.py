@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...schemas.errors import UserError
-from ...schemas.study import Study
+from ...schemas.study.study import Study
 from ..database import Database
 from .meanings import Cell, Column, Interpreter
 from .names import Dictionaries

@@ -7,10 +7,10 @@ from itertools import count
 from typing import Self
 
 from ...schemas.errors import UserError
-from ...schemas.sources import alternatives
+from ...schemas.study.sources import alternatives
 from ..database import Database
 from ..read.files import InputFile
-from ..read.table import Part, Wanted, read_table
+from ..read.table import SourceFile, Wanted, read_table
 
 SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
 ALWAYS_MISSING = ("", "null", "\\n", *SPREADSHEET_ERRORS)
@@ -38,7 +38,7 @@ class Columns:
 
     db: Database
     view: str
-    parts: tuple[Part, ...]
+    parts: tuple[SourceFile, ...]
     keys: dict[str, str]
     """The view's column for each name that some part has."""
     missing_in: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -110,7 +110,7 @@ def _wanted(keys: dict[str, str], needed: list[str]) -> list[Wanted]:
     return [Wanted(key, (name,), required=name in required) for name, key in keys.items()] + any_of
 
 
-def _check_complete(part: Part, value: str, keys: dict[str, str]) -> None:
+def _check_complete(part: SourceFile, value: str, keys: dict[str, str]) -> None:
     lacking = [
         [name for name in pieces[1::2] if keys[name] not in part.headers] for pieces in alternatives(value)
     ]

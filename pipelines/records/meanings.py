@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from ...schemas.records import Notice, Rule
-from ...schemas.relations import BUILT_IN_RELATIONS, Relations
-from ...schemas.study import Study
+from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
+from ...schemas.study.study import Study
+from ...schemas.tables.records import Notice, Rule
 from ..database import Database
 from ..fields import UNGRADED, FieldRules, Finding, fold, range_text, tidy
 from .columns import ROUNDED_BY_A_SPREADSHEET

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...schemas.errors import UserError
-from ...schemas.relations import Relations
-from ...schemas.sources import Crosswalk, Lookup
-from ...schemas.study import Study
+from ...schemas.study.relations import Relations
+from ...schemas.study.sources import Crosswalk, Lookup
+from ...schemas.study.study import Study
 from ..database import Database
 from ..fields import fold, tidy
 from ..read.files import find_files

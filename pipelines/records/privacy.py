@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from ...schemas.errors import UserError
-from ...schemas.relations import Relations
+from ...schemas.study.relations import Relations
 from ..database import Database
 from ..fields import find_identifier, is_identifier
 from .columns import constant

@@ -1,9 +1,9 @@
 """The facts that a reviewer rejected, on their way to being withheld."""
 
-from ...schemas.study import Study
-from ..audit.review.verdicts import rejected_facts
+from ...schemas.study.study import Study
 from ..database import Database
 from ..fields import fold
+from ..review.verdicts import rejected_facts
 from .meanings import Interpreter
 from .scripts import insert
 

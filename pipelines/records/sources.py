@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Literal
 
 from ...schemas.errors import UserError
-from ...schemas.sources import Facts, Lookup, Source
-from ...schemas.study import Study
-from ..audit.review.verdicts import review_files
+from ...schemas.study.sources import Facts, Lookup, Source
+from ...schemas.study.study import Study
 from ..database import Database
 from ..fields import split_list, tidy
 from ..read.files import InputFile, find_files
+from ..review.verdicts import review_files
 from .columns import Columns, column_names, constant
 
 KEY_ROLES = ("patient_id", "visit_id", "part_of", "visit_number")

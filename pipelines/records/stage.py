@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from ...schemas.errors import UserError
-from ...schemas.records import (
+from ...schemas.store.manifest import Summary
+from ...schemas.study.study import Study
+from ...schemas.tables.records import (
     CELLS,
     FIELDS,
     LEDGER,
@@ -19,8 +21,6 @@ from ...schemas.records import (
     TERMS,
     Notice,
 )
-from ...schemas.store.manifest import Summary
-from ...schemas.study import Study
 from ..database import Database, connect
 from .cells import CellReader
 from .entries import add_entries, add_malformed, describe_source

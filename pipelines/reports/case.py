@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...schemas.forecast import Patients, Prediction
-from ...schemas.models import CATALOGUE
-from ...schemas.runs import RunCard
-from ...schemas.study import Study
-from ...schemas.tables import ENTITIES, PATIENT, RELATIONS, Split
+from ...schemas.study.models import CATALOGUE
+from ...schemas.study.study import Study
+from ...schemas.tables.forecast import Patients, Prediction
+from ...schemas.tables.graph import ENTITIES, PATIENT, RELATIONS
+from ...schemas.tables.runs import RunCard
+from ...schemas.tables.splits import Split
 from . import figures
 from .page import write_page
 
@@ -23,7 +24,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Opinion:
+class CasePrediction:
     """What one run says of the patient's last visit and, in the `forecast` setting, of the next."""
 
     card: RunCard
@@ -81,7 +82,9 @@ class Ranking(NamedTuple):
     """Recorded, and not among the top."""
 
 
-def write_case(path: Path, study: Study, output: Path, patients: Patients, opinions: list[Opinion]) -> None:
+def write_case(
+    path: Path, study: Study, output: Path, patients: Patients, opinions: list[CasePrediction]
+) -> None:
     names = Names.read(output)
     recorded: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for fact in patients.facts.sort_by(
@@ -108,7 +111,7 @@ def write_case(path: Path, study: Study, output: Path, patients: Patients, opini
 
 
 def _rankings(
-    opinion: Opinion, recorded: dict[int, dict[int, list[int]]], names: Names
+    opinion: CasePrediction, recorded: dict[int, dict[int, list[int]]], names: Names
 ) -> dict[int, list[Ranking]]:
     """By visit."""
     ranks, masked = (

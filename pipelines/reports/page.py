@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ...schemas.study import Study
+from ...schemas.study.study import Study
 from . import formats
 
 

@@ -5,8 +5,8 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from ...schemas.cohorts import GIVEN
-from ...schemas.results import EVERY_TARGET, RANK_METRICS
+from ...schemas.tables.results import EVERY_TARGET, RANK_METRICS
+from ...schemas.tables.splits import GIVEN
 from ..database import Database
 from .statistics import Floats, bootstrap_interval, pooled_t_test, resample_patients
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from ...schemas import results
-from ...schemas.runs import RunKey
 from ...schemas.store.manifest import Summary
-from ...schemas.study import Study
-from ...schemas.tables import Table
+from ...schemas.study.study import Study
+from ...schemas.tables import results
+from ...schemas.tables.runs import RunKey
+from ...schemas.tables.table import Table
 from ..database import Database, connect
 from .bootstrap import breakdown, contrasts
 from .metrics import beta_by_visit, calibration_per_run, compare_over_seeds, metrics_per_run, reliability

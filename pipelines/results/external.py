@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from ...schemas.cohorts import Cohort
 from ...schemas.errors import UserError
-from ...schemas.study import Study
-from ...schemas.tables import SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, Split
+from ...schemas.study.study import Study
+from ...schemas.tables.splits import SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, Cohort, Split
 from ..database import Database, connect
 from ..export.text import FOLDER as EXPORT_FOLDER
 from ..read.files import InputFile

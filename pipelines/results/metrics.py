@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ...schemas.results import EVERY_TARGET, HITS_AT, LIST_LENGTHS, LIST_METRICS, RANK_METRICS
+from ...schemas.tables.results import EVERY_TARGET, HITS_AT, LIST_LENGTHS, LIST_METRICS, RANK_METRICS
 from ..database import Database
 from .runs import CALIBRATED_TOP
 from .statistics import over_seeds

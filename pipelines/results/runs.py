@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ...schemas.results import EVERY_TARGET
-from ...schemas.runs import BETAS, RANKS, TOP, RunKey
 from ...schemas.store.artifact import Artifact
-from ...schemas.tables import SPLIT_RELATIONS
+from ...schemas.tables.results import EVERY_TARGET
+from ...schemas.tables.runs import BETAS, RANKS, TOP, RunKey
+from ...schemas.tables.splits import SPLIT_RELATIONS
 from ..database import Database, literal_path
 
 CALIBRATED_TOP = 10

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ..cohorts import cohort_title
 from ..errors import UserError
-from ..runs import RunKey
-from .files import make_private_folder, move_into_place, whole_file
+from ..tables.runs import RunKey
+from ..tables.splits import cohort_title
+from .files import atomic_write, make_private_folder, move_into_place
 from .hashes import hash_file
 from .manifest import Manifest, Recipe, Summary
 
@@ -59,7 +59,7 @@ class Artifact:
             if not (self.folder / file).is_file() or hash_file(self.folder / file) != recorded
         ]
 
-    def whole(self) -> Manifest:
+    def verified_manifest(self) -> Manifest:
         """The manifest, for a reader that is about to trust the files."""
         manifest = self.manifest()
         if manifest is None or self.altered_files(manifest):
@@ -94,7 +94,7 @@ class Artifact:
                 move_into_place(
                     staging / file, self.folder / file, shareable=file.startswith(SHAREABLE_FOLDER)
                 )
-            with whole_file(self.manifest_path) as draft:
+            with atomic_write(self.manifest_path) as draft:
                 draft.write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         finally:
             shutil.rmtree(staging, ignore_errors=True)

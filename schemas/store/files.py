@@ -26,7 +26,7 @@ def move_into_place(finished: Path, target: Path, *, shareable: bool = False) ->
 
 
 @contextmanager
-def whole_file(target: Path) -> Iterator[Path]:
+def atomic_write(target: Path) -> Iterator[Path]:
     """A path to write to, which becomes the private file `target` only if the block succeeds."""
     make_private_folder(target.parent)
     with tempfile.TemporaryDirectory(prefix=".writing-", dir=target.parent) as scratch:

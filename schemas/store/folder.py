@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..errors import UserError
-from .files import whole_file
+from .files import atomic_write
 from .manifest import FORMAT_VERSION, refuse_newer_format
 
 MARKER = "cgtkg.json"
@@ -33,7 +33,7 @@ def require_output(output: Path) -> None:
 
 
 @contextmanager
-def hold(output: Path) -> Iterator[None]:
+def lock_output(output: Path) -> Iterator[None]:
     """Be the only writer. The system frees the lock when its process dies; the same thread may nest it."""
     _refuse_foreign(output)
     _refuse_newer(output)
@@ -78,7 +78,7 @@ def _move_in(output: Path) -> None:
     _sweep(output)
     holder = f"process {os.getpid()} on {socket.gethostname()}, since {datetime.now():%H:%M:%S}"
     for name, text in {MARKER: json.dumps({"format_version": FORMAT_VERSION}), _HOLDER: holder}.items():
-        with whole_file(output / name) as draft:
+        with atomic_write(output / name) as draft:
             draft.write_text(text, encoding="utf-8")
 
 

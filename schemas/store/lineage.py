@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from .artifact import MANIFEST, Artifact
-from .files import whole_file
+from .files import atomic_write
 from .hashes import hash_code, hash_file
 from .manifest import FORMAT_VERSION, Manifest
 
@@ -39,7 +39,7 @@ def _lineage(output: Path) -> dict[str, dict[str, object]]:
 
 def write_lineage(output: Path) -> None:
     lineage = {"format_version": FORMAT_VERSION, "outputs": _lineage(output)}
-    with whole_file(output / LINEAGE) as draft:
+    with atomic_write(output / LINEAGE) as draft:
         draft.write_text(json.dumps(lineage, indent=2, ensure_ascii=False), encoding="utf-8")
 
 

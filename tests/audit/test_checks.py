@@ -7,13 +7,14 @@ import pytest
 
 from cgtkg.assets.workflows.audit import require_fit_records
 from cgtkg.pipelines.audit.catalogue import ALL_CHECKS, GATE, RECORD_CHECKS
-from cgtkg.pipelines.audit.check import CHECKS, read_outcomes
+from cgtkg.pipelines.audit.check import read_results
 from cgtkg.pipelines.audit.rules import RULE_CHECKS
 from cgtkg.pipelines.audit.stage import write_audit
 from cgtkg.pipelines.reports.quality.records import OUTCOMES, SETTLED
-from cgtkg.schemas.audit import AuditSettings
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.records import LEDGER, Notice, Outcome, Rule
+from cgtkg.schemas.study.audit import AuditSettings
+from cgtkg.schemas.tables.audit import CHECKS
+from cgtkg.schemas.tables.records import LEDGER, Notice, RowOutcome, Rule
 from support.audit import audited, hospital, offenders, page_text, sheet_rows, write_hospital
 
 NO_FACTS = dict.fromkeys(("diagnosis", "procedure", "note", "smoker", "prescription"), "")
@@ -142,7 +143,7 @@ def test_the_gate_judges_each_source_apart_and_the_report_is_still_written(tmp_p
 
     tables["other"][4]["relation"] = ""
     stopped = audited(write_hospital(tmp_path, tables))
-    gate = next(one for one in read_outcomes(CHECKS, stopped.output) if one.check == GATE.name)
+    gate = next(one for one in read_results(CHECKS, stopped.output) if one.check == GATE.name)
     assert (gate.status, gate.failed, gate.total, gate.scope) == ("fail", 5, 80, "other")
     assert "Not fit to train on. Source 'other' has 6.2% of its rows in quarantine" in page_text(stopped)
     with pytest.raises(UserError, match=GATE.name):
@@ -167,7 +168,7 @@ def test_a_row_that_goes_missing_fails_the_account(faulty, tmp_path):
 
 def test_nothing_lacks_its_words_or_its_failing_test():
     assert {check.name for check in RECORD_CHECKS} == set(EXPECTED) | FAIL_IN_OTHER_TESTS
-    assert (set(RULE_CHECKS), set(SETTLED), set(OUTCOMES)) == (set(Rule), set(Notice), set(Outcome))
+    assert (set(RULE_CHECKS), set(SETTLED), set(OUTCOMES)) == (set(Rule), set(Notice), set(RowOutcome))
 
 
 @pytest.mark.parametrize("typed", ["5%", "5 %", "5％", "0.05", "0,05"])

@@ -6,7 +6,7 @@ import zipfile
 
 import pandas as pd
 
-from cgtkg.pipelines.audit.findings import FINDINGS
+from cgtkg.pipelines.audit.summary import AUDIT_SUMMARY
 from support.application import REPOSITORY, clinic_rows, command, contents, write_study
 from support.audit import audited, hospital, page_text, write_hospital
 
@@ -97,7 +97,7 @@ def test_a_name_is_shown_from_eleven_patients_however_many_facts_it_has(tmp_path
         if patient != "P0000":
             rows += [[patient, day, "sign", "of-eleven"], [patient, day, "tenfold", "x"]]
     workspace = audited(write_study(tmp_path, "cohorts: [4]", rows))
-    for text in (page_text(workspace), (workspace.output / FINDINGS).read_text(encoding="utf-8")):
+    for text in (page_text(workspace), (workspace.output / AUDIT_SUMMARY).read_text(encoding="utf-8")):
         assert all(name in text for name in ("of eleven", "elevenfold", "(not named: under 11 patients)"))
         assert not any(name in text for name in ("of-eleven", "tenfold", "1999"))
 

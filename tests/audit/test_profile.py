@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from cgtkg.assets.workflows.audit import trace, trace_quadruple
-from cgtkg.pipelines.audit.findings import Findings
+from cgtkg.pipelines.audit.summary import AuditSummary
 from cgtkg.pipelines.audit.trace import Origin
 from cgtkg.schemas.errors import UserError
 from support.application import HEADER, clinic_rows, write_study
@@ -42,7 +42,7 @@ def split_of(workspace, cohort, split, facts):
 
 @pytest.mark.parametrize(("place", "cohort"), [(0, "4"), (1, "all")])
 def test_a_cohorts_figures(workspace, facts, place, cohort):
-    profile = Findings.read(workspace.output).cohorts[place]
+    profile = AuditSummary.read(workspace.output).cohorts[place]
     splits = {split: split_of(workspace, cohort, split, facts) for split in ("train", "valid", "test")}
     whole, train, test = pd.concat(splits.values()), splits["train"], splits["test"].query("visit > 1")
     assert profile.facts == {split: len(rows) for split, rows in splits.items()}
@@ -68,7 +68,7 @@ def test_a_cohorts_figures(workspace, facts, place, cohort):
 
 
 def test_the_long_tail_and_missingness(workspace, facts):
-    shape = Findings.read(workspace.output).shape
+    shape = AuditSummary.read(workspace.output).shape
     entities = facts.query("relation == 'diagnosis'").groupby("entity").patient_id.agg(["size", "nunique"])
     diagnosis = next(one for one in shape.relations if one.relation == "diagnosis")
     assert (diagnosis.facts, diagnosis.entities) == (entities["size"].sum(), len(entities))
@@ -83,7 +83,7 @@ def test_the_long_tail_and_missingness(workspace, facts):
 
 def test_a_calendar_cutoff_leaves_no_training_visit_after_a_test_visit(tmp_path):
     workspace = audited(write_study(tmp_path, f"{KEYS}calendar_cutoff: 2020-10-01", ROWS), page=False)
-    for cohort in Findings.read(workspace.output).cohorts:
+    for cohort in AuditSummary.read(workspace.output).cohorts:
         assert cohort.answers.total > 0
         assert cohort.after_a_test_visit == 0 < cohort.dated_training_visits
 
@@ -92,7 +92,7 @@ def test_the_reason_for_a_loss_follows_the_study_though_the_cohort_stays_empty(t
     rows, keys = clinic_rows(1, visits=(5,)), "cohorts: [4]\ncalendar_cutoff: 2030-01-01\n"
     for at_least, reason in (("false", "too many visits"), ("true", "the calendar cut-off")):
         workspace = audited(write_study(tmp_path, f"{keys}at_least: {at_least}", rows), page=False)
-        assert Findings.read(workspace.output).cohorts[0].lost == {reason: 1}
+        assert AuditSummary.read(workspace.output).cohorts[0].lost == {reason: 1}
 
 
 def test_a_fact_is_traced_to_every_row_that_says_it(workspace, facts):

@@ -11,13 +11,13 @@ from scipy.stats import binomtest
 
 from cgtkg.assets.workflows.audit import report_quality
 from cgtkg.assets.workflows.verify import verify
-from cgtkg.pipelines.audit.findings import Findings
-from cgtkg.pipelines.audit.review.verdicts import Fact, read_verdicts
 from cgtkg.pipelines.audit.stage import BLANK_REVIEW
+from cgtkg.pipelines.audit.summary import AuditSummary
 from cgtkg.pipelines.database import connect
 from cgtkg.pipelines.reports.quality.review import wilson_interval
+from cgtkg.pipelines.review.verdicts import Fact, read_verdicts
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.study import Study
+from cgtkg.schemas.study.study import Study
 from support.audit import audited, fill_in, hospital, offenders, page_text, sheet_rows, write_hospital
 from support.graphs import named_facts
 
@@ -97,7 +97,9 @@ def test_a_review_from_the_blank_workbook_to_the_graph(tmp_path, without_figures
     assert "audit/review.xlsx has been edited" not in page_text(workspace), "its copy is named"
     theirs = sum(row["patient_id"] == gone and row["relation"] in verdicts for row in sample)
     assert offenders(workspace)["verdicts_apply"] == theirs
-    assert sum(one.correct + one.wrong + one.unsure for one in Findings.read(output).review) == 30 - theirs
+    assert (
+        sum(one.correct + one.wrong + one.unsure for one in AuditSummary.read(output).review) == 30 - theirs
+    )
 
 
 def test_another_seed_draws_another_sample_and_numbered_visits_can_be_reviewed(tmp_path):

@@ -9,9 +9,9 @@ from cgtkg.pipelines.demo.clinic import load_clinic
 from cgtkg.pipelines.demo.course import simulate
 from cgtkg.pipelines.demo.export import visit_counts
 from cgtkg.pipelines.fields import find_identifier
-from cgtkg.schemas.cohorts import Cohort
-from cgtkg.schemas.store.folder import hold
-from cgtkg.schemas.tables import ENTITIES, QUADRUPLES, VISITS
+from cgtkg.schemas.store.folder import lock_output
+from cgtkg.schemas.tables.graph import ENTITIES, QUADRUPLES, VISITS
+from cgtkg.schemas.tables.splits import Cohort
 from support.wording import RULES
 
 CLINIC = load_clinic()
@@ -58,7 +58,7 @@ def test_slips_touch_only_patients_who_came_once(tmp_path):
 def test_a_small_clinic_builds_to_its_own_shape(tmp_path):
     write_export(tmp_path / "export", 0.02)
     workspace = Workspace.open("demo", tmp_path / "export", tmp_path / "out")
-    with hold(workspace.output):
+    with lock_output(workspace.output):
         build.build_graph(workspace.study, workspace.output)
         build.build_splits(workspace)
     visits = VISITS.read(workspace.output).to_pandas().groupby("subject_id").size()

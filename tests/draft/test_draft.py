@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from cgtkg.pipelines.draft import draft_study, lines_to_fill
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.study_file import load_study
+from cgtkg.schemas.study.loading import load_study
 from support.graphs import built, named_facts
 from support.tables import write, write_workbook
 

@@ -7,8 +7,8 @@ import pytest
 
 from cgtkg.assets.workflows.forecast import predict
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.runs import TOP, RunCard, RunKey
-from cgtkg.schemas.tables import ENTITIES, RELATIONS
+from cgtkg.schemas.tables.graph import ENTITIES, RELATIONS
+from cgtkg.schemas.tables.runs import TOP, RunCard, RunKey
 from support.application import write_records
 
 NEW = [

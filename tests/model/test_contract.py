@@ -11,9 +11,9 @@ from cgtkg.model.batches import training_batches
 from cgtkg.model.ranking import batches_for, best_candidates, score
 from cgtkg.model.saving import load_model, save_model
 from cgtkg.model.split import read_split
-from cgtkg.schemas.models import CATALOGUE
-from cgtkg.schemas.models.training import Training
-from cgtkg.schemas.runs import RANKS, RunCard, RunKey
+from cgtkg.schemas.study.models import CATALOGUE
+from cgtkg.schemas.study.models.training import Training
+from cgtkg.schemas.tables.runs import RANKS, RunCard, RunKey
 from support.models import CPU, run_folder, scores_of, trained
 from support.splits import clinic, events, write_benchmark_split, write_split
 

@@ -9,8 +9,8 @@ from cgtkg.model.history import History
 from cgtkg.model.ranking import batches_for, best_candidates, mean_reciprocal_rank, score
 from cgtkg.model.split import visit_details
 from cgtkg.model.vocabulary import Vocabulary
-from cgtkg.schemas.runs import RANKS, RunCard
-from cgtkg.schemas.tables import SPLIT_VISITS
+from cgtkg.schemas.tables.runs import RANKS, RunCard
+from cgtkg.schemas.tables.splits import SPLIT_VISITS
 from support.models import CPU, run_folder, trained
 from support.splits import clinic, write_split
 

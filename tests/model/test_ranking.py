@@ -9,8 +9,8 @@ from scipy.stats import rankdata
 
 from cgtkg.model import ranking
 from cgtkg.model.ranking import best_candidates, filtered_ranks, mean_reciprocal_rank
-from cgtkg.schemas.runs import BETAS, RANKS, TOP, RunCard
-from cgtkg.schemas.tables import SPLIT_ENTITIES
+from cgtkg.schemas.tables.runs import BETAS, RANKS, TOP, RunCard
+from cgtkg.schemas.tables.splits import SPLIT_ENTITIES
 from support.models import run_folder, trained
 from support.splits import clinic, write_split
 

@@ -7,9 +7,9 @@ from cgtkg.model.run import choose_device
 from cgtkg.model.saving import build_model
 from cgtkg.model.split import read_split
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.models import CATALOGUE
-from cgtkg.schemas.models.training import Training
-from cgtkg.schemas.runs import CURVE
+from cgtkg.schemas.study.models import CATALOGUE
+from cgtkg.schemas.study.models.training import Training
+from cgtkg.schemas.tables.runs import CURVE
 from support.models import CPU, brief, run_folder
 from support.splits import clinic, write_split
 

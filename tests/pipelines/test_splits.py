@@ -5,8 +5,9 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from cgtkg.schemas.cohorts import Cohort, CohortDesign
 from cgtkg.schemas.errors import UserError
+from cgtkg.schemas.study.cohorts import CohortDesign
+from cgtkg.schemas.tables.splits import Cohort
 from support.application import built_splits, clinic_rows
 
 MIXED = clinic_rows(patients=400, visits=(1, 2, 4, 4, 6))

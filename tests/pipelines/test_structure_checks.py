@@ -3,15 +3,9 @@ import shutil
 import pandas as pd
 import pytest
 
-from cgtkg.pipelines.audit.check import read_outcomes
-from cgtkg.pipelines.audit.structure import (
-    GRAPH_CHECKS,
-    GRAPH_OUTCOMES,
-    SPLIT_CHECKS,
-    SPLIT_OUTCOMES,
-    write_graph_checks,
-    write_split_checks,
-)
+from cgtkg.pipelines.audit.check import read_results
+from cgtkg.pipelines.audit.structure import GRAPH_CHECKS, SPLIT_CHECKS, write_graph_checks, write_split_checks
+from cgtkg.schemas.tables.audit import GRAPH_CHECK_RESULTS, SPLIT_CHECK_RESULTS
 from support.application import built_splits
 
 FACTS = "graph/quadruples.parquet"
@@ -37,7 +31,7 @@ def workspace(tmp_path_factory):
 def failures(study, output):
     write_graph_checks(study, output, output)
     write_split_checks(study, output, output)
-    outcomes = read_outcomes(GRAPH_OUTCOMES, output) + read_outcomes(SPLIT_OUTCOMES, output)
+    outcomes = read_results(GRAPH_CHECK_RESULTS, output) + read_results(SPLIT_CHECK_RESULTS, output)
     assert all(outcome.total for outcome in outcomes)
     return {outcome.check: outcome.failed for outcome in outcomes if outcome.status == "fail"}
 

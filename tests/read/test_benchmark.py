@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from cgtkg.schemas.cohorts import Cohort
 from cgtkg.schemas.errors import UserError
+from cgtkg.schemas.tables.splits import Cohort
 from support.graphs import built, named_facts
 from support.tables import write
 

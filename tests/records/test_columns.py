@@ -4,8 +4,8 @@ import pytest
 
 from cgtkg.pipelines.records import source_files
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.study_file import load_study
-from cgtkg.schemas.tables import RELATIONS
+from cgtkg.schemas.study.loading import load_study
+from cgtkg.schemas.tables.graph import RELATIONS
 from support.records import build
 from support.tables import write, write_workbook
 

@@ -1,7 +1,7 @@
 from collections import Counter
 
-from cgtkg.schemas.study_file import load_study
-from cgtkg.schemas.tables import QUADRUPLES, RELATIONS, VISITS
+from cgtkg.schemas.study.loading import load_study
+from cgtkg.schemas.tables.graph import QUADRUPLES, RELATIONS, VISITS
 from support.records import build_study
 
 

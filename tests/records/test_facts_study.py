@@ -4,10 +4,10 @@ from datetime import date, datetime
 
 import pytest
 
-from cgtkg.pipelines.audit.review.verdicts import Fact
+from cgtkg.pipelines.review.verdicts import Fact
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.records import CELLS, FIELDS, OBSERVATIONS, PARTS, REJECTED, TERMS
-from cgtkg.schemas.tables import ENTITIES, QUADRUPLES, RELATIONS
+from cgtkg.schemas.tables.graph import ENTITIES, QUADRUPLES, RELATIONS
+from cgtkg.schemas.tables.records import CELLS, FIELDS, OBSERVATIONS, PARTS, REJECTED, TERMS
 from support.records import build
 from support.tables import write, write_workbook
 

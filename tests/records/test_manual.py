@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from cgtkg.schemas.relations import BUILT_IN_RELATIONS, Relations
-from cgtkg.schemas.study_file import load_study
+from cgtkg.schemas.study.loading import load_study
+from cgtkg.schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from support.records import build
 from support.tables import write
 

@@ -8,7 +8,7 @@ from random import Random
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from cgtkg.schemas.records import OBSERVATIONS, PARTS
+from cgtkg.schemas.tables.records import OBSERVATIONS, PARTS
 from support.records import build
 
 STUDY = """

@@ -4,8 +4,8 @@ from datetime import date, datetime
 
 import pytest
 
-from cgtkg.schemas.records import SUSPECTS
-from cgtkg.schemas.tables import LATE_QUADRUPLES
+from cgtkg.schemas.tables.graph import LATE_QUADRUPLES
+from cgtkg.schemas.tables.records import SUSPECTS
 from support.records import build
 
 STUDY = """

@@ -9,9 +9,9 @@ from cgtkg.pipelines.reports.evaluation import write_evaluation_report
 from cgtkg.pipelines.reports.evaluation.findings import finding, leading
 from cgtkg.pipelines.reports.evaluation.standing import read_standings
 from cgtkg.pipelines.results.evaluation import write_evaluation
-from cgtkg.schemas.results import COMPARISON
-from cgtkg.schemas.runs import RunCard, RunKey
 from cgtkg.schemas.store.artifact import Artifact
+from cgtkg.schemas.tables.results import COMPARISON
+from cgtkg.schemas.tables.runs import RunCard, RunKey
 from support.models import run_folder
 from support.results import STUDY, drawn_run, read, save_run, write_cohort
 from support.splits import clinic, events, write_benchmark_split, write_split

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cgtkg.pipelines.disclosure import may_be_named
 from cgtkg.pipelines.reports import formats
 from cgtkg.pipelines.reports.figures import Line, bars, label, lines
-from cgtkg.pipelines.reports.naming import may_be_named
 from cgtkg.pipelines.reports.page import render
 from cgtkg.pipelines.reports.tables import Cell, ReportTable
-from cgtkg.schemas.study import Study
+from cgtkg.schemas.study.study import Study
 
 AWKWARD = ["<script>alert(1)</script>", "=1+1", "胃脘胀痛", r"$\nope$ & 50%_x", "a|b\n[c](d)", "_hidden"]
 

@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 from cgtkg.pipelines.results.evaluation import write_evaluation
-from cgtkg.schemas import results
-from cgtkg.schemas.results import RANK_METRICS
-from cgtkg.schemas.runs import RANKS, RunKey
+from cgtkg.schemas.tables import results
+from cgtkg.schemas.tables.results import RANK_METRICS
+from cgtkg.schemas.tables.runs import RANKS, RunKey
 from support.results import STUDY, drawn_run, read, save_run, write_cohort
 
 KEY = RunKey("4", "recurrence", "forecast", 0)

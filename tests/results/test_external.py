@@ -12,12 +12,12 @@ from cgtkg.pipelines.export.text import write_text_export
 from cgtkg.pipelines.results.evaluation import write_evaluation
 from cgtkg.pipelines.results.external import COLUMNS
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.external import ExternalScores
-from cgtkg.schemas.results import BREAKDOWN, METRICS
-from cgtkg.schemas.runs import RANKS, RunKey
 from cgtkg.schemas.store.artifact import Artifact
 from cgtkg.schemas.store.manifest import Recipe
-from cgtkg.schemas.tables import SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_LATE, SPLIT_VISITS
+from cgtkg.schemas.study.external_scores import ExternalScores
+from cgtkg.schemas.tables.results import BREAKDOWN, METRICS
+from cgtkg.schemas.tables.runs import RANKS, RunKey
+from cgtkg.schemas.tables.splits import SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_LATE, SPLIT_VISITS
 from support.models import CPU, run_folder, scores_of
 from support.results import STUDY, read
 from support.splits import clinic, events, write_benchmark_split, write_split

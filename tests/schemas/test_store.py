@@ -8,7 +8,7 @@ import pytest
 from cgtkg.schemas.errors import UserError, guarded
 from cgtkg.schemas.store import hashes
 from cgtkg.schemas.store.artifact import Artifact
-from cgtkg.schemas.store.folder import MARKER, hold
+from cgtkg.schemas.store.folder import MARKER, lock_output
 from cgtkg.schemas.store.lineage import find_faults, write_lineage
 from cgtkg.schemas.store.manifest import Recipe
 
@@ -82,13 +82,13 @@ def test_what_a_newer_release_wrote_is_refused(artifact, tmp_path):
         path.write_text(json.dumps({"format_version": 99}))
     with pytest.raises(UserError, match="newer cgtkg"):
         artifact.produce(Recipe.of(), writing())
-    with pytest.raises(UserError, match="newer cgtkg"), hold(tmp_path):
+    with pytest.raises(UserError, match="newer cgtkg"), lock_output(tmp_path):
         pass
 
 
 def test_a_folder_with_other_files_is_refused_untouched(tmp_path):
     (tmp_path / "thesis.docx").touch()
-    with pytest.raises(UserError, match="did not write"), hold(tmp_path):
+    with pytest.raises(UserError, match="did not write"), lock_output(tmp_path):
         pass
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.docx"]
 
@@ -98,7 +98,7 @@ def test_a_second_writer_is_told_who_holds_the_folder(tmp_path):
 
     def second():
         try:
-            with hold(tmp_path):
+            with lock_output(tmp_path):
                 told.append("free")
         except UserError as error:
             told.append(str(error))
@@ -108,7 +108,7 @@ def test_a_second_writer_is_told_who_holds_the_folder(tmp_path):
         thread.start()
         thread.join()
 
-    with hold(tmp_path), hold(tmp_path):
+    with lock_output(tmp_path), lock_output(tmp_path):
         try_second()
     try_second()
     assert "is in use by process" in told[0]
@@ -117,7 +117,7 @@ def test_a_second_writer_is_told_who_holds_the_folder(tmp_path):
 
 def test_a_fault_reaches_all_that_was_made_from_it(artifact, tmp_path):
     later = Artifact.stage(tmp_path, "later")
-    later.produce(Recipe.of(inputs=[artifact.whole()]), writing(splits="cut"))
+    later.produce(Recipe.of(inputs=[artifact.verified_manifest()]), writing(splits="cut"))
     write_lineage(tmp_path)
     assert not any(find_faults(tmp_path, {}).values())
     (tmp_path / "graph/file.txt").write_text("edited")
@@ -136,11 +136,11 @@ def test_a_librarys_error_cannot_carry_a_cell_out():
 
 
 def test_a_killed_runs_leavings_are_swept_but_a_forecast_at_work_is_not(tmp_path):
-    with hold(tmp_path):
+    with lock_output(tmp_path):
         for folder in ("models/4/.staging-manifest", ".scratch-old", ".scratch-new/.staging-entities"):
             (tmp_path / folder).mkdir(parents=True)
     os.utime(tmp_path / ".scratch-old", (0, 0))
-    with hold(tmp_path):
+    with lock_output(tmp_path):
         assert {path.name for path in tmp_path.rglob(".s*")} == {".scratch-new", ".staging-entities"}
 
 

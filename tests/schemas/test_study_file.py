@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.study import Study
-from cgtkg.schemas.study_file import BUILT_IN, load_study
+from cgtkg.schemas.study.loading import BUILT_IN, load_study
+from cgtkg.schemas.study.study import Study
 
 
 @pytest.fixture

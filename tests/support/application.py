@@ -12,7 +12,7 @@ import pandas as pd
 
 from cgtkg.assets.workflows import build
 from cgtkg.assets.workflows.workspace import Workspace
-from cgtkg.schemas.store.folder import hold
+from cgtkg.schemas.store.folder import lock_output
 
 REPOSITORY = Path(__file__).parents[2]
 PROGRAMS = Path(sys.executable).parent
@@ -54,7 +54,7 @@ def write_study(folder, keys="", rows=None):
 def built_splits(folder, keys="", rows=None):
     """The workspace, built as far as the splits without Dagster."""
     workspace = Workspace.open(write_study(folder, keys, rows), None, folder / "out")
-    with hold(workspace.output):
+    with lock_output(workspace.output):
         build.build_graph(workspace.study, workspace.output)
         build.build_splits(workspace)
         workspace.remember()

@@ -10,9 +10,10 @@ import openpyxl
 
 from cgtkg.assets.workflows import audit, build
 from cgtkg.assets.workflows.workspace import Workspace
-from cgtkg.pipelines.audit.check import CHECKS, read_outcomes
-from cgtkg.schemas.store.folder import hold
+from cgtkg.pipelines.audit.check import read_results
+from cgtkg.schemas.store.folder import lock_output
 from cgtkg.schemas.store.lineage import write_lineage
+from cgtkg.schemas.tables.audit import CHECKS
 
 STUDY = """
 input: export
@@ -92,7 +93,7 @@ def write_hospital(folder, tables, keys=""):
 def audited(study, output=None, records=None, page=True):
     """The workspace, built as far as the quality report without Dagster."""
     workspace = Workspace.open(study, records, output or study.parent / "out")
-    with hold(workspace.output):
+    with lock_output(workspace.output):
         build.build_records(workspace)
         for stage in (
             build.build_entities,
@@ -107,7 +108,7 @@ def audited(study, output=None, records=None, page=True):
 
 
 def offenders(workspace):
-    return {one.check: one.failed for one in read_outcomes(CHECKS, workspace.output) if one.status != "pass"}
+    return {one.check: one.failed for one in read_results(CHECKS, workspace.output) if one.status != "pass"}
 
 
 def page_text(workspace, section=None):

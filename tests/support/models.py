@@ -7,10 +7,10 @@ from cgtkg.model.run import write_run
 from cgtkg.model.saving import build_model
 from cgtkg.model.split import read_split
 from cgtkg.model.training import train
-from cgtkg.schemas.cohorts import Cohort
-from cgtkg.schemas.models import CATALOGUE
-from cgtkg.schemas.models.training import Training
-from cgtkg.schemas.runs import RunKey
+from cgtkg.schemas.study.models import CATALOGUE
+from cgtkg.schemas.study.models.training import Training
+from cgtkg.schemas.tables.runs import RunKey
+from cgtkg.schemas.tables.splits import Cohort
 
 CPU = torch.device("cpu")
 

@@ -6,8 +6,8 @@ from textwrap import dedent
 
 from cgtkg.pipelines.graph import write_entities, write_quadruples, write_relations
 from cgtkg.pipelines.records import write_records
-from cgtkg.schemas import records, tables
-from cgtkg.schemas.study_file import load_study
+from cgtkg.schemas.study.loading import load_study
+from cgtkg.schemas.tables import graph, records
 
 
 def build(folder, study="extends: facts", **exports):
@@ -36,18 +36,18 @@ class Built:
 
     @cached_property
     def names(self):
-        return {row["entity_id"]: row["name"] for row in self.rows(tables.ENTITIES)}
+        return {row["entity_id"]: row["name"] for row in self.rows(graph.ENTITIES)}
 
-    def facts(self, table=tables.QUADRUPLES):
+    def facts(self, table=graph.QUADRUPLES):
         """As (patient, visit, relation, entity)."""
-        relations = [row["name"] for row in self.rows(tables.RELATIONS)]
+        relations = [row["name"] for row in self.rows(graph.RELATIONS)]
         return [
             (self.names[patient], visit, relations[relation], self.names[entity])
             for patient, relation, entity, visit in (row.values() for row in self.rows(table))
         ]
 
     def visits(self, patient, column):
-        return [row[column] for row in self.rows(tables.VISITS) if self.names[row["subject_id"]] == patient]
+        return [row[column] for row in self.rows(graph.VISITS) if self.names[row["subject_id"]] == patient]
 
     def history(self, patient, relation=None):
         """The entities of each of a patient's visits, in order."""
@@ -59,7 +59,7 @@ class Built:
 
     @property
     def patients(self):
-        return {self.names[row["subject_id"]]: row for row in self.rows(tables.PATIENTS)}
+        return {self.names[row["subject_id"]]: row for row in self.rows(graph.PATIENTS)}
 
     @property
     def unsure(self):
@@ -90,7 +90,7 @@ class Built:
 
     def all_text(self):
         """Every cell of every output, to search for what must not be there."""
-        every = (*records.RECORD_TABLES, tables.ENTITIES, tables.RELATIONS)
+        every = (*records.RECORD_TABLES, graph.ENTITIES, graph.RELATIONS)
         return str([self.rows(table) for table in every]) + str(self.summary)
 
     def graph_bytes(self):

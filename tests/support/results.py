@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cgtkg.schemas.cohorts import Cohort
-from cgtkg.schemas.runs import BETAS, CURVE, RANKS, TOP, RunCard, RunKey
 from cgtkg.schemas.store.artifact import Artifact
-from cgtkg.schemas.study import Study
-from cgtkg.schemas.tables import SPLIT_FACTS, SPLIT_RELATIONS
+from cgtkg.schemas.study.study import Study
+from cgtkg.schemas.tables.runs import BETAS, CURVE, RANKS, TOP, RunCard, RunKey
+from cgtkg.schemas.tables.splits import SPLIT_FACTS, SPLIT_RELATIONS, Cohort
 
 STUDY = Study.model_construct(name="trial")
 

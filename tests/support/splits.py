@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from cgtkg.schemas.cohorts import USUAL_TARGETS, Cohort
-from cgtkg.schemas.tables import (
-    PATIENT,
+from cgtkg.schemas.study.cohorts import USUAL_TARGETS
+from cgtkg.schemas.tables.graph import PATIENT
+from cgtkg.schemas.tables.splits import (
     SPLIT_ASKED,
     SPLIT_ENTITIES,
     SPLIT_FACTS,
@@ -15,6 +15,7 @@ from cgtkg.schemas.tables import (
     SPLIT_RELATIONS,
     SPLIT_VISITS,
     SPLITS,
+    Cohort,
 )
 
 

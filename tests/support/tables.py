@@ -7,7 +7,7 @@ import openpyxl
 from cgtkg.pipelines.database import connect
 from cgtkg.pipelines.read.files import find_files
 from cgtkg.pipelines.read.table import Wanted, read_table
-from cgtkg.schemas.study import Study
+from cgtkg.schemas.study.study import Study
 
 
 class Read(NamedTuple):

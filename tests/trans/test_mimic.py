@@ -3,7 +3,7 @@ import json
 from cgtkg.assets.workflows import build, experiment
 from cgtkg.assets.workflows.forecast import predict
 from cgtkg.assets.workflows.workspace import Workspace
-from cgtkg.schemas.store.folder import hold
+from cgtkg.schemas.store.folder import lock_output
 
 
 def test_the_mimic_3_demo_gives_ccs_predictions_from_todays_drugs_and_procedures(tmp_path, reference_data):
@@ -21,7 +21,7 @@ def test_the_mimic_3_demo_gives_ccs_predictions_from_todays_drugs_and_procedures
     }
     (tmp_path / "ccs.yaml").write_text(json.dumps(study), encoding="utf-8")
     workspace = Workspace.open(tmp_path / "ccs.yaml", reference_data / "mimic3-demo", tmp_path / "out")
-    with hold(workspace.output):
+    with lock_output(workspace.output):
         build.build_graph(workspace.study, workspace.output)
         build.build_splits(workspace)
         workspace.remember()

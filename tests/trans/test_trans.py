@@ -10,7 +10,7 @@ from cgtkg.model.ranking import batches_for, mean_reciprocal_rank
 from cgtkg.model.saving import build_model
 from cgtkg.model.split import read_split
 from cgtkg.model.trans import spatial
-from cgtkg.schemas.models import CATALOGUE
+from cgtkg.schemas.study.models import CATALOGUE
 from support.models import CPU, brief, scores_of, trained
 from support.splits import Fact, clinic, write_split
 

@@ -12,8 +12,8 @@ from cgtkg.model.saving import build_model
 from cgtkg.model.split import read_split
 from cgtkg.model.walk.beam import Step, Walks
 from cgtkg.model.walk.edges import Actions
-from cgtkg.schemas.experiment import Experiment
-from cgtkg.schemas.models import CATALOGUE
+from cgtkg.schemas.study.experiment import Experiment
+from cgtkg.schemas.study.models import CATALOGUE
 from support.models import CPU, scores_of, trained
 from support.splits import write_split
 

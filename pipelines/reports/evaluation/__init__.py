@@ -5,9 +5,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
-from ....schemas.runs import RunKey
 from ....schemas.store.manifest import Summary
-from ....schemas.study import Study
+from ....schemas.study.study import Study
+from ....schemas.tables.runs import RunKey
 from ..escapes import markdown_text
 from ..figures import Figure
 from ..page import write_page
@@ -15,9 +15,9 @@ from ..tables import ReportTable
 from .chapters import Chapter, chapter_of, palette_of
 from .comparisons import overview
 from .findings import FEWEST_PATIENTS_TO_JUDGE, finding, leading
-from .standing import Standing, read_standings
+from .standing import CohortResults, read_standings
 
-Part = TypeVar("Part", ReportTable, Figure)
+Exhibit = TypeVar("Exhibit", ReportTable, Figure)
 
 PAGE = "reports/evaluation.html"
 FILES = "reports/evaluation"
@@ -64,11 +64,11 @@ def _save_parts(chapter: Chapter, study: Study, folder: Path) -> None:
             _on_its_own(figure, study).save(folder)
 
 
-def _about(standing: Standing, study: Study) -> dict[str, str]:
+def _about(standing: CohortResults, study: Study) -> dict[str, str]:
     about = {"Setting": standing.setting, "Targets": standing.targets}
     return about | {"Data": "synthetic"} if study.synthetic else about
 
 
-def _on_its_own(part: Part, study: Study) -> Part:
+def _on_its_own(part: Exhibit, study: Study) -> Exhibit:
     """Away from the page and its banner."""
     return replace(part, caption=f"Synthetic data. {part.caption}") if study.synthetic else part

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle
 
-from ....schemas.experiment import YARDSTICK
+from ....schemas.study.experiment import YARDSTICK
 from ..figures import COLOURS, GREY, Figure
 from ..formats import share
 from ..tables import ReportTable
 from . import comparisons, details, plots
 from .findings import finding, repeated_share
-from .standing import PAPERS_MODEL, Standing
+from .standing import PAPERS_MODEL, CohortResults
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Topic:
 
 @dataclass(frozen=True)
 class Chapter:
-    standing: Standing
+    standing: CohortResults
     finding: str
     main: Topic
     topics: list[Topic]
@@ -36,20 +36,20 @@ def _topic(title: str, hint: str, *parts: ReportTable | Figure | None) -> Topic:
 
 
 def _variant_tables(
-    standing: Standing, topic: str, cuts: dict[str, list[str]]
+    standing: CohortResults, topic: str, cuts: dict[str, list[str]]
 ) -> Iterator[ReportTable | None]:
     for model, cut in cuts.items():
         yield comparisons.variants(standing, topic, model, cut)
         yield comparisons.tests(standing, topic, model, cut)
 
 
-def palette_of(standings: list[Standing]) -> plots.Palette:
+def palette_of(standings: list[CohortResults]) -> plots.Palette:
     """A model keeps its colour from cohort to cohort."""
     models = dict.fromkeys(model for standing in standings for model in standing.models if model != YARDSTICK)
     return dict(zip(models, cycle(COLOURS))) | {YARDSTICK: GREY}
 
 
-def chapter_of(standing: Standing, palette: plots.Palette) -> Chapter:
+def chapter_of(standing: CohortResults, palette: plots.Palette) -> Chapter:
     ablated = {model: cut for model in standing.models if (cut := standing.ablations(model))}
     swept = {model: list(alphas) for model in standing.models if (alphas := standing.alphas(model))}
     topics = [

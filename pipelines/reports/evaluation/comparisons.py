@@ -3,30 +3,30 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ....schemas.experiment import YARDSTICK
-from ....schemas.results import COMPARISON, LIST_METRICS, RANK_METRICS
+from ....schemas.study.experiment import YARDSTICK
+from ....schemas.tables.results import COMPARISON, LIST_METRICS, RANK_METRICS
 from ..formats import count, listing
 from ..tables import Cell, Content, ReportTable
 from .cells import highest_in_bold, metric_title, p_value, score, with_interval, with_sd
 from .findings import verdict
-from .standing import Standing
+from .standing import CohortResults
 
 Columns = dict[str, Sequence[Content]]
 
 
-def _mean(standing: Standing, model: str, metric: str) -> Cell:
+def _mean(standing: CohortResults, model: str, metric: str) -> Cell:
     (row,) = standing.rows(COMPARISON, model=model, metric=metric)
     return with_sd(score(row["mean"]), score(row["sd"]))
 
 
-def _metrics(standing: Standing, models: list[str], metrics: Sequence[str]) -> Columns:
+def _metrics(standing: CohortResults, models: list[str], metrics: Sequence[str]) -> Columns:
     columns: Columns = {"Model": models, "Seeds": [len(standing.seeds(model)) for model in models]}
     for metric in metrics:
         columns[metric_title(metric)] = highest_in_bold([_mean(standing, model, metric) for model in models])
     return columns
 
 
-def _seeds_note(standing: Standing, models: list[str]) -> str:
+def _seeds_note(standing: CohortResults, models: list[str]) -> str:
     """How the seeds are summed up, and what their runs have to say for themselves."""
     several = any(len(standing.seeds(model)) > 1 for model in models)
     notes = [
@@ -38,7 +38,7 @@ def _seeds_note(standing: Standing, models: list[str]) -> str:
     return " ".join(notes)
 
 
-def _against(standing: Standing, models: list[str], reference: str) -> Columns:
+def _against(standing: CohortResults, models: list[str], reference: str) -> Columns:
     contrasts = [standing.contrast(model, reference) for model in models]
     if not any(contrasts):
         return {}
@@ -48,11 +48,11 @@ def _against(standing: Standing, models: list[str], reference: str) -> Columns:
     }
 
 
-def _paired_note(standing: Standing) -> str:
+def _paired_note(standing: CohortResults) -> str:
     return f"Differences have a 95% interval from a paired bootstrap over {standing.unit}s."
 
 
-def overview(standings: list[Standing]) -> ReportTable:
+def overview(standings: list[CohortResults]) -> ReportTable:
     """Of cohorts in one setting."""
     models = list(dict.fromkeys(model for standing in standings for model in standing.models))
     columns: Columns = {"Model": models}
@@ -69,7 +69,7 @@ def overview(standings: list[Standing]) -> ReportTable:
     )
 
 
-def scores(standing: Standing) -> ReportTable:
+def scores(standing: CohortResults) -> ReportTable:
     models = standing.models
     against = _against(standing, models, YARDSTICK)
     return ReportTable.of_columns(
@@ -80,7 +80,7 @@ def scores(standing: Standing) -> ReportTable:
     )
 
 
-def top_lists(standing: Standing) -> ReportTable:
+def top_lists(standing: CohortResults) -> ReportTable:
     models = [name for model in standing.models for name in (model, *standing.ablations(model))]
     return ReportTable.of_columns(
         standing.name("top-lists"),
@@ -91,7 +91,7 @@ def top_lists(standing: Standing) -> ReportTable:
     )
 
 
-def uncertainty(standing: Standing) -> ReportTable:
+def uncertainty(standing: CohortResults) -> ReportTable:
     models = standing.models
     columns: Columns = {
         "Model": models,
@@ -106,7 +106,7 @@ def uncertainty(standing: Standing) -> ReportTable:
     )
 
 
-def variants(standing: Standing, topic: str, model: str, cut: list[str]) -> ReportTable:
+def variants(standing: CohortResults, topic: str, model: str, cut: list[str]) -> ReportTable:
     models = [model, *cut]
     return ReportTable.of_columns(
         standing.name(f"{topic}-{model}"),
@@ -116,7 +116,7 @@ def variants(standing: Standing, topic: str, model: str, cut: list[str]) -> Repo
     )
 
 
-def tests(standing: Standing, topic: str, reference: str, models: list[str]) -> ReportTable | None:
+def tests(standing: CohortResults, topic: str, reference: str, models: list[str]) -> ReportTable | None:
     """Each of `models` against `reference`."""
     contrasts = [row for model in models if (row := standing.contrast(model, reference))]
     if not contrasts:

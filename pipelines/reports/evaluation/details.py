@@ -3,19 +3,19 @@
 import math
 from statistics import fmean
 
-from ....schemas.cohorts import FEWEST_HELD_OUT_PATIENTS
-from ....schemas.results import BETA_BY_VISIT, BREAKDOWN, CALIBRATION
+from ....schemas.tables.results import BETA_BY_VISIT, BREAKDOWN, CALIBRATION
+from ....schemas.tables.splits import FEWEST_HELD_OUT_PATIENTS
+from ...disclosure import FEWEST_PATIENTS_TO_NAME
 from ..formats import count, duration
-from ..naming import FEWEST_PATIENTS_TO_NAME
 from ..tables import Cell, Content, ReportTable
 from .cells import highest_in_bold, score, with_interval, with_sd
-from .standing import Row, Standing
+from .standing import CohortResults, Row
 
 _ASPECTS = {"relation": "Relation", "answer": "Answer", "history": "Number of earlier visits"}
 _MOST_SUBSETS_ACROSS = 5
 
 
-def subsets(standing: Standing, aspect: str) -> dict[str, dict[str, Row]]:
+def subsets(standing: CohortResults, aspect: str) -> dict[str, dict[str, Row]]:
     """Per subset and model. A subset of very few patients would show those patients, and not the model."""
     found: dict[str, dict[str, Row]] = {}
     for row in standing.rows(BREAKDOWN, aspect=aspect):
@@ -25,7 +25,7 @@ def subsets(standing: Standing, aspect: str) -> dict[str, dict[str, Row]]:
     return found
 
 
-def by_subset(standing: Standing, aspect: str) -> ReportTable | None:
+def by_subset(standing: CohortResults, aspect: str) -> ReportTable | None:
     """None if all queries are alike in this aspect."""
     found = subsets(standing, aspect)
     if all(row["queries"] == standing.queries for rows in found.values() for row in rows.values()):
@@ -49,7 +49,7 @@ def by_subset(standing: Standing, aspect: str) -> ReportTable | None:
     return ReportTable(name, caption, ["Model", *found], across, f"From the left: {note}.")
 
 
-def calibration(standing: Standing) -> ReportTable | None:
+def calibration(standing: CohortResults) -> ReportTable | None:
     rows: list[list[Content]] = [
         [
             model,
@@ -70,13 +70,13 @@ def calibration(standing: Standing) -> ReportTable | None:
     return table if rows else None
 
 
-def uncalibrated(standing: Standing) -> list[str]:
+def uncalibrated(standing: CohortResults) -> list[str]:
     """The distinct reasons."""
     cards = (card for model in standing.models for card in standing.cards(model))
     return sorted({card.uncalibrated_because for card in cards if card.uncalibrated_because})
 
 
-def masked(standing: Standing) -> ReportTable | None:
+def masked(standing: CohortResults) -> ReportTable | None:
     groups = {"all": standing.overall} | subsets(standing, "answer")
     rows: list[list[Content]] = [
         [
@@ -99,7 +99,7 @@ def masked(standing: Standing) -> ReportTable | None:
     return table if rows else None
 
 
-def betas(standing: Standing, model: str) -> dict[str, list[Row]]:
+def betas(standing: CohortResults, model: str) -> dict[str, list[Row]]:
     """Per relation and by visit, where enough patients stand behind the mean."""
     found: dict[str, list[Row]] = {}
     for row in standing.rows(BETA_BY_VISIT, model=model):
@@ -108,7 +108,7 @@ def betas(standing: Standing, model: str) -> dict[str, list[Row]]:
     return found
 
 
-def beta_ends(standing: Standing) -> ReportTable | None:
+def beta_ends(standing: CohortResults) -> ReportTable | None:
     def end(row: Row) -> list[Content]:
         return [row["visit_index"], with_sd(Cell.number(row["mean"], 3), Cell.number(row["sd"], 3))]
 
@@ -127,7 +127,7 @@ def beta_ends(standing: Standing) -> ReportTable | None:
     return table if rows else None
 
 
-def cost(standing: Standing) -> ReportTable | None:
+def cost(standing: CohortResults) -> ReportTable | None:
     def seconds(values: list[float]) -> Cell:
         return Cell(duration(fmean(values)), fmean(values))
 

@@ -1,10 +1,10 @@
 """What the numbers allow one to say."""
 
-from ....schemas.experiment import YARDSTICK
-from ....schemas.results import BREAKDOWN
+from ....schemas.study.experiment import YARDSTICK
+from ....schemas.tables.results import BREAKDOWN
 from ..formats import count, points
 from ..tables import Cell
-from .standing import Row, Standing
+from .standing import CohortResults, Row
 
 FEWEST_PATIENTS_TO_JUDGE = 30
 """With fewer, a resample says too little about other patients for any verdict."""
@@ -21,23 +21,23 @@ _IN_WORDS = {
 }
 
 
-def verdict(standing: Standing, contrast: Row) -> Cell:
+def verdict(standing: CohortResults, contrast: Row) -> Cell:
     if standing.patients < FEWEST_PATIENTS_TO_JUDGE:
         return TOO_FEW
     return BETTER if contrast["ci_low"] > 0 else WORSE if contrast["ci_high"] < 0 else WITHIN_NOISE
 
 
-def leading(standings: list[Standing]) -> Standing:
+def leading(standings: list[CohortResults]) -> CohortResults:
     """The one that the page opens with. Its scores play no part in the choice."""
 
-    def weight(standing: Standing) -> tuple[bool, bool, int, int]:
+    def weight(standing: CohortResults) -> tuple[bool, bool, int, int]:
         can_tell = standing.patients >= FEWEST_PATIENTS_TO_JUDGE
         return standing.setting == "forecast", can_tell, len(standing.models), standing.patients
 
     return max(standings, key=weight)
 
 
-def finding(standing: Standing, *, synthetic: bool = False) -> str:
+def finding(standing: CohortResults, *, synthetic: bool = False) -> str:
     """Which model is best, and whether it beats the baseline beyond noise."""
     where = f"On {'the synthetic ' * synthetic}{standing.cohort.title} ({standing.scope})"
     tested = count(standing.patients, f"test {standing.unit}")
@@ -64,7 +64,7 @@ def finding(standing: Standing, *, synthetic: bool = False) -> str:
     )
 
 
-def repeated_share(standing: Standing) -> float:
+def repeated_share(standing: CohortResults) -> float:
     """Of the test answers, those that the patient had at an earlier visit."""
     rows = standing.rows(BREAKDOWN, model=standing.models[0], subset="repeated", aspect="answer")
     return float(sum(row["queries"] for row in rows) / standing.queries)

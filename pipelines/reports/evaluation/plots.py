@@ -3,11 +3,11 @@
 import math
 from typing import TYPE_CHECKING
 
-from ....schemas.experiment import YARDSTICK
-from ....schemas.results import COMPARISON, EVERY_TARGET, RELIABILITY
+from ....schemas.study.experiment import YARDSTICK
+from ....schemas.tables.results import COMPARISON, EVERY_TARGET, RELIABILITY
 from ..figures import COLOURS, GREY, INK, Figure, Line, label, lines, plot
 from .details import betas, subsets
-from .standing import Row, Standing
+from .standing import CohortResults, Row
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,7 +42,7 @@ def _intervals(
     return plot(name, caption, draw, height=0.9 + 0.26 * (len(models) + 1))
 
 
-def gains(standing: Standing) -> Figure | None:
+def gains(standing: CohortResults) -> Figure | None:
     if YARDSTICK not in standing.models or len(standing.models) == 1:
         return None
     itself = {"model": YARDSTICK, "difference": 0, "ci_low": 0, "ci_high": 0}
@@ -54,7 +54,7 @@ def gains(standing: Standing) -> Figure | None:
     )
 
 
-def repeated_and_new(standing: Standing) -> Figure | None:
+def repeated_and_new(standing: CohortResults) -> Figure | None:
     series = {
         f"{kind} answers": [rows[model] for model in standing.models]
         for kind, rows in subsets(standing, "answer").items()
@@ -63,7 +63,7 @@ def repeated_and_new(standing: Standing) -> Figure | None:
     return _intervals(standing.name("answers"), caption, series, "mrr", "Test MRR × 100") if series else None
 
 
-def reliability(standing: Standing, palette: Palette) -> Figure | None:
+def reliability(standing: CohortResults, palette: Palette) -> Figure | None:
     series = []
     for model in standing.models:
         bins = [
@@ -90,7 +90,7 @@ def _with_sd(title: str, x: list[float], rows: list[Row], scale: float = 1, dash
     return Line(title, x, [scale * row["mean"] for row in rows], (low, high), dashed=dashed)
 
 
-def fixed_alpha(standing: Standing, model: str) -> Figure:
+def fixed_alpha(standing: CohortResults, model: str) -> Figure:
     alphas = standing.alphas(model)
     *fixed, adaptive = (standing.rows(COMPARISON, model=name, metric="mrr")[0] for name in (*alphas, model))
     spread = "; shaded, one SD over seeds" if any(not math.isnan(row["sd"]) for row in fixed) else ""
@@ -107,7 +107,7 @@ def fixed_alpha(standing: Standing, model: str) -> Figure:
     )
 
 
-def beta(standing: Standing, model: str) -> Figure | None:
+def beta(standing: CohortResults, model: str) -> Figure | None:
     found = betas(standing, model)
     if not found:
         return None
@@ -124,7 +124,7 @@ def beta(standing: Standing, model: str) -> Figure | None:
     )
 
 
-def learning_curves(standing: Standing, palette: Palette) -> Figure | None:
+def learning_curves(standing: CohortResults, palette: Palette) -> Figure | None:
     series = [
         Line(
             model,

@@ -9,16 +9,16 @@ from typing import Any
 
 import pyarrow as pa
 
-from ....schemas.cohorts import Cohort
-from ....schemas.experiment import YARDSTICK
-from ....schemas.models import CATALOGUE
-from ....schemas.relations import BUILT_IN_RELATIONS, Relations
-from ....schemas.results import BREAKDOWN, CONTRASTS, EVALUATION, EVERY_TARGET
-from ....schemas.runs import CURVE, RunCard, RunKey, Setting
 from ....schemas.store.artifact import Artifact
-from ....schemas.tables import SPLIT_FACTS, SPLIT_RELATIONS, Table
+from ....schemas.study.experiment import YARDSTICK
+from ....schemas.study.models import CATALOGUE
+from ....schemas.study.relations import BUILT_IN_RELATIONS, Relations
+from ....schemas.tables.results import BREAKDOWN, CONTRASTS, EVALUATION, EVERY_TARGET
+from ....schemas.tables.runs import CURVE, RunCard, RunKey, Setting
+from ....schemas.tables.splits import SPLIT_FACTS, SPLIT_RELATIONS, Cohort
+from ....schemas.tables.table import Table
+from ...disclosure import may_be_named
 from .. import formats
-from ..naming import may_be_named
 
 PAPERS_MODEL = "rl4tkgr"
 _MOST_TARGETS_NAMED = 6
@@ -27,7 +27,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Standing:
+class CohortResults:
     cohort: Cohort
     setting: Setting
     output: Path
@@ -142,12 +142,12 @@ def _parent(model: str) -> str | None:
     return CATALOGUE[model].variant_of if model in CATALOGUE else None
 
 
-def read_standings(output: Path, runs: list[RunKey]) -> list[Standing]:
+def read_standings(output: Path, runs: list[RunKey]) -> list[CohortResults]:
     """Forecasts first, and within a setting in the order 4, 8, 12, all."""
     # Through pandas, so that a missing number is NaN and can be computed with.
     results = {table: table.read(output).to_pandas().to_dict("records") for table in EVALUATION}
     standings = [
-        Standing(
+        CohortResults(
             Cohort.read(Artifact.split(output, cohort).folder),
             setting,
             output,

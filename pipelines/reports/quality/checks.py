@@ -2,11 +2,12 @@
 
 from typing import NamedTuple, get_args
 
-from ....schemas.records import Rule
+from ....schemas.tables.audit import Category, Status
+from ....schemas.tables.records import Rule
 from ...audit.catalogue import ALL_CHECKS, GATE
-from ...audit.check import Category, Check, Outcome, Status
-from ...audit.findings import Findings, Quarantined
+from ...audit.check import Check, CheckResult
 from ...audit.rules import RULE_CHECKS
+from ...audit.summary import AuditSummary, Quarantined
 from .. import formats
 from ..tables import Cell, Content, ReportTable
 
@@ -27,7 +28,7 @@ QUESTIONS: dict[Category, str] = {
 
 class Task(NamedTuple):
     check: Check
-    outcome: Outcome
+    result: CheckResult
     extent: str
     """How many offend, and where."""
 
@@ -37,30 +38,30 @@ class CheckTable(NamedTuple):
     remedies: list[Check]
 
 
-def tasks_of(outcomes: list[Outcome], findings: Findings) -> list[Task]:
+def tasks_of(results: list[CheckResult], summary: AuditSummary) -> list[Task]:
     """What stops training comes first, then identifiers and the rest of the quarantine, each by its share."""
     urgency = {check.name: _URGENCY.get(rule, 2) for rule, check in RULE_CHECKS.items()}
     offended = sorted(
-        (outcome for outcome in outcomes if outcome.status != "pass"),
+        (result for result in results if result.status != "pass"),
         key=lambda one: (one.status != "fail", urgency.get(one.check, 4), -one.failed / max(one.total, 1)),
     )
-    return [Task(ALL_CHECKS[one.check], one, _extent(one, findings)) for one in offended]
+    return [Task(ALL_CHECKS[one.check], one, _extent(one, summary)) for one in offended]
 
 
-def limit_of(outcome: Outcome) -> str:
-    return f"{100 * outcome.threshold:g}%"
+def limit_of(result: CheckResult) -> str:
+    return f"{100 * result.threshold:g}%"
 
 
-def _extent(outcome: Outcome, findings: Findings) -> str:
-    check = ALL_CHECKS[outcome.check]
-    counted = f"{outcome.failed:,} of {formats.count(outcome.total, check.unit)}"
-    scope = f" of '{outcome.scope}'" if outcome.scope else ""
-    limit = f"; the limit is {limit_of(outcome)}" if outcome.threshold else ""
-    extent = f"{counted}{scope} ({formats.share(outcome.failed, outcome.total)}{limit})"
+def _extent(result: CheckResult, summary: AuditSummary) -> str:
+    check = ALL_CHECKS[result.check]
+    counted = f"{result.failed:,} of {formats.count(result.total, check.unit)}"
+    scope = f" of '{result.scope}'" if result.scope else ""
+    limit = f"; the limit is {limit_of(result)}" if result.threshold else ""
+    extent = f"{counted}{scope} ({formats.share(result.failed, result.total)}{limit})"
     if check is GATE:
-        commonest = next(cells for cells in findings.quarantined if cells.source == outcome.scope)
+        commonest = next(cells for cells in summary.quarantined if cells.source == result.scope)
         return f"{extent}. Most often: {RULE_CHECKS[commonest.rule].fault.lower()}, in {_place(commonest)}."
-    places = [_place(cells) for cells in findings.quarantined if RULE_CHECKS[cells.rule] is check]
+    places = [_place(cells) for cells in summary.quarantined if RULE_CHECKS[cells.rule] is check]
     if len(places) > PLACES_NAMED:
         places[PLACES_NAMED:] = [formats.count(len(places) - PLACES_NAMED, "other column")]
     return f"{extent}, in {formats.listing(places)}." if places else f"{extent}."
@@ -70,19 +71,19 @@ def _place(cells: Quarantined) -> str:
     return f"column '{cells.column}' of '{cells.source}'" if cells.column else f"'{cells.source}'"
 
 
-def check_tables(outcomes: list[Outcome], *, has_patients: bool) -> list[CheckTable]:
-    outcomes = [one for one in outcomes if one.total or has_patients]
+def check_tables(results: list[CheckResult], *, has_patients: bool) -> list[CheckTable]:
+    results = [one for one in results if one.total or has_patients]
     by_category = {
-        category: [one for one in outcomes if one.category == category] for category in get_args(Category)
+        category: [one for one in results if one.category == category] for category in get_args(Category)
     }
     return [
         _check_table(category, own) for category, own in by_category.items() if any(one.total for one in own)
     ]
 
 
-def _check_table(category: Category, outcomes: list[Outcome]) -> CheckTable:
-    applied = sorted((one for one in outcomes if one.total), key=lambda one: -list(STATUS).index(one.status))
-    idle = [one.check for one in outcomes if not one.total]
+def _check_table(category: Category, results: list[CheckResult]) -> CheckTable:
+    applied = sorted((one for one in results if one.total), key=lambda one: -list(STATUS).index(one.status))
+    idle = [one.check for one in results if not one.total]
     rows: list[list[Content]] = [
         [
             STATUS[one.status],

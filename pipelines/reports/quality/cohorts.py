@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
-from ....schemas.cohorts import cohort_title
-from ....schemas.records import Notice
+from ....schemas.tables.records import Notice
+from ....schemas.tables.splits import cohort_title
 from ...audit.changes import GRAPH
-from ...audit.findings import CohortProfile, Findings, Movement
-from ..naming import FEWEST_PATIENTS_TO_NAME
+from ...audit.summary import AuditSummary, CohortProfile, Movement
+from ...disclosure import FEWEST_PATIENTS_TO_NAME
 from ..tables import Cell, Content, ReportTable
 
 Measure = Callable[[CohortProfile], Content]
 
 
-def flow_table(findings: Findings) -> ReportTable:
-    cohorts, in_graph = findings.cohorts, findings.totals.patients
-    without_visit = sum(one.count for one in findings.notices if one.notice == Notice.PATIENT_WITHOUT_VISIT)
+def flow_table(summary: AuditSummary) -> ReportTable:
+    cohorts, in_graph = summary.cohorts, summary.totals.patients
+    without_visit = sum(one.count for one in summary.notices if one.notice == Notice.PATIENT_WITHOUT_VISIT)
     reasons = sorted({reason for cohort in cohorts for reason in cohort.lost})
     measures: dict[str, Measure] = {
         "Patients in the records": lambda _: in_graph + without_visit,
@@ -23,14 +23,14 @@ def flow_table(findings: Findings) -> ReportTable:
         "Patients in the cohort": lambda cohort: Cell(f"{cohort.patients:,}", cohort.patients, "best"),
     }
     note = "A patient is counted under the first reason that applies."
-    return _by_cohort("flow", "From all patients to each cohort.", findings, measures, note)
+    return _by_cohort("flow", "From all patients to each cohort.", summary, measures, note)
 
 
 def _lost_for(reason: str) -> Measure:
     return lambda cohort: _signed(-cohort.lost.get(reason, 0))
 
 
-def data_set_table(findings: Findings, *, has_patients: bool) -> ReportTable:
+def data_set_table(summary: AuditSummary, *, has_patients: bool) -> ReportTable:
     measures: dict[str, Measure] = {"Patients": lambda cohort: cohort.patients} if has_patients else {}
     measures |= {
         "Entities": lambda cohort: cohort.entities,
@@ -43,7 +43,7 @@ def data_set_table(findings: Findings, *, has_patients: bool) -> ReportTable:
     if has_patients:
         measures["Days between visits: mean"] = lambda cohort: _number(cohort.gap_mean)
         measures["Days between visits: variance"] = lambda cohort: _number(cohort.gap_variance)
-        if any(cohort.gap_mean is None for cohort in findings.cohorts):
+        if any(cohort.gap_mean is None for cohort in summary.cohorts):
             notes.append(
                 f"Days are given where {FEWEST_PATIENTS_TO_NAME} or more patients have dated visits."
             )
@@ -51,16 +51,16 @@ def data_set_table(findings: Findings, *, has_patients: bool) -> ReportTable:
         Cell("no", tone="warn") if cohort.not_trained_because else "yes"
     )
     notes += [
-        f"{one.title}: {one.not_trained_because}." for one in findings.cohorts if one.not_trained_because
+        f"{one.title}: {one.not_trained_because}." for one in summary.cohorts if one.not_trained_because
     ]
-    return _by_cohort("data-sets", "What each cohort holds.", findings, measures, " ".join(notes))
+    return _by_cohort("data-sets", "What each cohort holds.", summary, measures, " ".join(notes))
 
 
 def _number(value: float | None) -> Cell | None:
     return None if value is None else Cell.number(value)
 
 
-def answers_table(findings: Findings) -> ReportTable:
+def answers_table(summary: AuditSummary) -> ReportTable:
     measures: dict[str, Measure] = {
         "Test answers": lambda cohort: cohort.answers.total,
         "Answers that repeat an earlier fact": lambda cohort: Cell.share(
@@ -71,31 +71,31 @@ def answers_table(findings: Findings) -> ReportTable:
         ),
     }
     note = "Recurrence alone finds the repeats. What training never saw, a model can hardly rank."
-    if any(cohort.dated_training_visits for cohort in findings.cohorts):
+    if any(cohort.dated_training_visits for cohort in summary.cohorts):
         measures["Training visits that lie after a test visit in calendar time"] = lambda cohort: Cell.share(
             cohort.after_a_test_visit, cohort.dated_training_visits if cohort.answers.total else 0
         )
-    if any(cohort.after_a_test_visit for cohort in findings.cohorts):
+    if any(cohort.after_a_test_visit for cohort in summary.cohorts):
         note += (
             " No patient's own future is trained on, but other patients' later visits are, which can "
             "flatter a model if practice has changed. A 'calendar_cutoff' in the study makes that share "
             "zero. Where each patient's dates were shifted to de-identify them, the share means nothing."
         )
-    return _by_cohort("answers", "How hard the test is.", findings, measures, note)
+    return _by_cohort("answers", "How hard the test is.", summary, measures, note)
 
 
 def _by_cohort(
-    name: str, caption: str, findings: Findings, measures: dict[str, Measure], note: str
+    name: str, caption: str, summary: AuditSummary, measures: dict[str, Measure], note: str
 ) -> ReportTable:
-    header = ["", *(cohort.title for cohort in findings.cohorts)]
-    rows = [[title, *map(measure, findings.cohorts)] for title, measure in measures.items()]
+    header = ["", *(cohort.title for cohort in summary.cohorts)]
+    rows = [[title, *map(measure, summary.cohorts)] for title, measure in measures.items()]
     return ReportTable(name, caption, header, rows, note)
 
 
-def change_tables(findings: Findings) -> list[ReportTable]:
-    if not (change := findings.change):
+def change_tables(summary: AuditSummary) -> list[ReportTable]:
+    if not (change := summary.change):
         return []
-    before, now = change.before.model_dump(), findings.totals.model_dump()
+    before, now = change.before.model_dump(), summary.totals.model_dump()
     totals = [[name.capitalize(), before[name], now[name], _signed(now[name] - before[name])] for name in now]
     return [
         ReportTable("changed-totals", "The graph.", ["", "Before", "Now", "Change"], totals),

@@ -1,18 +1,18 @@
 """What became of the rows."""
 
-from ....schemas.records import Notice, Outcome
-from ...audit.findings import Account, Findings
+from ....schemas.tables.records import Notice, RowOutcome
 from ...audit.rules import RULE_CHECKS
+from ...audit.summary import Account, AuditSummary
 from ..tables import Cell, Content, ReportTable
 
 OUTCOMES = {
-    Outcome.USED: "Used",
-    Outcome.PARTLY_USED: "Partly used",
-    Outcome.DUPLICATE: "Duplicate",
-    Outcome.EMPTY: "Empty",
-    Outcome.OUTSIDE: "Outside any visit",
-    Outcome.QUARANTINED: "Quarantined",
-    Outcome.LEFT_OUT: "Left out",
+    RowOutcome.USED: "Used",
+    RowOutcome.PARTLY_USED: "Partly used",
+    RowOutcome.DUPLICATE: "Duplicate",
+    RowOutcome.EMPTY: "Empty",
+    RowOutcome.OUTSIDE: "Outside any visit",
+    RowOutcome.QUARANTINED: "Quarantined",
+    RowOutcome.LEFT_OUT: "Left out",
 }
 SETTLED = {
     Notice.SAME_START: "Visits with the very same start as another were joined to it",
@@ -36,11 +36,11 @@ SETTLED = {
 }
 
 
-def account_table(findings: Findings) -> ReportTable:
-    accounts = findings.accounts
+def account_table(summary: AuditSummary) -> ReportTable:
+    accounts = summary.accounts
     if len(accounts) > 1:
-        outcomes = {outcome: sum(account.outcomes[outcome] for account in accounts) for outcome in Outcome}
-        accounts = [*accounts, Account(source="All", rows=findings.totals.rows, outcomes=outcomes)]
+        outcomes = {outcome: sum(account.outcomes[outcome] for account in accounts) for outcome in RowOutcome}
+        accounts = [*accounts, Account(source="All", rows=summary.totals.rows, outcomes=outcomes)]
     return ReportTable(
         "account",
         "Each row of each source has exactly one outcome.",
@@ -60,18 +60,18 @@ def _account_row(account: Account) -> list[Content]:
     return [account.source, account.rows, *(count or Cell("0", 0, "muted") for count in counts), balance]
 
 
-def quarantine_table(findings: Findings) -> ReportTable:
+def quarantine_table(summary: AuditSummary) -> ReportTable:
     return ReportTable(
         "quarantine",
         "What is in quarantine.",
         ["Fault", "Source", "Column", "Cells or rows"],
-        [[RULE_CHECKS[one.rule].fault, one.source, one.column, one.cells] for one in findings.quarantined],
+        [[RULE_CHECKS[one.rule].fault, one.source, one.column, one.cells] for one in summary.quarantined],
     )
 
 
-def settled_table(findings: Findings) -> ReportTable:
+def settled_table(summary: AuditSummary) -> ReportTable:
     met = sorted(
-        (one for one in findings.notices if one.count), key=lambda one: list(Notice).index(one.notice)
+        (one for one in summary.notices if one.count), key=lambda one: list(Notice).index(one.notice)
     )
     return ReportTable(
         "settled",
@@ -84,14 +84,14 @@ def settled_table(findings: Findings) -> ReportTable:
     )
 
 
-def empty_cells_table(findings: Findings) -> ReportTable:
+def empty_cells_table(summary: AuditSummary) -> ReportTable:
     return ReportTable(
         "empty-cells",
         "",
         ["Source", "Column", "Read as", "Missing", "Of", "Share"],
         [
             [one.source, one.column, one.role, one.missing, one.rows, Cell.share(one.missing, one.rows)]
-            for one in findings.fields
+            for one in summary.fields
         ],
         note="A cell is missing if it is empty or holds one of the study's words for missing.",
     )

@@ -2,7 +2,7 @@
 
 import math
 
-from ...audit.findings import Findings, Precision
+from ...audit.summary import AuditSummary, Precision
 from ..tables import Cell, Content, ReportTable
 
 _Z = 1.959964
@@ -16,15 +16,15 @@ def wilson_interval(correct: int, judged: int) -> tuple[float, float]:
     return low if correct else 0, high if correct < judged else 1
 
 
-def precision_table(findings: Findings) -> ReportTable:
-    reviewed = {one.relation for one in findings.review}
-    others = [one.relation for one in findings.shape.relations if one.relation not in reviewed]
+def precision_table(summary: AuditSummary) -> ReportTable:
+    reviewed = {one.relation for one in summary.review}
+    others = [one.relation for one in summary.shape.relations if one.relation not in reviewed]
     return ReportTable(
         "precision",
         "Precision by relation, with 95% Wilson intervals.",
         ["Relation", "Correct", "Wrong", "Unsure", "Precision"],
         [
-            *([one.relation, one.correct, one.wrong, one.unsure, _precision(one)] for one in findings.review),
+            *([one.relation, one.correct, one.wrong, one.unsure, _precision(one)] for one in summary.review),
             *([relation, None, None, None, Cell("not reviewed", tone="muted")] for relation in others),
         ],
         note="Precision is correct over correct and wrong, before the wrong ones left the graph. "

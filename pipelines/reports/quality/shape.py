@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...audit.findings import Band, Coverage, Findings, Shape
+from ...audit.summary import AuditSummary, Band, Coverage, Shape
+from ...disclosure import FEWEST_PATIENTS_TO_NAME
 from .. import figures
 from ..figures import Figure, Line
-from ..naming import FEWEST_PATIENTS_TO_NAME
 from ..tables import Cell, Content, ReportTable
 
 if TYPE_CHECKING:
@@ -20,18 +20,18 @@ COMMONEST_DRAWN = 12
 LONGEST_NAME = 50
 
 
-def relations_table(findings: Findings) -> ReportTable:
+def relations_table(summary: AuditSummary) -> ReportTable:
     rows = [
         [
             one.relation,
             one.facts,
-            Cell.number(one.facts / findings.totals.visits, 2),
+            Cell.number(one.facts / summary.totals.visits, 2),
             one.entities,
             Cell.share(one.seen_once, one.entities),
             Cell.share(one.rare, one.entities),
             " · ".join(_shortened(entity.name) for entity in one.commonest) or None,
         ]
-        for one in findings.shape.relations
+        for one in summary.shape.relations
     ]
     return ReportTable(
         "relations",
@@ -47,8 +47,8 @@ def _shortened(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
 
-def figures_of(findings: Findings) -> list[Figure]:
-    shape = findings.shape
+def figures_of(summary: AuditSummary) -> list[Figure]:
+    shape = summary.shape
     drawn = [_visits_per_patient(shape), _facts_per_visit(shape), _tails(shape)]
     named = [(one.name, one.facts) for relation in shape.relations for one in relation.commonest[:1]]
     if named:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from .runs import RunKey
-from .tables import Column, Table
+from .table import Column, Table
 
 
 class Patients(NamedTuple):

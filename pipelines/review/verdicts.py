@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from ....schemas.errors import UserError
-from ....schemas.study import Study
-from ...database import Database
-from ...fields import fold
-from ...read.files import find_files
-from ...read.table import Wanted, read_table
+from ...schemas.errors import UserError
+from ...schemas.study.study import Study
+from ..database import Database
+from ..fields import fold
+from ..read.files import find_files
+from ..read.table import Wanted, read_table
 
 Verdict = Literal["correct", "unsure", "wrong"]
 

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from .tables import Column, Table
+from .table import Column, Table
 
 EVERY_TARGET = "all"
 HITS_AT = (1, 3, 10)

@@ -5,10 +5,10 @@ from typing import Self
 
 from pydantic import BaseModel, JsonValue
 
-from .cohorts import Cohort
-from .experiment import Experiment
-from .models import CATALOGUE
+from ..study.experiment import Experiment
+from ..study.models import CATALOGUE
 from .runs import RunKey
+from .splits import Cohort
 
 _FILE = "plan.json"
 

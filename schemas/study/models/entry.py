@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..cohorts import CohortKind
+from ...tables.splits import CohortKind
 from ..section import Section
 
 Family = Literal["rl4tkgr", "pathsum", "trans", "baseline"]

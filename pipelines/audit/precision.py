@@ -2,14 +2,14 @@
 
 import pyarrow as pa
 
-from ....schemas.study import Study
-from ...database import Database, connect
-from ...fields import fold
-from ...records.meanings import Interpreter
-from ...records.scripts import run_script
-from ...reports.naming import UNNAMED
-from ..findings import Precision, rows_as
-from .verdicts import Fact, Verdict, read_verdicts
+from ...schemas.study.study import Study
+from ..database import Database, connect
+from ..disclosure import UNNAMED
+from ..fields import fold
+from ..records.meanings import Interpreter
+from ..records.scripts import run_script
+from ..review.verdicts import Fact, Verdict, read_verdicts
+from .summary import Precision, rows_as
 
 _VERDICTS = pa.schema(
     {

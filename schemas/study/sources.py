@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
-from .cues import DateOrder, Wording
+from ..cues import DateOrder, Wording
 from .relations import Relation, RelationName
 from .section import AnyCase, Many, Section, StudyPath
 

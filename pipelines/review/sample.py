@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ....schemas.study import Study
-from ...database import Database
-from ..workbook import Heading, Sheet, write_workbook
+from ...schemas.study.study import Study
+from ..database import Database
+from ..spreadsheets import Heading, Sheet, write_workbook
 from .verdicts import WORDS, Fact
 
 # The sample is the facts with the lowest draws. Only those under a bound that several times as many pass are

@@ -1,18 +1,15 @@
-"""Which cohorts a study cuts, and the card that describes each in its split folder."""
+"""Which cohorts a study cuts, and what is predicted in them."""
 
 from datetime import date
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from .errors import UserError, did_you_mean
+from ..errors import UserError, did_you_mean
+from ..tables.graph import ABSENT_PREFIX
+from ..tables.splits import ALL, GIVEN
 from .section import AnyCase, Many, Section
-from .tables import ABSENT_PREFIX, Split
 
-ALL = "all"
-GIVEN = "given"
-FEWEST_HELD_OUT_PATIENTS = 5
 USUAL_TARGETS = ("diagnosis", "syndrome", "medication")
 USUALLY_KNOWN_TODAY = (
     "symptom",
@@ -24,9 +21,6 @@ USUALLY_KNOWN_TODAY = (
     "endoscopy",
     "pathology",
 )
-
-CohortKind = Literal["numbered", "all", "given"]
-_CARD = "cohort.json"
 
 
 def _cohort_name(typed: Any) -> str:
@@ -83,55 +77,3 @@ def _require_relations(key: str, named: list[str], relations: list[str]) -> None
         if name not in map(str.casefold, relations):
             fix = did_you_mean(name, relations) or " Remove it, or map a column to it."
             raise UserError(f"'{key}' names '{name}', but the records hold no fact of that relation.{fix}")
-
-
-def reason_not_to_score(
-    patients_asked: dict[Split, int], fewest: int = FEWEST_HELD_OUT_PATIENTS
-) -> str | None:
-    """`patients_asked` counts the patients who have a target fact to predict."""
-    valid, test = patients_asked["valid"], patients_asked["test"]
-    if min(valid, test) < fewest:
-        return (
-            f"too few patients to score: {valid} in validation and {test} in test, where each needs {fewest}"
-        )
-    return None
-
-
-def reason_not_to_train(patients_asked: dict[Split, int], train_unscored: bool = False) -> str | None:
-    if reason := reason_not_to_score(patients_asked, 1 if train_unscored else FEWEST_HELD_OUT_PATIENTS):
-        return reason
-    if not patients_asked["train"]:
-        return "no training visit has both a target fact and an earlier visit to predict it from"
-    return None
-
-
-def cohort_title(name: str) -> str:
-    return f"CG-TKG-{name}"
-
-
-class Cohort(BaseModel):
-    """The card in a split folder."""
-
-    name: str
-    targets: list[str]
-    known_today: list[str]
-    """In full: `no_` twins are listed, and neither a target nor its twin ever is."""
-    patients: dict[Split, int]
-    facts: dict[Split, int]
-    not_trained_because: str | None = None
-    not_scored_because: str | None = None
-
-    @property
-    def kind(self) -> CohortKind:
-        return "all" if self.name == ALL else "given" if self.name == GIVEN else "numbered"
-
-    @property
-    def title(self) -> str:
-        return cohort_title(self.name)
-
-    @classmethod
-    def read(cls, folder: Path) -> Self:
-        return cls.model_validate_json((folder / _CARD).read_bytes())
-
-    def write(self, folder: Path) -> None:
-        (folder / _CARD).write_text(self.model_dump_json(indent=2), encoding="utf-8")

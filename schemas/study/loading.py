@@ -7,8 +7,8 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from .encoding import detect_encoding
-from .errors import UserError, did_you_mean
+from ..encoding import detect_encoding
+from ..errors import UserError, did_you_mean
 from .section import Section
 from .study import Study
 

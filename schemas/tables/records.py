@@ -4,12 +4,13 @@ from enum import StrEnum
 
 import pyarrow as pa
 
-from .tables import AGE, SEX, VISIT_INDEX, Column, Table
+from .graph import AGE, SEX, VISIT_INDEX
+from .table import Column, Table
 
 OLDEST_AGE = 90
 
 
-class Outcome(StrEnum):
+class RowOutcome(StrEnum):
     """What became of a source row. Each row has exactly one."""
 
     USED = "used"
@@ -171,7 +172,7 @@ PARTS = Table(
         _count("used", "Rows whose outcome is used, which no ledger lists either"),
     ),
 )
-LEDGER = Table("records/ledger.parquet", (PART_KEY, ROW, _text("outcome", "Any Outcome but used")))
+LEDGER = Table("records/ledger.parquet", (PART_KEY, ROW, _text("outcome", "Any RowOutcome but used")))
 """A part's rows are its blank rows, its used rows and its rows here."""
 FIELDS = Table(
     "records/fields.parquet",

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, NonNegativeInt
 
+from ..tables.runs import RunKey, Setting
 from .cohorts import CohortName
 from .models import CATALOGUE
-from .runs import RunKey, Setting
 from .section import AnyCase, Many, Section, StudyPath
 
 

@@ -7,7 +7,7 @@ from pydantic import ByteSize, Field, JsonValue, PositiveFloat, PositiveInt
 from .audit import AuditSettings
 from .cohorts import CohortDesign
 from .experiment import Experiment
-from .external import ExternalScores
+from .external_scores import ExternalScores
 from .section import AnyCase, Many, Section, StudyPath
 from .sources import RecordMapping
 

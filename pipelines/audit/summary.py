@@ -9,11 +9,11 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel
 
-from ...schemas.records import Notice, Outcome, Rule
-from ...schemas.tables import Split
+from ...schemas.tables.records import Notice, RowOutcome, Rule
+from ...schemas.tables.splits import Split
 from ..database import Database
 
-FINDINGS = "audit/findings.json"
+AUDIT_SUMMARY = "audit/findings.json"
 
 Row = TypeVar("Row", bound=BaseModel)
 
@@ -38,7 +38,7 @@ class Totals(BaseModel):
 class Account(BaseModel):
     source: str
     rows: int
-    outcomes: dict[Outcome, int]
+    outcomes: dict[RowOutcome, int]
 
 
 class Quarantined(BaseModel):
@@ -165,7 +165,7 @@ class Change(BaseModel):
     movements: list[Movement]
 
 
-class Findings(BaseModel):
+class AuditSummary(BaseModel):
     totals: Totals
     accounts: list[Account]
     quarantined: list[Quarantined]
@@ -178,7 +178,7 @@ class Findings(BaseModel):
 
     @classmethod
     def read(cls, output: Path) -> Self:
-        return cls.model_validate_json((output / FINDINGS).read_bytes())
+        return cls.model_validate_json((output / AUDIT_SUMMARY).read_bytes())
 
     def write(self, staging: Path) -> None:
-        (staging / FINDINGS).write_text(self.model_dump_json(indent=1), encoding="utf-8")
+        (staging / AUDIT_SUMMARY).write_text(self.model_dump_json(indent=1), encoding="utf-8")

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple, Self
 import pyarrow as pa
 from pydantic import BaseModel
 
-from .cohorts import cohort_title
-from .tables import OBJECT_ID, RELATION_ID, SPLIT, SPLIT_ENTITIES, SUBJECT_ID, VISIT_INDEX, Column, Table
+from .graph import OBJECT_ID, RELATION_ID, SUBJECT_ID, VISIT_INDEX
+from .splits import SPLIT, SPLIT_ENTITIES, cohort_title
+from .table import Column, Table
 
 Setting = Literal["forecast", "today"]
 TOP_KEPT = 30

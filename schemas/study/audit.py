@@ -1,12 +1,10 @@
-"""The study keys of the audit, and the tables that it writes. All of these are private."""
+"""The study keys of the audit."""
 
 from typing import Annotated, Any
 
-import pyarrow as pa
 from pydantic import BeforeValidator, Field
 
 from .section import Section
-from .tables import Column, Table
 
 
 def _fraction(typed: Any) -> Any:
@@ -34,30 +32,3 @@ class AuditSettings(Section):
     review_sample: int = Field(default=30, ge=1, le=1000)
     """How many facts of each relation the review workbook holds."""
     review_seed: int = 0
-
-
-_BUILD = Column("build", pa.string(), "current, or previous: the last build that differed from it")
-_COHORT = Column("cohort", pa.string(), "A cohort's name, or `graph` for all patients")
-_PATIENT_ID = Column("patient_id", pa.string(), "The study code")
-
-MEMBERS = Table(
-    "audit/members.parquet",
-    (
-        _BUILD,
-        _COHORT,
-        _PATIENT_ID,
-        Column("state", pa.string(), "In a cohort, the split; in the graph, a fingerprint of their facts"),
-    ),
-)
-TOTALS = Table(
-    "audit/totals.parquet",
-    (_BUILD, Column("measure", pa.string(), "What was counted"), Column("count", pa.int64(), "How many")),
-)
-CHANGES = Table(
-    "audit/changes.parquet",
-    (
-        _COHORT,
-        _PATIENT_ID,
-        Column("change", pa.string(), "entered, left, or changed: their split, or in the graph their facts"),
-    ),
-)

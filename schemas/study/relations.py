@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from ..tables.graph import ABSENT_PREFIX, PATIENT
 from .section import AnyCase, Many, Section
-from .tables import ABSENT_PREFIX, PATIENT
 
 TWIN_PREFIXES = (ABSENT_PREFIX, "suspected_", "family_")
 

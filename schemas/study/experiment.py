@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, NonNegativeInt
 
-from .errors import did_you_mean
+from ..errors import did_you_mean
+from ..tables.runs import RunKey, Setting
 from .models import CATALOGUE
 from .models.entry import Hyperparameters
-from .runs import RunKey, Setting
 from .section import AnyCase, Many, Section
 
 Device = Literal["auto", "cpu", "cuda"]

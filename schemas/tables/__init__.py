@@ -1,0 +1,1 @@
+"""What is stored: every Parquet table and JSON card, with its path."""

@@ -1,0 +1,81 @@
+"""A split folder: all that training needs, under the graph's ids, with no patient code or date."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+import pyarrow as pa
+from pydantic import BaseModel
+
+from .graph import AGE, DAYS_SINCE_PREVIOUS, ENTITIES, QUADRUPLES, RELATIONS, SEX, SUBJECT_ID, VISIT_INDEX
+from .table import Column, Table
+
+ALL = "all"
+GIVEN = "given"
+FEWEST_HELD_OUT_PATIENTS = 5
+CohortKind = Literal["numbered", "all", "given"]
+_CARD = "cohort.json"
+
+Split = Literal["train", "valid", "test"]
+SPLITS: tuple[Split, ...] = ("train", "valid", "test")
+SPLIT = Column("split", pa.string(), "train, valid or test")
+
+SPLIT_FACTS = {split: QUADRUPLES.moved_to(f"{split}.parquet") for split in SPLITS}
+SPLIT_LATE = QUADRUPLES.moved_to("late.parquet")
+SPLIT_ENTITIES = ENTITIES.moved_to("entities.parquet")
+"""The cohort's patients, with null names, and every other entity of the graph. The ids have gaps."""
+SPLIT_RELATIONS = RELATIONS.moved_to("relations.parquet")
+SPLIT_VISITS = Table("visits.parquet", (SUBJECT_ID, VISIT_INDEX, DAYS_SINCE_PREVIOUS, AGE, SEX))
+SPLIT_ASKED = Table("asked.parquet", (SPLIT, SUBJECT_ID, VISIT_INDEX))
+"""The visits whose target facts are queries. Every other visit is history only."""
+
+
+def reason_not_to_score(
+    patients_asked: dict[Split, int], fewest: int = FEWEST_HELD_OUT_PATIENTS
+) -> str | None:
+    """`patients_asked` counts the patients who have a target fact to predict."""
+    valid, test = patients_asked["valid"], patients_asked["test"]
+    if min(valid, test) < fewest:
+        return (
+            f"too few patients to score: {valid} in validation and {test} in test, where each needs {fewest}"
+        )
+    return None
+
+
+def reason_not_to_train(patients_asked: dict[Split, int], train_unscored: bool = False) -> str | None:
+    if reason := reason_not_to_score(patients_asked, 1 if train_unscored else FEWEST_HELD_OUT_PATIENTS):
+        return reason
+    if not patients_asked["train"]:
+        return "no training visit has both a target fact and an earlier visit to predict it from"
+    return None
+
+
+def cohort_title(name: str) -> str:
+    return f"CG-TKG-{name}"
+
+
+class Cohort(BaseModel):
+    """The card in a split folder."""
+
+    name: str
+    targets: list[str]
+    known_today: list[str]
+    """In full: `no_` twins are listed, and neither a target nor its twin ever is."""
+    patients: dict[Split, int]
+    facts: dict[Split, int]
+    not_trained_because: str | None = None
+    not_scored_because: str | None = None
+
+    @property
+    def kind(self) -> CohortKind:
+        return "all" if self.name == ALL else "given" if self.name == GIVEN else "numbered"
+
+    @property
+    def title(self) -> str:
+        return cohort_title(self.name)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        return cls.model_validate_json((folder / _CARD).read_bytes())
+
+    def write(self, folder: Path) -> None:
+        (folder / _CARD).write_text(self.model_dump_json(indent=2), encoding="utf-8")
