@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 # A strict install links each file into one `cgtkg` folder, which editors and mypy can follow. A new file needs a new link.
-INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict
+INSTALL := rm -rf build/__editable__.* && $(BIN)/pip install --quiet --config-settings editable_mode=strict
 SOURCES := find package assets model pipelines schemas -type f -not -name '*.pyc' | sort
 LINKED := .venv/.linked
 export DAGSTER_MODULE_NAME := cgtkg.assets.definitions
@@ -20,11 +20,11 @@ test: setup
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	cd build/__editable__.cgtkg-* && $(CURDIR)/$(BIN)/mypy --config-file $(CURDIR)/pyproject.toml --cache-dir $(CURDIR)/.mypy_cache -p cgtkg
 
 ui: setup
-	mkdir -p .dagster
-	env -u DAGSTER_MODULE_NAME DAGSTER_HOME="$(CURDIR)" $(BIN)/dagster dev --host 127.0.0.1
+	$(BIN)/cgtkg ui
 
 setup: $(READY)
 	@$(SOURCES) | cmp -s - $(LINKED) || { $(INSTALL) --no-deps --no-build-isolation --editable . && $(SOURCES) > $(LINKED); }

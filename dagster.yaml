@@ -4,21 +4,17 @@ telemetry:
 nux:
   enabled: false
 
-# The console gets a plain line per stage from cgtkg itself. The UI keeps every event.
+# The console gets a plain line per stage from cgtkg itself. The event log keeps every event.
 python_logs:
   python_log_level: CRITICAL
 
-# Runs from the command line and from the UI share one history.
+# Each study's history lies in its output folder, where `cgtkg ui` finds it.
 storage:
-  sqlite:
-    base_dir: .dagster/history
-local_artifact_storage:
-  module: dagster._core.storage.root
-  class: LocalArtifactStorage
-  config:
-    base_dir: .dagster/storage
+  custom:
+    module: cgtkg.assets.defs.history
+    class: StudyHistory
+
+# All that a step prints is in the event log already.
 compute_logs:
-  module: dagster._core.storage.local_compute_log_manager
-  class: LocalComputeLogManager
-  config:
-    base_dir: .dagster/logs
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager

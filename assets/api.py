@@ -1,13 +1,39 @@
-"""cgtkg from Python: `from cgtkg.assets.api import predict`."""
+"""cgtkg from Python. `import cgtkg` gives these functions."""
 
 from pathlib import Path
+from typing import Literal
 
-import pyarrow.parquet as pq
+from ..pipelines.frames import Output
+from ..schemas.errors import guarded
+from ..schemas.study.study import Study
+from ..schemas.tables.forecast import Forecast
+from .commands import predict as forecasting
+from .workspace import Location, Workspace
 
-from ..schemas.errors import UserError
-from ..schemas.store.files import atomic_write
-from ..schemas.tables.forecast import FORECAST, Forecast
-from .workflows import forecast
+__all__ = ["Forecast", "Output", "Study", "build", "open", "predict", "run"]
+
+
+def build(
+    study: Location = None, input: Location = None, output: Location = None, *, replace: bool = False
+) -> Output:
+    """Build the graph, the splits and the quality report, as `cgtkg build` does. Trains nothing.
+
+    `study` is a built-in study's name or a study file, `input` the records, and `output` the folder to write.
+    With `replace`, that folder may hold another study's results. A failure raises `cgtkg.UserError`.
+    """
+    return _launch("build", study, input, output, replace)
+
+
+def run(
+    study: Location = None, input: Location = None, output: Location = None, *, replace: bool = False
+) -> Output:
+    """Build, train the study's models and score them, as `cgtkg run` does. The arguments are `build`'s."""
+    return _launch("run", study, input, output, replace)
+
+
+def open(folder: str | Path) -> Output:
+    """Open an output folder, to read its facts, cohorts, checks and metrics as data frames."""
+    return Output(Path(folder))
 
 
 def predict(
@@ -24,24 +50,19 @@ def predict(
 
     The result's `table` has a row per patient, target and rank. With `to`, it is also saved as Parquet.
     """
-    if to is not None:
-        _refuse_as_destination(Path(to))
-    result = forecast.predict(Path(output), Path(records), top=top, model=model, cohort=cohort, today=today)
-    if to is not None:
-        with atomic_write(Path(to)) as draft:
-            pq.write_table(result.table, draft)
-    return result
+    saved_to = None if to is None else Path(to)
+    return guarded(
+        lambda: forecasting.predict(
+            Path(output), Path(records), to=saved_to, top=top, model=model, cohort=cohort, today=today
+        )
+    )
 
 
-def _refuse_as_destination(to: Path) -> None:
-    if to.suffix.casefold() != ".parquet":
-        raise UserError(f"A forecast is saved as Parquet, so its file's name must end in .parquet: {to.name}")
-    if to.exists() and not _is_forecast(to):
-        raise UserError(f"{to} exists, and is not an earlier forecast. Name another file.")
+def _launch(
+    job: Literal["run", "build"], study: Location, input: Location, output: Location, replace: bool
+) -> Output:
+    from .defs.launch import launch  # Only now, since it imports Dagster.
 
-
-def _is_forecast(file: Path) -> bool:
-    try:
-        return bool(pq.read_schema(file).names == FORECAST.schema.names)
-    except (OSError, ValueError):
-        return False
+    workspace = guarded(lambda: Workspace.open(study, input, output, replace=replace))
+    guarded(lambda: launch(job, workspace))
+    return Output(workspace.output)

@@ -1,14 +1,17 @@
 """The `cgtkg` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
 import shlex
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import click
 
-from ..schemas.errors import UserError, guarded
+from ..schemas import __version__
+from ..schemas.errors import RunFailedError, UserError, guarded
+from .console import STOPPED
 
 # Patient codes may begin with a minus sign, as OMOP's do.
 _TAKES_PATIENT = {"ignore_unknown_options": True}
@@ -19,6 +22,14 @@ _study = click.option(
 _input = click.option("--input", "records", envvar="CGTKG_INPUT", help="The file or folder of records.")
 _output = click.option(
     "--output", envvar="CGTKG_OUTPUT", help="The output folder.  [default: output/<study>]"
+)
+
+
+_replace = click.option(
+    "--replace",
+    envvar="CGTKG_REPLACE",
+    is_flag=True,
+    help="Let the output folder's study give way to another.",
 )
 
 
@@ -33,37 +44,66 @@ def _model_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _built_folder(study: str | None, records: str | None, output: str | None) -> Path:
-    from ..schemas.study.loading import load_study
+    from .workspace import locate_output
 
-    return Path(output).expanduser() if output else Path("output", load_study(study, records).name)
-
-
-def _launch(job: Literal["run", "build"], study: str | None, records: str | None, output: str | None) -> None:
-    from .launch import launch
-    from .resources import StudyResource
-
-    if not launch(job, StudyResource(study=study or "", input=records or "", output=output or "")):
-        sys.exit(1)
+    return locate_output(study, records, output)
 
 
-@click.group()
-@click.version_option(package_name="cgtkg")
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        """Run a subcommand. Whatever stops it ends in one plain line."""
+        # SIGTERM then unwinds as Ctrl-C does, so scratch folders are deleted.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            return super().invoke(context)
+        except KeyboardInterrupt:
+            click.echo(STOPPED, err=True)
+            context.exit(128 + signal.SIGINT)
+
+
+@click.group(cls=_Commands)
+@click.version_option(__version__)
 def cgtkg() -> None:
     """From clinical visit records to a temporal knowledge graph, and ranked next diagnoses and medicines."""
 
 
 @cgtkg.command()
 @_folder_options
-def run(**folders: Any) -> None:
+@_replace
+def run(records: str | None, **options: Any) -> None:
     """Build the graph, train the models and write the reports."""
-    _launch("run", **folders)
+    from . import api
+
+    api.run(input=records, **options)
 
 
 @cgtkg.command()
 @_folder_options
-def build(**folders: Any) -> None:
+@_replace
+def build(records: str | None, **options: Any) -> None:
     """Build the graph, the splits and the quality report. Trains nothing."""
-    _launch("build", **folders)
+    from . import api
+
+    api.build(input=records, **options)
+
+
+@cgtkg.command()
+@click.option("--port", default=3000, show_default=True, type=click.IntRange(1, 65535), help="On 127.0.0.1.")
+@_folder_options
+def ui(port: int, **folders: Any) -> None:
+    """Open the Dagster UI for one study."""
+    from .defs.ui import HOST, serve_ui
+    from .workspace import Workspace
+
+    workspace = Workspace.open(**folders)
+    try:
+        with serve_ui(workspace, port) as dagster:
+            click.echo(f"Study '{workspace.study.name}' is on http://{HOST}:{port}. Ctrl-C stops the UI.")
+            dagster.wait()
+    except KeyboardInterrupt:
+        click.echo("The UI is stopped.")
+    else:
+        raise UserError("Dagster's UI has ended. Its own message is above.")
 
 
 @cgtkg.command()
@@ -87,7 +127,7 @@ def init(file: Path, to: Path | None) -> None:
 @_folder_options
 def verify(**folders: Any) -> None:
     """Check every output against its recorded lineage."""
-    from .workflows.verify import verify
+    from .commands.verify import verify
 
     faults, left_over = verify(_built_folder(**folders))
     for name in left_over:
@@ -127,7 +167,7 @@ def predict(
 @_folder_options
 def explain(patient: str, model: str | None, cohort: str | None, **folders: Any) -> None:
     """Write a patient's case page."""
-    from .workflows.case import write_case_page
+    from .commands.explain import write_case_page
 
     click.echo(f"Wrote {write_case_page(_built_folder(**folders), patient, model=model, cohort=cohort)}")
 
@@ -139,7 +179,7 @@ def explain(patient: str, model: str | None, cohort: str | None, **folders: Any)
 @_folder_options
 def drivers(entity: str, top: int, model: str | None, cohort: str | None, **folders: Any) -> None:
     """List the history that matters most for predicting ENTITY, over a cohort."""
-    from .workflows.drivers import history_that_matters
+    from .commands.drivers import history_that_matters
 
     table = history_that_matters(_built_folder(**folders), entity, model=model, cohort=cohort, top=top)
     if table.num_rows:
@@ -155,19 +195,21 @@ def drivers(entity: str, top: int, model: str | None, cohort: str | None, **fold
 @_folder_options
 def trace(fact: tuple[str, str, str], visit: int, ids: bool, **folders: Any) -> None:
     """Find the file, row and column that a fact came from."""
-    from .workflows import audit
+    from .commands import trace as tracing
 
     output = _built_folder(**folders)
     if ids:
         subject_id, relation_id, object_id = (click.INT(part) for part in fact)
-        origins = audit.trace_quadruple(output, subject_id, relation_id, object_id, visit)
+        origins = tracing.trace_quadruple(output, subject_id, relation_id, object_id, visit)
     else:
-        origins = audit.trace(output, *fact, visit)
+        origins = tracing.trace(output, *fact, visit)
     click.echo("\n".join(map(str, origins)))
 
 
 def main() -> None:
     try:
         guarded(cgtkg)
+    except RunFailedError:
+        sys.exit(1)
     except UserError as error:
         sys.exit(f"Error: {error}")

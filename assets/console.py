@@ -1,23 +1,34 @@
 """What a run prints: a plain line per stage, and one plain message if it fails.
 
-Dagster's own console log would bury these under its events and stack traces. It is switched off in
-`dagster.yaml` and by `QUIET`; the UI still has every event, and shows these lines as the step's stderr.
+Dagster's own console log would bury these under its events and stack traces, so it is switched off.
 """
 
-import sys
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-import dagster as dg
+STOPPED = "Stopped. What was finished is kept, and the same command goes on from there."
 
-QUIET = {"console": {"config": {"log_level": "CRITICAL"}}}
-
-
-def say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
+_LOGGER = logging.getLogger("cgtkg")
 
 
-def say_untold_failures(result: dg.ExecuteInProcessResult) -> None:
-    """A `Failure` and a failed check have said their cause. Anything else, from the wiring, has not."""
-    for event in result.get_step_failure_events():
-        error = event.step_failure_data.error
-        if error and error.cls_name not in ("Failure", "DagsterAssetCheckFailedError"):
-            say(f"Error in {event.step_key}: {error.to_string()}")
+@contextmanager
+def logging_to(handlers: Sequence[logging.Handler]) -> Iterator[None]:
+    """Send all that cgtkg logs to these handlers too, for the length of the block."""
+    level, added = _LOGGER.level, [handler for handler in handlers if handler not in _LOGGER.handlers]
+    _LOGGER.setLevel(logging.INFO)
+    for handler in added:
+        _LOGGER.addHandler(handler)
+    try:
+        yield
+    finally:
+        _LOGGER.setLevel(level)
+        for handler in added:
+            _LOGGER.removeHandler(handler)
+
+
+def console() -> logging.Handler:
+    handler = logging.StreamHandler()
+    # Epochs go to the event log alone. The console has a progress bar for them.
+    handler.addFilter(lambda record: not record.name.startswith("cgtkg.model"))
+    return handler

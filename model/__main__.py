@@ -20,10 +20,11 @@ def train_planned_runs(folder: Path, to: Path, models: list[str], device: Device
     plan = Plan.read(folder)
     runs = [run for run in plan.runs if not models or run.key.model in models]
     if not runs:
-        raise UserError(" ".join(["The study plans no such run on this cohort.", *plan.left_out]))
+        raise UserError(" ".join(["The study plans no such run on this cohort.", *map(str, plan.left_out)]))
     for run in runs:
         job = Job(run, split, to, device)
-        state = "up to date" if job.run().skipped else "trained"
+        state = "up to date" if job.artifact.current(job.recipe) else "trained"
+        job.run()
         print(f"{run.key}: {state}, in {job.artifact.folder}")
 
 

@@ -11,6 +11,7 @@ from safetensors import SafetensorError
 from torch import Tensor
 
 from ..schemas.store.files import atomic_write
+from ..schemas.tables.remarks import Remark
 from .interface import Model
 from .saving import copy_of_weights
 from .tensors import bytes_as_tensor, tensor_as_bytes
@@ -27,7 +28,7 @@ class Progress(BaseModel):
     best_mrr: float = -1.0
     validations_since_best: int = 0
     seconds: float = 0.0
-    remark: str | None = None
+    remark: Remark | None = None
 
 
 class Checkpoint(NamedTuple):

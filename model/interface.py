@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from ..schemas.study.models.entry import Hyperparameters
 from ..schemas.study.models.training import Training
+from ..schemas.tables.remarks import Remark
 from .batches import Batch, QuerySet, Unit
 from .history import History
 from .vocabulary import Vocabulary
@@ -69,7 +70,7 @@ class Model(nn.Module, Generic[Settings]):
         """A scalar. No `.item()`, boolean mask or other wait for the device."""
         raise NotImplementedError
 
-    def finish(self, history: History, valid: QuerySet) -> str | None:
+    def finish(self, history: History, valid: QuerySet) -> Remark | None:
         """A last choice on validation, and what a user should know of it."""
         return None
 

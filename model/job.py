@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..schemas.errors import as_user_error, without_values
-from ..schemas.store.artifact import Artifact, Produced
+from ..schemas.store.artifact import Artifact
+from ..schemas.store.files import atomic_write
 from ..schemas.store.hashes import hash_json
-from ..schemas.store.manifest import Manifest, Recipe, Summary
+from ..schemas.store.manifest import Recipe, Summary
 from ..schemas.study.experiment import Device
 from ..schemas.study.models import CATALOGUE
 from ..schemas.tables.plan import PlannedRun
@@ -35,20 +36,34 @@ class Job:
     def artifact(self) -> Artifact:
         return Artifact.run(self.output, self.key)
 
-    def recipe(self, split: Manifest) -> Recipe:
-        """It leaves out the device, so that a model trained elsewhere is accepted here."""
+    @property
+    def recipe(self) -> Recipe:
+        """What the run depends on. The device is left out, so that a model trained elsewhere is accepted."""
         settings = self.key._asdict() | {"hyperparameters": self.planned.hyperparameters}
-        return Recipe.of("model.run", CATALOGUE[self.key.model].module, inputs=[split], settings=settings)
+        inputs = [self.split.verified_manifest()]
+        return Recipe.of("model.run", CATALOGUE[self.key.model].module, inputs=inputs, settings=settings)
 
-    def run(self) -> Produced:
-        recipe = self.recipe(self.split.verified_manifest())
-        # Named by the recipe, so that training never resumes from other records, settings or code.
-        checkpoint = self.artifact.folder / f"checkpoint-{hash_json(recipe.model_dump())[:16]}.safetensors"
+    @property
+    def failure(self) -> str | None:
+        """Why the last attempt at this very recipe failed, if it did."""
+        note = self._work_file("failure", ".txt")
+        return f"{self.key} failed: {note.read_text(encoding='utf-8')}." if note.is_file() else None
+
+    def note_failure(self, cause: str) -> None:
+        with atomic_write(self._work_file("failure", ".txt")) as draft:
+            draft.write_text(cause, encoding="utf-8")
+
+    def run(self) -> None:
+        checkpoint = self._work_file("checkpoint", ".safetensors")
         with _ONE_AT_A_TIME:
-            produced = self.artifact.produce(recipe, lambda staging: self._train(staging, checkpoint))
-        for spent in self.artifact.folder.glob("checkpoint-*.safetensors"):
-            spent.unlink()
-        return produced
+            self.artifact.produce(self.recipe, lambda staging: self._train(staging, checkpoint))
+        for pattern in ("checkpoint-*.safetensors", "failure-*.txt"):
+            for spent in self.artifact.folder.glob(pattern):
+                spent.unlink()
+
+    def _work_file(self, kind: str, suffix: str) -> Path:
+        """A file named by the recipe, so that other records, settings or code never take it up."""
+        return self.artifact.folder / f"{kind}-{hash_json(self.recipe.model_dump())[:16]}{suffix}"
 
     def _train(self, staging: Path, checkpoint: Path) -> Summary:
         import torch

@@ -12,6 +12,7 @@ from ..schemas.store.manifest import Summary
 from ..schemas.study.experiment import Device
 from ..schemas.study.models import CATALOGUE
 from ..schemas.study.models.entry import Hyperparameters
+from ..schemas.tables.remarks import Remark
 from ..schemas.tables.runs import BETAS, CURVE, RANKS, TOP, RunCard, RunKey
 from ..schemas.tables.splits import Split
 from .calibration import FEWEST_VISITS, Calibration
@@ -91,11 +92,11 @@ def _refuse_untrainable(dataset: Dataset, key: RunKey) -> None:
             )
 
 
-def _why_uncalibrated(dataset: Dataset) -> str | None:
+def _why_uncalibrated(dataset: Dataset) -> Remark | None:
     if dataset.history.vocabulary.is_benchmark:
-        return "a benchmark has no visits at which a fact could be recorded"
+        return Remark.of("no_visits_to_calibrate")
     queries = dataset.asked["valid"].queries
     visits = int(run_starts(queries.subject, queries.visit).sum())
     if visits < FEWEST_VISITS:
-        return f"calibration needs {FEWEST_VISITS} validation visits, and this cohort has fewer"
+        return Remark.of("too_few_to_calibrate", fewest=FEWEST_VISITS)
     return None

@@ -1,5 +1,6 @@
 """The one training loop."""
 
+import logging
 import math
 import time
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ from .interface import Model
 from .ranking import mean_reciprocal_rank
 from .saving import copy_of_weights
 from .split import Dataset
+
+log = logging.getLogger(__name__)
 
 
 def train(
@@ -66,6 +69,8 @@ def _descend(
                     progress.best_mrr, progress.validations_since_best, best = mrr, 0, copy_of_weights(model)
                 bar.set_postfix_str(f"best validation MRR {progress.best_mrr:.3f}", refresh=False)
             progress.curve.append(Epoch(epoch=epoch, loss=loss, valid_mrr=mrr))
+            validated = "" if mrr is None else f", validation MRR {100 * mrr:.1f}"
+            log.info("%s: epoch %d, loss %.4f%s", label, epoch, loss, validated)
             progress.seconds += time.perf_counter() - began
             if checkpoint:
                 Checkpoint.of(progress, model, best, optimiser).write(checkpoint)

@@ -14,6 +14,7 @@ from ..schemas.store.manifest import Summary
 from ..schemas.study.study import Study
 from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENTS, QUADRUPLES, RELATIONS, VISITS
 from ..schemas.tables.records import PARTS, RECORD_TABLES, ROW
+from ..schemas.tables.remarks import Remark
 from ..schemas.tables.splits import (
     GIVEN,
     SPLIT,
@@ -45,7 +46,7 @@ def source_files(study: Study) -> list[Path]:
     return sorted({file.path for file in _files(study).values()})
 
 
-def write_records(study: Study, staging: Path) -> Summary:
+def write_records(study: Study, output: Path, staging: Path) -> Summary:
     files = _files(study)
     with connect(study, staging) as db:
         db.run("CREATE TABLE lines (file TEXT, row BIGINT, fields TEXT[])")
@@ -98,7 +99,7 @@ def write_quadruples(study: Study, output: Path, staging: Path) -> Summary:
     return {"quadruples": facts}
 
 
-def write_split(study: Study, cohort: str, output: Path, staging: Path) -> Summary:
+def write_split(study: Study, output: Path, staging: Path, *, cohort: str) -> Summary:
     if cohort != GIVEN:
         raise UserError(f"A benchmark folder comes split, as the cohort '{GIVEN}'. Remove 'cohorts'.")
     shutil.copyfile(output / ENTITIES.path, staging / SPLIT_ENTITIES.path)
@@ -121,7 +122,9 @@ def write_split(study: Study, cohort: str, output: Path, staging: Path) -> Summa
         known_today=[],
         patients=dict.fromkeys(SPLITS, 0),
         facts=facts,
-        not_trained_because=next((f"{split}.txt is empty" for split in SPLITS if not facts[split]), None),
+        not_trained_because=next(
+            (Remark.of("empty_split", split=split) for split in SPLITS if not facts[split]), None
+        ),
     ).write(staging)
     return {"patients": subjects, "lost": {}}
 

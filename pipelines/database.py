@@ -23,6 +23,9 @@ class Database:
         """Users' text goes in `parameters`, as `$name`, and never into `sql`."""
         return self.connection.execute(sql, parameters or None)
 
+    def run_script(self, path: Path) -> None:
+        self.run(path.read_text(encoding="utf-8"))
+
     def count(self, sql: str, **parameters: Any) -> int:
         """The one number that a query gives."""
         return int(self.run(sql, **parameters).fetchall()[0][0] or 0)

@@ -37,10 +37,10 @@ _DRAWS = """
 _PLACE_IN_NUMBERED = f"""
     SELECT subject_id, CASE WHEN draw < 0.5 THEN 'valid' ELSE 'test' END AS side,
         CASE
-            WHEN NOT order_is_sure THEN 'a visit could not be established'
-            WHEN visit_count < $last THEN 'too few visits'
-            WHEN visit_count > $last AND NOT $at_least THEN 'too many visits'
-            WHEN before.day >= $cutoff::DATE OR last.day < $cutoff::DATE THEN 'the calendar cut-off'
+            WHEN NOT order_is_sure THEN 'unsure_order'
+            WHEN visit_count < $last THEN 'too_few_visits'
+            WHEN visit_count > $last AND NOT $at_least THEN 'too_many_visits'
+            WHEN before.day >= $cutoff::DATE OR last.day < $cutoff::DATE THEN 'calendar_cutoff'
         END AS lost_because
     FROM ({_DRAWS})
     LEFT JOIN (FROM visits WHERE visit_index = $last - 1) AS before USING (subject_id)
@@ -59,10 +59,10 @@ PLACE_IN_ALL = f"""
     SELECT subject_id,
         CASE WHEN draw < 0.1 THEN 'valid' WHEN draw >= 0.9 THEN 'test' ELSE 'train' END AS side,
         CASE
-            WHEN NOT order_is_sure THEN 'a visit could not be established'
-            WHEN visit_count < 2 THEN 'too few visits'
+            WHEN NOT order_is_sure THEN 'unsure_order'
+            WHEN visit_count < 2 THEN 'too_few_visits'
             WHEN if(side = 'train', second_day >= $cutoff::DATE, last_day < $cutoff::DATE)
-                THEN 'the calendar cut-off'
+                THEN 'calendar_cutoff'
         END AS lost_because
     FROM ({_DRAWS})
     JOIN (
@@ -78,7 +78,7 @@ _CUT_ALL = """
 """
 
 
-def write_split(study: Study, cohort: str, output: Path, staging: Path) -> Summary:
+def write_split(study: Study, output: Path, staging: Path, *, cohort: str) -> Summary:
     if cohort == GIVEN:
         raise UserError("Cohort 'given' belongs to a benchmark folder. Remove it from 'cohorts'.")
     relations = RELATIONS.read(output)["name"].to_pylist()

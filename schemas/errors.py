@@ -20,6 +20,14 @@ class UserError(Exception):
     """
 
 
+class RunFailedError(UserError):
+    """A run failed, and has logged why."""
+
+
+class UnsettledDateOrderError(UserError):
+    """The dates do not show whether the day or the month comes first."""
+
+
 def did_you_mean(typed: str, known: Iterable[str]) -> str:
     """A sentence that suggests the nearest known name, to append to a message; empty if none is near."""
     by_folded = {name.casefold(): name for name in known}
@@ -41,7 +49,7 @@ def without_values(error: Exception) -> str:
 def as_user_error(error: Exception) -> UserError | None:
     """The message for a failure that the user can mend; None for a fault of ours."""
     if isinstance(error, UserError):
-        return UserError(str(error))
+        return type(error)(str(error))
     # DuckDB, Arrow and safetensors wrap the system's error in their own, and keep only its wording.
     if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)):
         return UserError("A file could not be written: the disk is full. Make room and run again to go on.")

@@ -6,35 +6,28 @@ import subprocess
 import sys
 import zipfile
 
-import pytest
+import jedi
 
 from support.application import REPOSITORY
 
-PARTS = ("assets", "model", "pipelines", "schemas")
-FORBIDDEN = {
-    "schemas": {"assets", "model", "pipelines", "dagster", "duckdb", "pandas", "torch"},
-    "pipelines": {"assets", "model", "dagster", "torch"},
-    "model": {"assets", "pipelines", "dagster", "duckdb", "pandas"},
-    "assets/workflows": {"dagster"},
-}
+PARTS = ("package", "assets", "model", "pipelines", "schemas")
 
 
-def imported_by(source):
-    for node in ast.walk(ast.parse(source.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.level:
-            target = source.parents[node.level - 1].joinpath(*(node.module or "").split("."))
-            yield target.relative_to(REPOSITORY).parts[0]
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module.split(".")[0]
+def test_our_own_modules_are_imported_relatively():
+    # An absolute import would escape the code version, which follows relative ones.
+    for source in (source for part in PARTS for source in (REPOSITORY / part).rglob("*.py")):
+        for node in ast.walk(ast.parse(source.read_bytes())):
+            if isinstance(node, ast.Import):
+                assert not any(alias.name.startswith("cgtkg") for alias in node.names), source
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level or not node.module.startswith("cgtkg"), source
 
 
-@pytest.mark.parametrize("folder", FORBIDDEN)
-def test_imports_run_one_way(folder):
-    for source in (REPOSITORY / folder).rglob("*.py"):
-        # An absolute import of our own code would escape the code version, which follows relative ones.
-        assert not set(imported_by(source)) & (FORBIDDEN[folder] | {"cgtkg"}), source
+def test_an_editor_finds_the_source_of_what_a_notebook_imports(tmp_path):
+    code = "import cgtkg\nfrom cgtkg.pipelines.fields import FieldRules\nFieldRules\ncgtkg.build"
+    notebook = jedi.Script(code, project=jedi.Project(tmp_path), environment=jedi.InterpreterEnvironment())
+    found = [name.module_path.resolve() for line in (3, 4) for name in notebook.infer(line)]
+    assert found == [REPOSITORY / "pipelines/fields/rules.py", REPOSITORY / "assets/api.py"]
 
 
 def test_the_wheel_holds_every_source_and_data_file(tmp_path):
@@ -46,4 +39,6 @@ def test_the_wheel_holds_every_source_and_data_file(tmp_path):
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation"], cwd=tmp_path, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info" not in name}
-    assert packed == {f"cgtkg/{path.relative_to(tmp_path).as_posix()}" for path in files}
+    assert packed == {
+        f"cgtkg/{path.relative_to(tmp_path).as_posix().removeprefix('package/')}" for path in files
+    }

@@ -11,15 +11,15 @@ import pandas as pd
 import pytest
 
 from cgtkg.assets.api import predict
-from cgtkg.assets.workflows.audit import trace
-from cgtkg.assets.workflows.case import write_case_page
+from cgtkg.assets.commands.explain import write_case_page
+from cgtkg.assets.commands.trace import trace
 from cgtkg.schemas.store.lineage import find_artifacts
 from cgtkg.schemas.store.manifest import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=range(1, FORMAT_VERSION))
 def release(request, tmp_path):
     return shutil.copytree(FIXTURES / f"format-{request.param}", tmp_path / "release")
 

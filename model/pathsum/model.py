@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from ...schemas.study.models.pathsum import PathsumSettings
 from ...schemas.study.models.training import Training
+from ...schemas.tables.remarks import Remark
 from ..batches import Batch, QuerySet, TypeSlice
 from ..codes import LEVELS
 from ..history import History
@@ -106,7 +107,7 @@ class Pathsum(Model[PathsumSettings]):
             loss = loss - own.sum() - self.settings.ranking_weight * rank.reciprocal().sum()
         return loss / max(len(answers.row), 1)
 
-    def finish(self, history: History, valid: QuerySet) -> str | None:
+    def finish(self, history: History, valid: QuerySet) -> Remark | None:
         """On a small cohort the best epoch is often the luckiest, and no better on other patients."""
         if not self.settings.margin:
             return None
@@ -115,11 +116,7 @@ class Pathsum(Model[PathsumSettings]):
         gain = learned - reciprocal_ranks(self, history, valid)[1]
         surplus = gain.new_zeros(self.vocabulary.node_count).index_add_(0, patient, gain - gain.mean())
         self.is_recurrence.copy_(gain.sum() <= self.settings.margin * surplus.norm())
-        return (
-            "on validation it did not beat recurrence beyond noise, so it ranks as recurrence does"
-            if self.is_recurrence
-            else None
-        )
+        return Remark.of("ranks_as_recurrence") if self.is_recurrence else None
 
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         """The logarithm of P times the answers expected, which is near the chance of being recorded."""

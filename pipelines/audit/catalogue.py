@@ -1,10 +1,8 @@
-"""The checks on the records, grouped as in OHDSI's Data Quality Dashboard."""
+"""The checks on the records that only warn, grouped as in OHDSI's Data Quality Dashboard."""
 
-from dataclasses import replace
-
-from ...schemas.study.audit import AuditSettings
 from ...schemas.tables.records import Notice
 from .check import Check
+from .gate import GATE_CHECKS
 from .rules import RULE_CHECKS
 from .structure import GRAPH_CHECKS, SPLIT_CHECKS
 
@@ -18,30 +16,7 @@ def _noticed(notice: Notice, *needs: str) -> str:
     return f"SELECT count, total, source FROM notices WHERE notice = '{notice}' AND (count > 0 OR {applies})"
 
 
-GATE = Check(
-    "quarantine_within_limit",
-    "conformance",
-    "No source has more of its rows in quarantine, wholly or in part, than the study allows.",
-    "Mend the quarantined cells, or check that the study names the right columns. To accept the loss, "
-    "raise 'quarantine_limit' in the study.",
-    "SELECT quarantined + partly_used, read, source FROM accounts",
-    threshold=AuditSettings().quarantine_limit,
-    blocking=True,
-    fault="Too much in quarantine",
-    unit="row",
-)
-
 _CONFORMANCE = (
-    Check(
-        "row_account_balances",
-        "conformance",
-        "In every file, the rows that are accounted for add up to the rows that were read.",
-        "No input should cause this. Build into a new output folder, and report it if it recurs.",
-        "SELECT sum(abs(rows - accounted)), sum(rows) FROM part_accounts",
-        blocking=True,
-        fault="Rows that are not accounted for",
-        unit="row",
-    ),
     Check(
         "codes_in_dictionary",
         "conformance",
@@ -85,6 +60,7 @@ _COMPLETENESS = (
         threshold=0.1,
         fault="Rows outside any visit",
         unit="row",
+        listed_in="outside",
     ),
     Check(
         "visits_have_facts",
@@ -105,6 +81,7 @@ _COMPLETENESS = (
         "SELECT count(*) FILTER (NOT order_is_sure), count(*) FROM record_patients",
         fault="Patients kept out of the cohorts",
         unit="patient",
+        listed_in="suspects",
     ),
     Check(
         "results_are_graded",
@@ -126,6 +103,7 @@ _COMPLETENESS = (
         WHERE read > 0""",
         fault="Sources that gave nothing",
         unit="source",
+        listed_in="files",
     ),
 )
 
@@ -138,6 +116,7 @@ _PLAUSIBILITY = (
         _noticed(Notice.END_BEFORE_START, "visit_end"),
         fault="Visits that end before they start",
         unit="visit",
+        listed_in="suspects",
     ),
     Check(
         "stays_under_a_year",
@@ -148,6 +127,7 @@ _PLAUSIBILITY = (
         _noticed(Notice.OVERLONG_STAY, "visit_end"),
         fault="Stays of over a year",
         unit="visit",
+        listed_in="suspects",
     ),
     Check(
         "no_visit_after_death",
@@ -157,6 +137,7 @@ _PLAUSIBILITY = (
         _noticed(Notice.VISIT_AFTER_DEATH, "death"),
         fault="Visits after death",
         unit="visit",
+        listed_in="suspects",
     ),
     Check(
         "no_visit_before_birth",
@@ -166,6 +147,7 @@ _PLAUSIBILITY = (
         _noticed(Notice.VISIT_BEFORE_BIRTH, "birth"),
         fault="Visits before birth",
         unit="visit",
+        listed_in="suspects",
     ),
     Check(
         "ages_are_plausible",
@@ -175,6 +157,7 @@ _PLAUSIBILITY = (
         _noticed(Notice.IMPLAUSIBLE_AGE, "age", "birth"),
         fault="Ages over 120",
         unit="visit",
+        listed_in="suspects",
     ),
     Check(
         "one_sex_per_patient",
@@ -184,15 +167,17 @@ _PLAUSIBILITY = (
         _noticed(Notice.CONFLICTING_SEX, "sex"),
         fault="Patients recorded as both sexes",
         unit="patient",
+        listed_in="suspects",
     ),
     Check(
         "gaps_are_plausible",
         "plausibility",
         f"No visit comes over {LONGEST_LIKELY_GAP_YEARS} years after the one before.",
         "The visits were kept. Look for a mistyped year, or a placeholder date that belongs under 'missing'.",
-        f"SELECT count(*) FILTER ({IS_LONG_GAP}), count(days_since_previous) FROM visits",
+        f"SELECT count(*) FILTER ({IS_LONG_GAP}), count(days_since_previous) FROM gaps",
         fault="Decades between visits",
         unit="gap",
+        listed_in="suspects",
     ),
     Check(
         "spellings_are_consistent",
@@ -204,6 +189,7 @@ _PLAUSIBILITY = (
         threshold=0.01,
         fault="Likely duplicate spellings",
         unit="fact",
+        listed_in="spellings",
     ),
     Check(
         "reviewed_facts_are_correct",
@@ -219,12 +205,5 @@ _PLAUSIBILITY = (
     ),
 )
 
-RECORD_CHECKS = (GATE, *RULE_CHECKS.values(), *_CONFORMANCE, *_COMPLETENESS, *_PLAUSIBILITY)
-ALL_CHECKS = {check.name: check for check in (*RECORD_CHECKS, *GRAPH_CHECKS, *SPLIT_CHECKS)}
-
-
-def record_checks(settings: AuditSettings) -> list[Check]:
-    return [
-        replace(check, threshold=settings.quarantine_limit) if check is GATE else check
-        for check in RECORD_CHECKS
-    ]
+RECORD_CHECKS = (*RULE_CHECKS.values(), *_CONFORMANCE, *_COMPLETENESS, *_PLAUSIBILITY)
+ALL_CHECKS = {check.name: check for check in (*GATE_CHECKS, *RECORD_CHECKS, *GRAPH_CHECKS, *SPLIT_CHECKS)}

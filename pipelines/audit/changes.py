@@ -38,15 +38,24 @@ def start_members(db: Database) -> None:
     db.run(_GRAPH_MEMBERS)
 
 
-def write_changes(db: Database, totals: Totals, earlier: Artifact, staging: Path) -> Change | None:
-    """`earlier` is this stage's own last output. None for a first build."""
+def write_changes(
+    db: Database, totals: Totals, earlier: Artifact, staging: Path, *, refused: bool
+) -> Change | None:
+    """Compare with `earlier`, this stage's own last output. None for a first build, and for a refused one."""
+    _open_earlier(db, earlier)
+    if refused:
+        # The next good build is to be compared with the last good one.
+        for table in (MEMBERS, TOTALS):
+            db.save(table, staging, f"FROM earlier_{table.name} ORDER BY ALL")
+        db.connection.from_arrow(CHANGES.schema.empty_table()).create("changes")
+        db.save(CHANGES, staging, "FROM changes")
+        return None
     counts = totals.model_dump()
     db.run(
         "CREATE TABLE totals AS SELECT unnest($measures) AS measure, unnest($counts::BIGINT[]) AS count",
         measures=list(counts),
         counts=list(counts.values()),
     )
-    _open_earlier(db, earlier)
     build = "current" if any(_differs(db, table.name) for table in (TOTALS, MEMBERS)) else "previous"
     for table in (MEMBERS, TOTALS):
         name = table.name

@@ -1,12 +1,12 @@
 """A check is defined once. Dagster's asset checks, checks.parquet and the quality report derive from it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
+from ...schemas.store.manifest import Summary
 from ...schemas.tables.audit import Category, Status
 from ...schemas.tables.table import Table
 from ..database import Database
@@ -38,6 +38,13 @@ class Check:
     """A heading for the offenders."""
     unit: str = ""
     """What is counted, in the singular."""
+    listed_in: str | None = None
+    """The worklist's sheet that lists the offenders, if one does."""
+
+    def complaint(self, result: CheckResult) -> str:
+        """Say in a line how far the check fails, and how to mend that."""
+        scope = f" in '{result.scope}'" if result.scope else ""
+        return f"The check {self.name} fails for {result.failed:,} of {result.total:,}{scope}. {self.remedy}"
 
     def run(self, database: Database) -> CheckResult:
         scopes = [
@@ -55,8 +62,18 @@ def _how_bad(counts: tuple[int, int, str | None]) -> tuple[float, int, str]:
     return failed / max(total, 1), total, scope or ""
 
 
-def write_results(table: Table, folder: Path, results: Iterable[CheckResult]) -> None:
+def write_results(table: Table, folder: Path, results: list[CheckResult]) -> Summary:
     table.write(folder, pa.Table.from_pylist([result._asdict() for result in results], table.schema))
+    return count_results(results)
+
+
+def count_results(results: list[CheckResult]) -> Summary:
+    """Count the checks that had something to look at, and those of them that warn or fail."""
+    return {
+        "checks": sum(result.total > 0 for result in results),
+        "warnings": sum(result.status == "warn" for result in results),
+        "failures": sum(result.status == "fail" for result in results),
+    }
 
 
 def read_results(table: Table, folder: Path) -> list[CheckResult]:

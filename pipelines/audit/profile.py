@@ -4,7 +4,6 @@ from pathlib import Path
 
 from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study.study import Study
-from ...schemas.tables.graph import PATIENT
 from ...schemas.tables.records import RowOutcome
 from ..database import Database
 from ..disclosure import A_DATE, FEWEST_PATIENTS_TO_NAME, UNNAMED
@@ -20,6 +19,7 @@ PLOTTED_TAILS = 6
 def make_profile_tables(db: Database, study: Study) -> None:
     db.run("SET VARIABLE fewest = $fewest", fewest=FEWEST_PATIENTS_TO_NAME)
     db.run("SET VARIABLE a_date = $pattern", pattern=A_DATE)
+    _run_script(db, "accounts")
     _run_script(db, "frequencies")
     _label_relations(db, study)
     _find_rare_columns(db)
@@ -28,7 +28,7 @@ def make_profile_tables(db: Database, study: Study) -> None:
 
 
 def _run_script(db: Database, name: str) -> None:
-    db.run(Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8"))
+    db.run_script(Path(__file__).with_name(f"{name}.sql"))
 
 
 def _label_relations(db: Database, study: Study) -> None:
@@ -62,11 +62,17 @@ def _find_rare_columns(db: Database) -> None:
     db.run(f"CREATE MACRO label_of(name) AS if(name IN (FROM rare_columns), '{UNNAMED}', name)")
 
 
-def totals(db: Database) -> Totals:
+def totals(db: Database, *, of_benchmark: bool) -> Totals:
+    """Count from the record tables, since refused records have no graph. A benchmark has only its graph."""
+    facts, entities, relations = (
+        ("count(*) FROM quadruples", "entities", "relations")
+        if of_benchmark
+        else ("coalesce(sum(facts), 0) FROM term_counts", "entity_counts", "relation_counts")
+    )
     counts = f"""SELECT (SELECT coalesce(sum(rows), 0) FROM parts) AS rows,
         (SELECT count(*) FROM record_patients) AS patients, (SELECT count(*) FROM record_visits) AS visits,
-        (SELECT count(*) FROM quadruples) AS facts, (SELECT count(*) FROM relations) AS relations,
-        (SELECT count(*) FROM entities WHERE entity_type <> '{PATIENT}') AS entities"""
+        (SELECT {facts}) AS facts, (SELECT count(*) FROM {entities}) AS entities,
+        (SELECT count(*) FROM {relations}) AS relations"""
     return rows_as(Totals, db, counts)[0]
 
 

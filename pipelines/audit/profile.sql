@@ -1,25 +1,9 @@
--- The small tables that the checks and the findings are read from. Only these statements, the review's sample
+-- The small tables that the checks and the summary are read from. Only these statements, the review's sample
 -- and the coverage of columns pass over all observations.
 
-CREATE TABLE part_accounts AS
-WITH listed AS (
-    SELECT part, count(*) AS listed,
-        count(*) FILTER (outcome = 'partly_used') AS partly_used,
-        count(*) FILTER (outcome = 'duplicate') AS duplicate,
-        count(*) FILTER (outcome = 'empty') AS without_facts,
-        count(*) FILTER (outcome = 'outside_any_visit') AS outside_any_visit,
-        count(*) FILTER (outcome = 'quarantined') AS quarantined,
-        count(*) FILTER (outcome = 'left_out') AS left_out
-    FROM ledger GROUP BY part
-)
-SELECT * EXCLUDE (listed, without_facts), blank + without_facts AS empty, blank + used + listed AS accounted,
-    if(source IN (SELECT source FROM fields), rows - blank - left_out, 0) AS read  -- a benchmark's rows meet no rule
-FROM (SELECT parts.*, coalesce(COLUMNS(listed.* EXCLUDE (part)), 0) FROM parts LEFT JOIN listed USING (part));
-
-CREATE TABLE accounts AS
-SELECT source, min(part) AS first_part,
-    sum(COLUMNS(* EXCLUDE (part, source, file, sheet)))::BIGINT
-FROM part_accounts GROUP BY source;
+CREATE VIEW gaps AS
+SELECT patient, start::DATE AS day, day - lag(day) OVER (PARTITION BY patient ORDER BY visit_index) AS days_since_previous
+FROM record_visits;
 
 -- A fact's *draw* is the product of its visit's and its term's, modulo a prime. It follows from the fact's
 -- words alone, as a hash would, but costs one multiplication.

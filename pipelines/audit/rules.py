@@ -10,7 +10,9 @@ def _quarantined(
 ) -> tuple[Rule, Check]:
     query = f"""SELECT count(DISTINCT (source, file, sheet, row)), (SELECT sum(read) FROM accounts)
         FROM quarantine WHERE rule = '{rule}'"""
-    return rule, Check(f"no_{rule}", category, description, remedy, query, fault=fault, unit="row")
+    return rule, Check(
+        f"no_{rule}", category, description, remedy, query, fault=fault, unit="row", listed_in="quarantine"
+    )
 
 
 RULE_CHECKS = dict(

@@ -1,28 +1,24 @@
-"""The audit stage: run the checks, gather the summary, and draw up the two workbooks."""
+"""The audit stage: run the checks, sum up what they found, and draw up the two workbooks."""
 
 from pathlib import Path
 
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Summary
 from ...schemas.study.study import Study
-from ...schemas.tables.audit import CHECKS, GRAPH_CHECK_RESULTS, SPLIT_CHECK_RESULTS
+from ...schemas.tables.audit import CHECKS, GATE_CHECK_RESULTS, GRAPH_CHECK_RESULTS, SPLIT_CHECK_RESULTS
 from ...schemas.tables.graph import ENTITIES, QUADRUPLES, RELATIONS, VISITS
 from ...schemas.tables.records import RECORD_TABLES
 from ..database import Database, connect
+from ..review.handout import BLANK_REVIEW, BLANK_WORKLIST
 from ..review.sample import write_review
 from . import profile
-from .catalogue import record_checks
+from .catalogue import RECORD_CHECKS
 from .changes import start_members, write_changes
 from .check import read_results, write_results
 from .cohorts import profile_cohort
 from .precision import judge
 from .summary import AuditSummary, Filled, Noticed, Quarantined, rows_as
 from .worklist import write_worklist
-
-STAGE = "audit"
-BLANKS = "audit/.blank"
-"""A stage's files are replaced when they are altered, so people get copies of the workbooks to fill in."""
-BLANK_WORKLIST, BLANK_REVIEW = f"{BLANKS}/worklist", f"{BLANKS}/review"
 
 _QUARANTINED = """
     SELECT rule, source, label AS "column", count(*) AS cells
@@ -35,24 +31,27 @@ _FIELDS = """
 
 
 def write_audit(study: Study, output: Path, staging: Path) -> Summary:
+    """Audit the records and, unless the gate refused them, the graph and cohorts made from them."""
+    gate = read_results(GATE_CHECK_RESULTS, output)
+    refused = any(result.status == "fail" for result in gate)
     with connect(study, staging) as db:
-        db.open(output, *RECORD_TABLES, ENTITIES, RELATIONS, QUADRUPLES, VISITS)
+        db.open(output, *RECORD_TABLES, *(() if refused else (ENTITIES, RELATIONS, QUADRUPLES, VISITS)))
         profile.make_profile_tables(db, study)
-        summary = _summarise(db, study, output, staging)
-        outcomes = [check.run(db) for check in record_checks(study)]
+        _summarise(db, study, output, staging, refused=refused).write(staging)
+        results = [*gate, *(check.run(db) for check in RECORD_CHECKS)]
         if not study.benchmark:
             write_worklist(db, staging / BLANK_WORKLIST)
             write_review(db, study, staging / BLANK_REVIEW)
-    structural = [*read_results(GRAPH_CHECK_RESULTS, output), *read_results(SPLIT_CHECK_RESULTS, output)]
-    write_results(CHECKS, staging, [*outcomes, *structural])
-    summary.write(staging)
-    return {}
+    if not refused:
+        results += [*read_results(GRAPH_CHECK_RESULTS, output), *read_results(SPLIT_CHECK_RESULTS, output)]
+    return write_results(CHECKS, staging, results)
 
 
-def _summarise(db: Database, study: Study, output: Path, staging: Path) -> AuditSummary:
+def _summarise(db: Database, study: Study, output: Path, staging: Path, *, refused: bool) -> AuditSummary:
     start_members(db)
-    totals = profile.totals(db)
-    cohorts = [profile_cohort(db, output, name) for name in study.cohorts]
+    totals = profile.totals(db, of_benchmark=study.benchmark)
+    cohorts = [] if refused else [profile_cohort(db, output, name) for name in study.cohorts]
+    earlier = Artifact.stage(output, "audit")
     return AuditSummary(
         totals=totals,
         accounts=profile.accounts(db),
@@ -62,5 +61,5 @@ def _summarise(db: Database, study: Study, output: Path, staging: Path) -> Audit
         cohorts=cohorts,
         shape=profile.shape(db),
         review=judge(db, study),
-        change=write_changes(db, totals, Artifact.stage(output, STAGE), staging),
+        change=write_changes(db, totals, earlier, staging, refused=refused),
     )

@@ -25,14 +25,15 @@ _ASCENDS = """
 """
 
 
-def _invariant(name: str, description: str, query: str) -> Check:
+def _invariant(name: str, unit: str, description: str, query: str) -> Check:
     remedy = "No input should cause this. Build into a new output folder, and report it if it recurs."
-    return Check(name, "conformance", description, remedy, query, blocking=True)
+    return Check(name, "conformance", description, remedy, query, blocking=True, unit=unit)
 
 
 def _has_its_type(role: str) -> Check:
     return _invariant(
         f"{role}_types",
+        "fact",
         f"Every {role} has the entity type that its relation asks for.",
         f"""SELECT sum(facts) FILTER (entity_type <> {role}_type), sum(facts) FROM {role}s
         LEFT JOIN relations USING (relation_id) LEFT JOIN entities USING (entity_id)""",
@@ -44,6 +45,7 @@ GRAPH_CHECKS = (
     _has_its_type("object"),
     _invariant(
         "no_dangling_ids",
+        "id",
         "Every id in a quadruple is in the table of entities or of relations.",
         """SELECT sum(facts) FILTER (entities.name IS NULL OR relations.name IS NULL), sum(facts)
         FROM (FROM subjects UNION ALL FROM objects)
@@ -51,11 +53,13 @@ GRAPH_CHECKS = (
     ),
     _invariant(
         "no_duplicate_facts",
+        "fact",
         "No quadruple occurs twice.",
         "SELECT count(*) - (SELECT count(*) FROM distinct_facts), count(*) FROM quadruples",
     ),
     _invariant(
         "no_gap_in_visits",
+        "patient",
         "A patient's visits are numbered 1, 2, 3 and so on, and every fact lies in one of them.",
         f"""SELECT count(*) FILTER (first <> 1 OR last <> listed OR listed <> named), count(*)
         FROM (
@@ -73,6 +77,7 @@ GRAPH_CHECKS = (
 SPLIT_CHECKS = (
     _invariant(
         "no_test_visit_in_training",
+        "held-out visit",
         "Training holds nothing of a validation or test visit, nor of a later visit of that patient.",
         """SELECT count(*) FILTER (visit_index <= last_trained), count(*) FROM split_visits
         LEFT JOIN (
@@ -83,6 +88,7 @@ SPLIT_CHECKS = (
     ),
     _invariant(
         "valid_and_test_share_no_patient",
+        "held-out patient",
         "No patient is in both validation and test.",
         f"""SELECT count(*) FILTER (sides > 1), count(*) FROM (
             SELECT count(DISTINCT split) AS sides FROM split_visits
@@ -102,8 +108,7 @@ def write_graph_checks(study: Study, output: Path, staging: Path) -> Summary:
             )
         distinct = "" if database.count(_ASCENDS) else "DISTINCT"
         database.run(f"CREATE VIEW distinct_facts AS SELECT {distinct} * FROM quadruples")
-        write_results(GRAPH_CHECK_RESULTS, staging, [check.run(database) for check in GRAPH_CHECKS])
-    return {}
+        return write_results(GRAPH_CHECK_RESULTS, staging, [check.run(database) for check in GRAPH_CHECKS])
 
 
 def write_split_checks(study: Study, output: Path, staging: Path) -> Summary:
@@ -118,5 +123,4 @@ def write_split_checks(study: Study, output: Path, staging: Path) -> Summary:
                     split=split,
                     path=literal_path(Artifact.split(output, cohort).folder / table.path),
                 )
-        write_results(SPLIT_CHECK_RESULTS, staging, [check.run(database) for check in SPLIT_CHECKS])
-    return {}
+        return write_results(SPLIT_CHECK_RESULTS, staging, [check.run(database) for check in SPLIT_CHECKS])

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel
 
 from ...schemas.tables.records import Notice, RowOutcome, Rule
+from ...schemas.tables.remarks import Remark
 from ...schemas.tables.splits import Split
 from ..database import Database
 
@@ -132,7 +133,7 @@ class CohortProfile(BaseModel):
     title: str
     patients: int
     lost: dict[str, int]
-    not_trained_because: str | None
+    not_trained_because: Remark | None
     entities: int
     relations: int
     facts: dict[Split, int]
@@ -172,6 +173,7 @@ class AuditSummary(BaseModel):
     notices: list[Noticed]
     fields: list[Filled]
     cohorts: list[CohortProfile]
+    """Empty where the records were refused, and so not cut."""
     shape: Shape
     review: list[Precision]
     change: Change | None

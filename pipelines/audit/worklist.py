@@ -35,7 +35,7 @@ _SUSPECTS = f"""
     SELECT notice, code, coalesce(replace(start::TEXT, ' 00:00:00', ''), format('{{:.15g}}', number)) AS visit
     FROM suspects
     UNION ALL
-    SELECT 'long_gap', name, day::TEXT FROM visits JOIN entities ON subject_id = entity_id WHERE {IS_LONG_GAP}
+    SELECT 'long_gap', code, day::TEXT FROM gaps JOIN record_patients USING (patient) WHERE {IS_LONG_GAP}
     UNION ALL
     SELECT 'unsure_order', code, NULL FROM record_patients WHERE NOT order_is_sure
 """

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...schemas.cues import DateOrder
-from ...schemas.errors import UserError
+from ...schemas.errors import UnsettledDateOrderError
 
 Times = NDArray[np.datetime64]
 Numbers = NDArray[np.int64]
@@ -154,7 +154,7 @@ def _as_the_column_settles(fields: dict[str, pa.Array], place: str) -> Times:
     standing = list(_standing_readings(fields).values())
     for one, other in combinations(standing, 2):
         if (~np.isnat(one) & ~np.isnat(other) & (one != other)).any():
-            raise UserError(
+            raise UnsettledDateOrderError(
                 f"The dates in {place} can be read with day, month and year in more than one order. "
                 "Say which in the study: 'date_order: dmy', 'date_order: mdy' or 'date_order: ymd'."
             )

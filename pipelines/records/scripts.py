@@ -9,7 +9,7 @@ from ..database import Database
 
 
 def run_script(db: Database, name: str) -> None:
-    db.run(Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8"))
+    db.run_script(Path(__file__).with_name(f"{name}.sql"))
 
 
 def insert(db: Database, table: str, rows: Iterable[Sequence[object]]) -> None:

@@ -65,7 +65,7 @@ _TABLES = {
 }
 
 
-def write_records(study: Study, staging: Path) -> Summary:
+def write_records(study: Study, output: Path, staging: Path) -> Summary:
     with connect(study, staging) as db:
         run_script(db, "setup")
         db.run("SET VARIABLE as_of = $day::DATE", day=study.as_of)

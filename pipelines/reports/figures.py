@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from unicodedata import east_asian_width
 
-from . import formats
+from .. import formats
 from .escapes import one_line
 from .page import render
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...schemas.study.study import Study
-from . import formats
+from .. import formats
 
 
 @cache

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
-from . import formats
+from .. import formats
 from .escapes import latex_text, markdown_text, spreadsheet_text
 from .page import render
 

@@ -17,7 +17,7 @@ from .metrics import beta_by_visit, calibration_per_run, compare_over_seeds, met
 from .runs import load_runs
 
 
-def write_evaluation(study: Study, output: Path, runs: list[RunKey], staging: Path) -> Summary:
+def write_evaluation(study: Study, output: Path, staging: Path, *, runs: list[RunKey]) -> Summary:
     parts = {table: [table.schema.empty_table()] for table in results.EVALUATION}
     ordered = sorted(set(runs), key=lambda key: (key.cohort, key.setting, key))
     for (cohort, setting), comparable in groupby(ordered, lambda key: (key.cohort, key.setting)):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ...schemas.study.study import Study
+from ...schemas.tables.graph import PATIENT
 from ..database import Database
 from ..spreadsheets import Heading, Sheet, write_workbook
 from .verdicts import WORDS, Fact
@@ -53,10 +54,10 @@ _ROWS = """
     LEFT JOIN earlier USING (visit, term)
     ORDER BY relation, draw, visit, term
 """
-_SCHEMA = """
-    SELECT subject_type, relation, object_type, count(*), sum(facts)::BIGINT,
+_SCHEMA = f"""
+    SELECT '{PATIENT}', relation, entity_type, count(*), sum(facts)::BIGINT,
         array_to_string(arg_min(terms.name, (-facts, terms.name), 5), '; ')
-    FROM terms JOIN term_counts USING (term) JOIN relations ON relations.name = relation
+    FROM terms JOIN term_counts USING (term)
     GROUP BY ALL ORDER BY relation
 """
 _ABOUT = (

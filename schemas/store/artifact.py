@@ -4,23 +4,19 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from ..errors import UserError
 from ..tables.runs import RunKey
 from ..tables.splits import cohort_title
 from .files import atomic_write, make_private_folder, move_into_place
 from .hashes import hash_file
-from .manifest import Manifest, Recipe, Summary
+from .manifest import Manifest, Recipe, Summary, installed_versions
 
 SHAREABLE_FOLDER = "reports/"
 MANIFEST = "manifest.json"
-
-
-class Produced(NamedTuple):
-    manifest: Manifest
-    skipped: bool
 
 
 @dataclass(frozen=True)
@@ -31,12 +27,12 @@ class Artifact:
 
     @classmethod
     def stage(cls, output: Path, name: str) -> Self:
-        """One whose files lie anywhere in the output folder."""
+        """An artifact whose files lie anywhere in the output folder."""
         return cls(name, output, output / "manifests" / f"{name}.json")
 
     @classmethod
     def portable(cls, name: str, folder: Path) -> Self:
-        """One with a folder to itself. Its manifest lies inside, so it can be copied to another machine."""
+        """An artifact with a folder to itself and its manifest inside, to be copied between machines."""
         return cls(name, folder, folder / MANIFEST)
 
     @classmethod
@@ -52,7 +48,7 @@ class Artifact:
         return Manifest.read(self.manifest_path)
 
     def altered_files(self, manifest: Manifest) -> list[str]:
-        """Those that are missing, or no longer what was written."""
+        """The files that are missing, or no longer what was written."""
         return [
             file
             for file, recorded in manifest.files.items()
@@ -73,22 +69,32 @@ class Artifact:
             manifest if manifest and manifest.recipe == recipe and not self.altered_files(manifest) else None
         )
 
-    def produce(self, recipe: Recipe, write: Callable[[Path], Summary]) -> Produced:
+    def produce(self, recipe: Recipe, write: Callable[[Path], Summary]) -> Manifest:
         """Unless the files are current, have `write` fill an empty folder, and move its files into place.
 
         A failure in `write` leaves the earlier files as they were. The manifest is written last, so a crash
         among the moves leaves files that match no manifest, and those are made again.
         """
         if manifest := self.current(recipe):
-            return Produced(manifest, skipped=True)
+            return manifest
         staging = self.folder / f".staging-{self.manifest_path.stem}"
         shutil.rmtree(staging, ignore_errors=True)
         make_private_folder(staging)
         try:
             summary = write(staging)
+            for source, version in recipe.sources.items():
+                if hash_file(Path(source)) != version:
+                    raise UserError(f"{source} changed while it was read. Run again once it is whole.")
             written = sorted(path for path in staging.rglob("*") if path.is_file())
             files = {path.relative_to(staging).as_posix(): hash_file(path) for path in written}
-            manifest = Manifest(name=self.name, recipe=recipe, files=files, summary=dict(summary))
+            manifest = Manifest(
+                name=self.name,
+                recipe=recipe,
+                files=files,
+                summary=dict(summary),
+                versions=installed_versions(),
+                written_at=None if self.manifest_path.name == MANIFEST else datetime.now().astimezone(),
+            )
             self._delete_files(keep=set(files))
             for file in files:
                 move_into_place(
@@ -98,7 +104,7 @@ class Artifact:
                 draft.write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-        return Produced(manifest, skipped=False)
+        return manifest
 
     def remove(self) -> None:
         """Delete what the manifest lists, and nothing else."""

@@ -20,6 +20,7 @@ def move_into_place(finished: Path, target: Path, *, shareable: bool = False) ->
         os.fsync(file.fileno())
     if shareable:
         target.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.chmod(0o755)
     else:
         make_private_folder(target.parent)
     finished.replace(target)

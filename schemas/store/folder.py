@@ -17,6 +17,7 @@ from .files import atomic_write
 from .manifest import FORMAT_VERSION, refuse_newer_format
 
 MARKER = "cgtkg.json"
+HISTORY = ".dagster"
 _LOCK = ".lock"
 _HOLDER = ".lock-holder"
 _SCRATCH = ".scratch-"
@@ -26,7 +27,7 @@ _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
 
 
 def require_output(output: Path) -> None:
-    """For a command that reads what an earlier run wrote."""
+    """Refuse a folder that no run has written to, for a command that reads one."""
     if not (output / MARKER).is_file():
         raise UserError(f"{output} holds no cgtkg output. Run `cgtkg run` first, or name the right --output.")
     _refuse_newer(output)
@@ -35,9 +36,7 @@ def require_output(output: Path) -> None:
 @contextmanager
 def lock_output(output: Path) -> Iterator[None]:
     """Be the only writer. The system frees the lock when its process dies; the same thread may nest it."""
-    _refuse_foreign(output)
-    _refuse_newer(output)
-    output.mkdir(parents=True, exist_ok=True)
+    make_output(output)
     lock = FileLock(output / _LOCK, timeout=0, mode=0o600, is_singleton=True)
     try:
         lock.acquire()
@@ -53,14 +52,16 @@ def lock_output(output: Path) -> Iterator[None]:
         lock.release()
 
 
-def _refuse_foreign(output: Path) -> None:
-    if not output.exists() or (output / MARKER).is_file():
-        return
-    harmless = (_LOCK, *_UNFINISHED, *_LEFT_BY_FILE_MANAGERS)
-    if not output.is_dir() or not all(path.name.startswith(harmless) for path in output.iterdir()):
+def make_output(output: Path) -> None:
+    """Create the folder, or accept one that is ours or empty."""
+    harmless = (_LOCK, HISTORY, *_UNFINISHED, *_LEFT_BY_FILE_MANAGERS)
+    if (output / MARKER).is_file():
+        _refuse_newer(output)
+    elif output.is_file() or not all(path.name.startswith(harmless) for path in output.glob("*")):
         raise UserError(
             f"{output} holds files that cgtkg did not write. Name a new or empty --output folder."
         )
+    output.mkdir(parents=True, exist_ok=True)
 
 
 def _refuse_newer(output: Path) -> None:
@@ -87,7 +88,7 @@ def _sweep(folder: Path) -> None:
     for inner in folder.iterdir():
         with suppress(FileNotFoundError, PermissionError):
             if not inner.name.startswith(_UNFINISHED):
-                if inner.is_dir() and not inner.is_symlink():
+                if inner.is_dir() and not inner.is_symlink() and inner.name != HISTORY:
                     _sweep(inner)
             elif not inner.name.startswith(_SCRATCH) or _is_abandoned(inner):
                 shutil.rmtree(inner, ignore_errors=True)

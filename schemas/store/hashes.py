@@ -11,10 +11,16 @@ _PACKAGE = Path(__file__).parents[2]
 # Parsing every module would add half a second to each command.
 _RELATIVE_IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _LARGE_BYTES = 200_000
+# Nearly everything imports these, and none of them decides a result: they store it, word a message,
+# or declare settings whose values are in the recipe.
+_NOT_FOLLOWED = [
+    _PACKAGE / "schemas" / name
+    for name in ("store", "errors.py", "sentences.py", "study/study.py", "study/models")
+]
 
 
 def hash_file(path: Path) -> str:
-    """Each stage checks what it reads, so a large file is hashed once for as long as it stays untouched."""
+    """A file's SHA-256. A large file is hashed once for as long as it stays untouched."""
     state = path.stat()
     if state.st_size < _LARGE_BYTES:
         return _hash_bytes(path)
@@ -36,11 +42,12 @@ def hash_json(value: object) -> str:
 
 
 def hash_code(modules: Iterable[str]) -> str:
-    """Covers these modules (such as `pipelines.splits`), all of ours that they import, and their data files.
-
-    Following the imports leaves no list to forget, and an edit elsewhere redoes nothing.
-    """
-    waiting = [file for module in modules if (file := _source(_PACKAGE.joinpath(*module.split("."))))]
+    """Hash these modules (such as `pipelines.splits`), all of ours that they import, and their data files."""
+    waiting = []
+    for module in modules:
+        if not (file := _source(_PACKAGE.joinpath(*module.split(".")))):
+            raise ModuleNotFoundError(f"cgtkg has no module {module}")
+        waiting.append(file)
     sources: set[Path] = set()
     while waiting:
         if (source := waiting.pop()) not in sources:
@@ -51,9 +58,7 @@ def hash_code(modules: Iterable[str]) -> str:
 
 
 def _source(module: Path) -> Path | None:
-    return next(
-        (file for file in (module.with_suffix(".py"), module / "__init__.py") if file.is_file()), None
-    )
+    return next(filter(Path.is_file, (module.with_suffix(".py"), module / "__init__.py")), None)
 
 
 @cache
@@ -62,7 +67,10 @@ def _imported_by(source: Path) -> list[Path]:
     for dots, dotted, names in _RELATIVE_IMPORT.findall(source.read_text(encoding="utf-8")):
         origin = source.parents[len(dots) - 1].joinpath(*dotted.split("."))
         modules += [origin, *(origin / name for name in re.findall(r"\w+", names))]
-    return [file for module in modules if (file := _source(module))]
+    beyond = [place for place in _NOT_FOLLOWED if not source.is_relative_to(place)]
+    return [
+        file for module in modules if (file := _source(module)) and not any(map(file.is_relative_to, beyond))
+    ]
 
 
 def _data_files(folder: Path) -> Iterator[Path]:

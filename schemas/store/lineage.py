@@ -1,13 +1,12 @@
 """What each output was made from, gathered from the manifests, and whether that still holds."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 from .artifact import MANIFEST, Artifact
 from .files import atomic_write
-from .hashes import hash_code, hash_file
 from .manifest import FORMAT_VERSION, Manifest
 
 LINEAGE = "lineage.json"
@@ -30,6 +29,7 @@ def _lineage(output: Path) -> dict[str, dict[str, object]]:
             "part_of": artifact.name,
             "part_of_hash": manifest.content_hash,
             **manifest.recipe.model_dump(mode="json"),
+            **({"versions": manifest.versions} if manifest.versions else {}),
         }
         for artifact in find_artifacts(output)
         if (manifest := artifact.manifest())
@@ -43,39 +43,43 @@ def write_lineage(output: Path) -> None:
         draft.write_text(json.dumps(lineage, indent=2, ensure_ascii=False), encoding="utf-8")
 
 
-def find_faults(output: Path, outdated: dict[str, str]) -> dict[str, list[str]]:
-    """What is wrong with each artifact, by name. `outdated` adds reasons that only the caller can know.
+def withdraw_stale(output: Path, names: Iterable[str]) -> None:
+    """Delete each of these stages' files if one of its inputs has changed or is gone."""
+    manifests = {artifact.name: artifact.manifest() for artifact in find_artifacts(output)}
+    for name in names:
+        if (manifest := manifests.get(name)) and any(_changed_inputs(manifest, manifests)):
+            Artifact.stage(output, name).remove()
+            del manifests[name]
+
+
+def _changed_inputs(manifest: Manifest, manifests: dict[str, Manifest | None]) -> Iterator[str]:
+    for name, recorded in manifest.recipe.inputs.items():
+        if not (upstream := manifests.get(name)) or upstream.content_hash != recorded:
+            yield name
+
+
+def find_faults(output: Path, outdated: dict[str, list[str]]) -> dict[str, list[str]]:
+    """What is wrong with each artifact, by name. `outdated` says how a recipe differs from today's.
 
     Whatever was made from a faulty artifact is stale too.
     """
     artifacts = {artifact.name: artifact for artifact in find_artifacts(output)}
     manifests = {name: artifact.manifest() for name, artifact in artifacts.items()}
 
-    def stale_inputs(manifest: Manifest) -> Iterator[str]:
-        for name, recorded in manifest.recipe.inputs.items():
-            upstream = manifests.get(name)
-            if upstream is None or upstream.content_hash != recorded:
-                yield f"{STALE}{name} has changed or is gone"
-            elif faults(name):
-                yield f"{STALE}it was made from {name}"
-
     @cache
     def faults(name: str) -> list[str]:
         if (manifest := manifests[name]) is None:
             return ["its manifest is damaged"]
-        found = [*_own_faults(artifacts[name], manifest), *stale_inputs(manifest)]
-        return [*found, outdated[name]] if name in outdated else found
+        altered = [f"{file} is altered or missing" for file in artifacts[name].altered_files(manifest)]
+        changed = list(_changed_inputs(manifest, manifests))
+        stale = [
+            f"{upstream} has changed or is gone" if upstream in changed else f"it was made from {upstream}"
+            for upstream in manifest.recipe.inputs
+            if upstream in changed or faults(upstream)
+        ]
+        return altered + [STALE + reason for reason in dict.fromkeys([*stale, *outdated.get(name, [])])]
 
     return {name: faults(name) for name in artifacts} | _lineage_faults(output, manifests)
-
-
-def _own_faults(artifact: Artifact, manifest: Manifest) -> Iterator[str]:
-    yield from (f"{file} is altered or missing" for file in artifact.altered_files(manifest))
-    for source, recorded in manifest.recipe.sources.items():
-        if not Path(source).is_file() or hash_file(Path(source)) != recorded:
-            yield f"{STALE}{Path(source).name} has changed or is gone"
-    if hash_code(manifest.recipe.modules) != manifest.recipe.code_version:
-        yield f"{STALE}the code that made it has changed"
 
 
 def _lineage_faults(output: Path, manifests: dict[str, Manifest | None]) -> dict[str, list[str]]:

@@ -2,15 +2,21 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
+from functools import cache
+from importlib import metadata
 from pathlib import Path, PurePosixPath
 from typing import Self
 
 from pydantic import BaseModel, JsonValue, field_validator
 
+from .. import __version__
 from ..errors import UserError
-from .hashes import hash_code, hash_json
+from .hashes import hash_code, hash_file, hash_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_LIBRARIES = ("duckdb", "lightgbm", "numpy", "pandas", "pyarrow", "python_calamine", "scipy", "torch")
 
 Summary = Mapping[str, JsonValue]
 """Counts and the like that a stage reports. They reach logs and Dagster, so never a patient's value."""
@@ -32,16 +38,41 @@ class Recipe(BaseModel):
         cls,
         *modules: str,
         inputs: Iterable["Manifest"] = (),
-        sources: Mapping[str, str] | None = None,
+        sources: Iterable[Path] = (),
         settings: Mapping[str, JsonValue] | None = None,
     ) -> Self:
         return cls(
             inputs={manifest.name: manifest.content_hash for manifest in inputs},
-            sources=dict(sources or {}),
+            sources={str(path): hash_file(path) for path in sources},
             settings=dict(settings or {}),
             modules=list(modules),
             code_version=hash_code(modules),
         )
+
+    def changes_since(self, earlier: "Recipe") -> list[str]:
+        """Say how this recipe differs from an earlier one."""
+        changes = [f"{name} has changed or is gone" for name in _differing(earlier.inputs, self.inputs)]
+        for path in _differing(earlier.sources, self.sources):
+            changes.append(
+                f"{Path(path).name} {'has changed or is gone' if path in earlier.sources else 'is new'}"
+            )
+        if keys := _differing(earlier.settings, self.settings):
+            changes.append(f"its {', '.join(keys)} changed")
+        return changes + ["the code that made it has changed"] * (earlier.code_version != self.code_version)
+
+
+def _differing(earlier: Mapping[str, JsonValue], now: Mapping[str, JsonValue]) -> list[str]:
+    return [key for key in {**earlier, **now} if earlier.get(key, ...) != now.get(key, ...)]
+
+
+@cache
+def installed_versions() -> dict[str, str]:
+    """The versions of cgtkg and of the libraries that compute results."""
+    versions = {"cgtkg": __version__}
+    for library in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[library] = metadata.version(library)
+    return versions
 
 
 class Manifest(BaseModel):
@@ -51,6 +82,10 @@ class Manifest(BaseModel):
     files: dict[str, str]
     """The hash of each file, by its path in the output's folder."""
     summary: dict[str, JsonValue]
+    versions: dict[str, str] = {}
+    """Outside the recipe, so that a model trained on a host with another build of torch is accepted."""
+    written_at: datetime | None = None
+    """Unset in a split or model folder, so that the same records give the same bytes there."""
 
     @field_validator("files")
     @classmethod
@@ -66,7 +101,7 @@ class Manifest(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
-        """None if it is missing or damaged."""
+        """Read a manifest, or give None if it is missing or damaged."""
         try:
             fields = json.loads(path.read_bytes())
             refuse_newer_format(fields["format_version"], path)

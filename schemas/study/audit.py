@@ -28,7 +28,7 @@ Share = Annotated[float, BeforeValidator(_fraction), Field(ge=0, le=1)]
 
 class AuditSettings(Section):
     quarantine_limit: Share = 0.05
-    """Training stops if more of one source's rows than this are in quarantine, wholly or in part."""
+    """The records are refused if more of one source's rows than this are in quarantine, wholly or in part."""
     review_sample: int = Field(default=30, ge=1, le=1000)
     """How many facts of each relation the review workbook holds."""
     review_seed: int = 0

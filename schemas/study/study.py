@@ -1,14 +1,15 @@
 """A study: where the records are, what their columns mean, and what to train."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, Self
 
-from pydantic import ByteSize, Field, JsonValue, PositiveFloat, PositiveInt
+from pydantic import ByteSize, Field, PositiveFloat, PositiveInt
 
 from .audit import AuditSettings
 from .cohorts import CohortDesign
 from .experiment import Experiment
 from .external_scores import ExternalScores
-from .section import AnyCase, Many, Section, StudyPath
+from .section import AnyCase, Many, StudyPath
 from .sources import RecordMapping
 
 
@@ -29,10 +30,9 @@ class Study(RecordMapping, CohortDesign, AuditSettings, Experiment, ExternalScor
     """What DuckDB may hold while building; the rest spills into the output folder."""
     threads: PositiveInt | None = None
 
-    def part(self, section: type[Section]) -> dict[str, JsonValue]:
-        """One section's keys, so that a stage is redone only when its own settings change."""
-        return self.model_dump(mode="json", include=set(section.model_fields))
-
-    def heading(self) -> dict[str, JsonValue]:
-        """The keys that every report shows."""
-        return self.model_dump(mode="json", include={"name", "description", "synthetic"})
+    def only(self, keys: Iterable[str]) -> Self:
+        """A copy in which reading any other key is an error, bar the two that change no result."""
+        narrowed = self.model_copy()
+        for key in type(self).model_fields.keys() - {*keys, "memory_limit", "threads"}:
+            del narrowed.__dict__[key]
+        return narrowed

@@ -21,6 +21,7 @@ CHECKS = Table(
         Column("scope", pa.string(), "Where each source or relation is judged apart, the worst of them"),
     ),
 )
+GATE_CHECK_RESULTS = CHECKS.moved_to("audit/record_checks.parquet")
 GRAPH_CHECK_RESULTS = CHECKS.moved_to("audit/graph_checks.parquet")
 SPLIT_CHECK_RESULTS = CHECKS.moved_to("audit/split_checks.parquet")
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, JsonValue
 
 from ..study.experiment import Experiment
 from ..study.models import CATALOGUE
+from .remarks import Remark
 from .runs import RunKey
 from .splits import Cohort
 
@@ -20,13 +21,14 @@ class PlannedRun(BaseModel):
 
 class Plan(BaseModel):
     runs: list[PlannedRun]
-    left_out: list[str]
-    """A sentence for each thing that the study names and this cohort cannot give."""
+    left_out: list[Remark]
+    """What the study names and this cohort cannot give."""
 
     @classmethod
     def of(cls, experiment: Experiment, cohort: Cohort) -> Self:
-        if cohort.not_trained_because:
-            return cls(runs=[], left_out=[f"{cohort.title} is not trained: {cohort.not_trained_because}."])
+        if because := cohort.not_trained_because:
+            untrained = Remark.of("cohort_not_trained", cohort=cohort.title, because=because)
+            return cls(runs=[], left_out=[untrained])
         keys = experiment.run_keys(cohort.name)
         obstacles = {key: _obstacle(key, cohort) for key in keys}
         runs = [
@@ -34,10 +36,11 @@ class Plan(BaseModel):
             for key in keys
             if not obstacles[key]
         ]
-        unscored = (
-            cohort.not_scored_because and f"{cohort.title} is trained, but has {cohort.not_scored_because}."
-        )
-        return cls(runs=runs, left_out=list(dict.fromkeys(filter(None, [unscored, *obstacles.values()]))))
+        distinct = {str(obstacle): obstacle for obstacle in obstacles.values() if obstacle}
+        left_out = list(distinct.values())
+        if because := cohort.not_scored_because:
+            left_out.insert(0, Remark.of("cohort_not_scored", cohort=cohort.title, because=because))
+        return cls(runs=runs, left_out=left_out)
 
     @classmethod
     def read(cls, split: Path) -> Self:
@@ -48,10 +51,9 @@ class Plan(BaseModel):
         (split / _FILE).write_text(self.model_dump_json(indent=2), encoding="utf-8")
 
 
-def _obstacle(key: RunKey, cohort: Cohort) -> str | None:
+def _obstacle(key: RunKey, cohort: Cohort) -> Remark | None:
     if key.setting == "today" and not cohort.known_today:
-        return (
-            f"{cohort.title} has no 'today' setting: no relation is both in 'known_today' and not a target."
-        )
-    reason = CATALOGUE[key.model].cannot_train_on(cohort.kind)
-    return f"{key.model} is not trained on {cohort.title}: {reason}." if reason else None
+        return Remark.of("nothing_known_today", cohort=cohort.title)
+    if because := CATALOGUE[key.model].cannot_train_on(cohort.kind):
+        return Remark.of("model_not_trained", model=key.model, cohort=cohort.title, because=because)
+    return None

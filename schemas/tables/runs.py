@@ -7,6 +7,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from .graph import OBJECT_ID, RELATION_ID, SUBJECT_ID, VISIT_INDEX
+from .remarks import Remark
 from .splits import SPLIT, SPLIT_ENTITIES, cohort_title
 from .table import Column, Table
 
@@ -40,8 +41,8 @@ class RunCard(BaseModel):
     device: str
     training_seconds: float
     ranking_seconds: float
-    uncalibrated_because: str | None = None
-    remark: str | None = None
+    uncalibrated_because: Remark | None = None
+    remark: Remark | None = None
     """What a user should know of this run, to follow its name and a colon."""
 
     @classmethod

@@ -7,6 +7,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from .graph import AGE, DAYS_SINCE_PREVIOUS, ENTITIES, QUADRUPLES, RELATIONS, SEX, SUBJECT_ID, VISIT_INDEX
+from .remarks import Remark
 from .table import Column, Table
 
 ALL = "all"
@@ -31,21 +32,19 @@ SPLIT_ASKED = Table("asked.parquet", (SPLIT, SUBJECT_ID, VISIT_INDEX))
 
 def reason_not_to_score(
     patients_asked: dict[Split, int], fewest: int = FEWEST_HELD_OUT_PATIENTS
-) -> str | None:
+) -> Remark | None:
     """`patients_asked` counts the patients who have a target fact to predict."""
     valid, test = patients_asked["valid"], patients_asked["test"]
     if min(valid, test) < fewest:
-        return (
-            f"too few patients to score: {valid} in validation and {test} in test, where each needs {fewest}"
-        )
+        return Remark.of("too_few_held_out", valid=valid, test=test, fewest=fewest)
     return None
 
 
-def reason_not_to_train(patients_asked: dict[Split, int], train_unscored: bool = False) -> str | None:
+def reason_not_to_train(patients_asked: dict[Split, int], train_unscored: bool = False) -> Remark | None:
     if reason := reason_not_to_score(patients_asked, 1 if train_unscored else FEWEST_HELD_OUT_PATIENTS):
         return reason
     if not patients_asked["train"]:
-        return "no training visit has both a target fact and an earlier visit to predict it from"
+        return Remark.of("nothing_to_learn")
     return None
 
 
@@ -62,8 +61,8 @@ class Cohort(BaseModel):
     """In full: `no_` twins are listed, and neither a target nor its twin ever is."""
     patients: dict[Split, int]
     facts: dict[Split, int]
-    not_trained_because: str | None = None
-    not_scored_because: str | None = None
+    not_trained_because: Remark | None = None
+    not_scored_because: Remark | None = None
 
     @property
     def kind(self) -> CohortKind:

@@ -8,8 +8,7 @@ from click.testing import CliRunner
 
 from cgtkg.assets.cli import cgtkg
 from cgtkg.schemas.errors import UserError
-from support.application import clinic_rows, write_records, write_study
-from support.forecasts import trained_output
+from support.application import clinic_rows, trained_output, write_records, write_study
 
 HEAVY = "sorted({'dagster', 'duckdb', 'torch'} & set(sys.modules))"
 

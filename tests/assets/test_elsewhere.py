@@ -13,9 +13,9 @@ import psutil
 import pytest
 from distributed import LocalCluster
 
+from cgtkg.assets.commands.verify import verify
 from cgtkg.assets.workflows import publish
 from cgtkg.assets.workflows.experiment import left_out, train_family
-from cgtkg.assets.workflows.verify import verify
 from cgtkg.model import run as run_module
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.store.lineage import write_lineage

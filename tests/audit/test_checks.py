@@ -5,15 +5,16 @@ from itertools import count, islice
 import pandas as pd
 import pytest
 
-from cgtkg.assets.workflows.audit import require_fit_records
-from cgtkg.pipelines.audit.catalogue import ALL_CHECKS, GATE, RECORD_CHECKS
+from cgtkg.assets.stages.declared import BASELINE_MODELS
+from cgtkg.assets.stages.runner import Runner
+from cgtkg.pipelines.audit.catalogue import ALL_CHECKS, RECORD_CHECKS
 from cgtkg.pipelines.audit.check import read_results
+from cgtkg.pipelines.audit.gate import GATE_CHECKS, QUARANTINE_LIMIT, write_gate_checks
 from cgtkg.pipelines.audit.rules import RULE_CHECKS
-from cgtkg.pipelines.audit.stage import write_audit
 from cgtkg.pipelines.reports.quality.records import OUTCOMES, SETTLED
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.study.audit import AuditSettings
-from cgtkg.schemas.tables.audit import CHECKS
+from cgtkg.schemas.tables.audit import CHECKS, GATE_CHECK_RESULTS
 from cgtkg.schemas.tables.records import LEDGER, Notice, RowOutcome, Rule
 from support.audit import audited, hospital, offenders, page_text, sheet_rows, write_hospital
 
@@ -53,7 +54,12 @@ EXPECTED = {check: patients for check, (_, patients, _, _) in DEFECTS.items()} |
     "visit_order_is_sure": 3 + 4 + 2 + 1,
     "sources_are_used": 1,
 }
-FAIL_IN_OTHER_TESTS = {GATE.name, "row_account_balances", "verdicts_apply", "reviewed_facts_are_correct"}
+FAIL_IN_OTHER_TESTS = {
+    QUARANTINE_LIMIT.name,
+    "row_account_balances",
+    "verdicts_apply",
+    "reviewed_facts_are_correct",
+}
 
 
 def planted():
@@ -83,7 +89,7 @@ def test_a_clean_export_raises_nothing(clean):
     assert "Fit to train on. Every check passes. CG-TKG-4 can be trained." in page_text(clean)
     assert "What to fix" not in page_text(clean)
     assert "not reviewed" in page_text(clean, "review")
-    require_fit_records(clean)
+    assert not Runner(clean).held_back_by(BASELINE_MODELS)
 
 
 def test_each_planted_defect_is_counted_exactly(faulty):
@@ -139,15 +145,15 @@ def test_the_gate_judges_each_source_apart_and_the_report_is_still_written(tmp_p
     for row in tables["other"][:4]:
         row["relation"] = ""
     at_the_limit = audited(write_hospital(tmp_path, tables), page=False)
-    assert GATE.name not in offenders(at_the_limit)
+    assert QUARANTINE_LIMIT.name not in offenders(at_the_limit)
 
     tables["other"][4]["relation"] = ""
     stopped = audited(write_hospital(tmp_path, tables))
-    gate = next(one for one in read_results(CHECKS, stopped.output) if one.check == GATE.name)
+    gate = next(one for one in read_results(CHECKS, stopped.output) if one.check == QUARANTINE_LIMIT.name)
     assert (gate.status, gate.failed, gate.total, gate.scope) == ("fail", 5, 80, "other")
     assert "Not fit to train on. Source 'other' has 6.2% of its rows in quarantine" in page_text(stopped)
-    with pytest.raises(UserError, match=GATE.name):
-        require_fit_records(stopped)
+    with pytest.raises(UserError, match=QUARANTINE_LIMIT.name):
+        Runner(stopped).run(BASELINE_MODELS)
 
 
 def test_a_visit_id_that_spans_years_is_found_without_any_end_date(tmp_path):
@@ -160,14 +166,17 @@ def test_a_visit_id_that_spans_years_is_found_without_any_end_date(tmp_path):
 def test_a_row_that_goes_missing_fails_the_account(faulty, tmp_path):
     output = shutil.copytree(faulty.output, tmp_path / "out")
     LEDGER.write(output, LEDGER.read(output).slice(1))
-    write_audit(faulty.study, output, tmp_path)
-    checks = pd.read_parquet(tmp_path / CHECKS.path).set_index("check")
+    write_gate_checks(faulty.study, output, tmp_path)
+    checks = pd.read_parquet(tmp_path / GATE_CHECK_RESULTS.path).set_index("check")
     assert checks.loc["row_account_balances", ["status", "failed"]].tolist() == ["fail", 1]
-    assert set(checks.index) == set(ALL_CHECKS)
+
+
+def test_every_check_has_a_row(faulty):
+    assert {result.check for result in read_results(CHECKS, faulty.output)} == set(ALL_CHECKS)
 
 
 def test_nothing_lacks_its_words_or_its_failing_test():
-    assert {check.name for check in RECORD_CHECKS} == set(EXPECTED) | FAIL_IN_OTHER_TESTS
+    assert {check.name for check in (*GATE_CHECKS, *RECORD_CHECKS)} == set(EXPECTED) | FAIL_IN_OTHER_TESTS
     assert (set(RULE_CHECKS), set(SETTLED), set(OUTCOMES)) == (set(Rule), set(Notice), set(RowOutcome))
 
 

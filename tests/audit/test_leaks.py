@@ -56,13 +56,11 @@ def materialize(folder, tables, keys, succeeds):
     arguments = ("asset", "materialize", "--select", "cgtkg_splits+")
     printed = command("dagster", *arguments, cwd=folder, env=env, succeeds=succeeds)
 
-    written = {
-        name: words_in(name, content) for name, content in contents(folder, "output", ".dagster").items()
-    }
+    written = {name: words_in(name, content) for name, content in contents(folder, "output").items()}
     written["console"] = printed
     private = {name for name in written if name.startswith("output/") and "/reports/" not in name}
-    passed_on = {name: written[name] for name in written.keys() - private}
-    assert any("no_identifier" in text for name, text in passed_on.items() if name.startswith(".dagster"))
+    passed_on = {name: written[name] for name in written if name not in private or "/.dagster/" in name}
+    assert any("no_identifier" in text for name, text in passed_on.items() if "/.dagster/" in name)
     assert found(NOWHERE, written) == set()
     assert found(PRIVATE, passed_on) == set()
     # The search does see into every kind of file.

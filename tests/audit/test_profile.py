@@ -6,7 +6,7 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from cgtkg.assets.workflows.audit import trace, trace_quadruple
+from cgtkg.assets.commands.trace import trace, trace_quadruple
 from cgtkg.pipelines.audit.summary import AuditSummary
 from cgtkg.pipelines.audit.trace import Origin
 from cgtkg.schemas.errors import UserError
@@ -90,7 +90,7 @@ def test_a_calendar_cutoff_leaves_no_training_visit_after_a_test_visit(tmp_path)
 
 def test_the_reason_for_a_loss_follows_the_study_though_the_cohort_stays_empty(tmp_path):
     rows, keys = clinic_rows(1, visits=(5,)), "cohorts: [4]\ncalendar_cutoff: 2030-01-01\n"
-    for at_least, reason in (("false", "too many visits"), ("true", "the calendar cut-off")):
+    for at_least, reason in (("false", "too_many_visits"), ("true", "calendar_cutoff")):
         workspace = audited(write_study(tmp_path, f"{keys}at_least: {at_least}", rows), page=False)
         assert AuditSummary.read(workspace.output).cohorts[0].lost == {reason: 1}
 

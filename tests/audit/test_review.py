@@ -9,12 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from cgtkg.assets.workflows.audit import report_quality
-from cgtkg.assets.workflows.verify import verify
-from cgtkg.pipelines.audit.stage import BLANK_REVIEW
+from cgtkg.assets.commands.verify import verify
 from cgtkg.pipelines.audit.summary import AuditSummary
 from cgtkg.pipelines.database import connect
 from cgtkg.pipelines.reports.quality.review import wilson_interval
+from cgtkg.pipelines.review.handout import BLANK_REVIEW
 from cgtkg.pipelines.review.verdicts import Fact, read_verdicts
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.study.study import Study
@@ -84,7 +83,7 @@ def test_a_review_from_the_blank_workbook_to_the_graph(tmp_path, without_figures
 
     # A second round is filled in, and the study still names only the first.
     fill_in(output / "audit" / "review-2.xlsx", "facts", "verdict", lambda row: "correct")
-    report_quality(workspace)
+    audited(tmp_path / "hospital.yaml")
     assert "review-2.xlsx has been edited, but the study does not name it under review" in page_text(
         workspace
     )

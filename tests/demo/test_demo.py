@@ -2,16 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cgtkg.assets.workflows import build
-from cgtkg.assets.workflows.workspace import Workspace
 from cgtkg.pipelines.demo import wording, write_export
 from cgtkg.pipelines.demo.clinic import load_clinic
 from cgtkg.pipelines.demo.course import simulate
 from cgtkg.pipelines.demo.export import visit_counts
 from cgtkg.pipelines.fields import find_identifier
-from cgtkg.schemas.store.folder import lock_output
 from cgtkg.schemas.tables.graph import ENTITIES, QUADRUPLES, VISITS
 from cgtkg.schemas.tables.splits import Cohort
+from support.graphs import built
 from support.wording import RULES
 
 CLINIC = load_clinic()
@@ -57,10 +55,7 @@ def test_slips_touch_only_patients_who_came_once(tmp_path):
 
 def test_a_small_clinic_builds_to_its_own_shape(tmp_path):
     write_export(tmp_path / "export", 0.02)
-    workspace = Workspace.open("demo", tmp_path / "export", tmp_path / "out")
-    with lock_output(workspace.output):
-        build.build_graph(workspace.study, workspace.output)
-        build.build_splits(workspace)
+    workspace = built(tmp_path / "out", "demo", tmp_path / "export", splits=True)
     visits = VISITS.read(workspace.output).to_pandas().groupby("subject_id").size()
     assert sorted(visits) == sorted(visit_counts(CLINIC, 0.02))
     assert 65 < len(QUADRUPLES.read(workspace.output)) / visits.sum() < 75

@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from support.forecasts import trained_output
+from support.application import trained_output
 from support.splits import clinic
 
 STUDY = """

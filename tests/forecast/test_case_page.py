@@ -5,11 +5,10 @@ from collections import Counter
 
 import pytest
 
-from cgtkg.assets.workflows.case import write_case_page
-from cgtkg.assets.workflows.forecast import predict
+from cgtkg.assets.commands.explain import write_case_page
+from cgtkg.assets.commands.predict import predict
 from cgtkg.schemas.errors import UserError
-from support.application import write_records
-from support.forecasts import trained_output
+from support.application import trained_output, write_records
 
 
 def text_of(page):

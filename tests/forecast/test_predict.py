@@ -5,7 +5,7 @@ from datetime import datetime
 import pandas as pd
 import pytest
 
-from cgtkg.assets.workflows.forecast import predict
+from cgtkg.assets.commands.predict import predict
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.tables.graph import ENTITIES, RELATIONS
 from cgtkg.schemas.tables.runs import TOP, RunCard, RunKey

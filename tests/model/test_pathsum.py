@@ -42,7 +42,7 @@ def test_it_keeps_what_it_learned_only_if_that_beats_recurrence_beyond_noise(fit
         run_folder("pathsum", small, tmp_path / "own", margin=2),
         run_folder("recurrence", small, tmp_path / "rule"),
     )
-    assert "ranks as recurrence does" in RunCard.read(own).remark
+    assert "ranks as recurrence does" in str(RunCard.read(own).remark)
     assert RANKS.read(own)["rank"] == RANKS.read(rule)["rank"]
     model, (history, asked) = fitted
     model = copy.deepcopy(model)

@@ -91,5 +91,5 @@ def test_the_top_lists_every_target_with_nothing_removed(by_hand):
 def test_a_small_cohort_has_no_probabilities_and_says_why(by_hand):
     folder, _ = by_hand
     assert TOP.read(folder)["probability"].null_count == len(TOP.read(folder))
-    assert "200 validation visits" in RunCard.read(folder).uncalibrated_because
+    assert "200 validation visits" in str(RunCard.read(folder).uncalibrated_because)
     assert len(BETAS.read(folder)) == 0

@@ -69,7 +69,11 @@ def test_all_asks_about_every_visit_but_the_first(workspace):
 
 
 def test_a_cohort_that_cannot_be_trained_is_written_with_the_reason(workspace):
-    reasons = {split.name: Cohort.read(split.folder).not_trained_because for split in workspace.splits()}
+    cohorts = {f"splits/{split.name}": Cohort.read(split) for split in workspace.output.glob("splits/*")}
+    reasons = {
+        name: cohort.not_trained_because and str(cohort.not_trained_because)
+        for name, cohort in cohorts.items()
+    }
     assert reasons["splits/CG-TKG-4"] is None
     assert "too few patients" in reasons["splits/CG-TKG-8"]
     assert "no training visit" in reasons["splits/CG-TKG-2"]

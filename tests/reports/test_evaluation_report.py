@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 
 from cgtkg.pipelines.reports.evaluation import write_evaluation_report
-from cgtkg.pipelines.reports.evaluation.findings import finding, leading
+from cgtkg.pipelines.reports.evaluation.findings import headline_of, leading
 from cgtkg.pipelines.reports.evaluation.standing import read_standings
 from cgtkg.pipelines.results.evaluation import write_evaluation
 from cgtkg.schemas.store.artifact import Artifact
+from cgtkg.schemas.tables.remarks import Remark
 from cgtkg.schemas.tables.results import COMPARISON
 from cgtkg.schemas.tables.runs import RunCard, RunKey
 from support.models import run_folder
@@ -18,13 +19,13 @@ from support.splits import clinic, events, write_benchmark_split, write_split
 
 
 def report(output, runs, left_out=(), study=STUDY):
-    write_evaluation(study, output, runs, output)
-    summary = write_evaluation_report(study, output, runs, list(left_out), output)
+    write_evaluation(study, output, output, runs=runs)
+    summary = write_evaluation_report(study, output, output, runs=runs, left_out=list(left_out))
     return summary, (output / "reports/evaluation.html").read_text(encoding="utf-8")
 
 
 def lead_of(output, runs):
-    write_evaluation(STUDY, output, runs, output)
+    write_evaluation(STUDY, output, output, runs=runs)
     return leading(read_standings(output, runs))
 
 
@@ -55,13 +56,15 @@ def output(tmp_path):
 def test_the_finding(output, drawn, patients, said):
     runs = [drawn_run(output, "recurrence", patients=patients)]
     runs.append(drawn_run(output, "rl4tkgr", patients=patients, **drawn))
-    assert said in finding(lead_of(output, runs))
+    assert said in headline_of(lead_of(output, runs))
 
 
 def test_a_run_that_fell_back_on_recurrence_says_so_under_its_scores(output):
     runs = [drawn_run(output, "recurrence"), drawn_run(output, "pathsum")]
     folder = output / runs[1].path
-    RunCard.read(folder).model_copy(update={"remark": "it ranks as recurrence does"}).write(folder)
+    RunCard.read(folder).model_copy(
+        update={"remark": Remark.of("as_written", text="it ranks as recurrence does")}
+    ).write(folder)
     assert "pathsum, in 1 run: it ranks as recurrence does." in report(output, runs)[1]
 
 
@@ -72,7 +75,7 @@ def test_the_best_model_is_chosen_on_validation_and_is_no_variant(output):
         drawn_run(output, "popularity", valid=0.4, test=0.9),
         drawn_run(output, "rl4tkgr-no-reward", valid=0.9, test=0.9),
     ]
-    assert "rl4tkgr is best on validation" in finding(lead_of(output, runs))
+    assert "rl4tkgr is best on validation" in headline_of(lead_of(output, runs))
 
 
 def test_the_page_opens_with_the_fullest_comparison_that_can_be_judged(output):
@@ -86,7 +89,7 @@ def test_the_page_opens_with_the_fullest_comparison_that_can_be_judged(output):
 
 def test_without_runs_the_page_says_why(tmp_path):
     summary, page = report(tmp_path, [], ["CG-TKG-12 is not trained: it has <5 patients."])
-    assert "No model could be scored" in summary["finding"]
+    assert "No model could be scored" in summary["headline"]
     assert "CG-TKG-12 is not trained: it has &lt;5 patients." in page
 
 
@@ -94,8 +97,8 @@ def test_one_query_of_one_model_is_enough_for_a_page(output):
     summary, page = report(
         output, [save_run(output, RunKey("4", "popularity", "forecast", 0), [{"rank": 2}])]
     )
-    assert "test MRR of 50.00" in summary["finding"]
-    assert "recurrence has no finished run" in summary["finding"]
+    assert "test MRR of 50.00" in summary["headline"]
+    assert "recurrence has no finished run" in summary["headline"]
     assert not re.search(r"\bnan\b", page)
 
 
@@ -119,7 +122,7 @@ def test_the_papers_experiment(output):
 def test_every_table_names_its_cohort_targets_and_one_setting(output):
     runs = [drawn_run(output, "recurrence"), drawn_run(output, "popularity", setting="today")]
     summary, page = report(output, runs, study=STUDY.model_copy(update={"synthetic": True}))
-    assert "synthetic" in summary["finding"]
+    assert "synthetic" in summary["headline"]
     for caption in re.findall(r"<figcaption>(.*?)</figcaption>", page):
         assert re.search(r"CG-TKG-4, (forecast|today) setting, predicting diagnosis and medication", caption)
     files = list((output / "reports/evaluation").iterdir())
@@ -150,7 +153,7 @@ def test_a_relation_that_may_be_a_stray_cell_is_not_named(output):
         output, [save_run(output, RunKey("4", "rl4tkgr", "forecast", 0), ranks, betas=ranks)]
     )
     files = [file.read_text(encoding="utf-8") for file in (output / "reports/evaluation").iterdir()]
-    assert "predicting diagnosis and 2 unnamed relations" in summary["finding"]
+    assert "predicting diagnosis and 2 unnamed relations" in summary["headline"]
     assert "stray" not in "".join([page, *summary.values(), *files])
 
 
@@ -203,5 +206,5 @@ def test_a_page_from_real_runs_is_self_contained_and_the_same_each_time(tmp_path
 def test_a_benchmark_has_subjects_and_no_length_of_history(tmp_path):
     write_benchmark_split(Artifact.split(tmp_path, "given").folder, events())
     summary, page = report(tmp_path, trained(tmp_path, "given", ["recurrence", "popularity"]))
-    assert "test subjects" in summary["finding"]
+    assert "test subjects" in summary["headline"]
     assert "by-history" not in page

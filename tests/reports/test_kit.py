@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cgtkg.pipelines import formats
 from cgtkg.pipelines.disclosure import may_be_named
-from cgtkg.pipelines.reports import formats
 from cgtkg.pipelines.reports.figures import Line, bars, label, lines
 from cgtkg.pipelines.reports.page import render
 from cgtkg.pipelines.reports.tables import Cell, ReportTable

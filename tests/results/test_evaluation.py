@@ -19,7 +19,7 @@ def output(tmp_path):
 
 
 def evaluate(output, runs, table):
-    write_evaluation(STUDY, output, runs, output)
+    write_evaluation(STUDY, output, output, runs=runs)
     return read(output, table)
 
 
@@ -140,7 +140,7 @@ def test_a_relation_named_all_is_not_the_targets_together(output):
 
 
 def test_without_runs_every_table_is_empty(tmp_path):
-    write_evaluation(STUDY, tmp_path, [], tmp_path)
+    write_evaluation(STUDY, tmp_path, tmp_path, runs=[])
     assert [table.read(tmp_path) for table in results.EVALUATION] == [
         table.schema.empty_table() for table in results.EVALUATION
     ]
@@ -150,6 +150,6 @@ def test_the_same_runs_give_the_same_bytes_in_any_order(output):
     runs = [drawn_run(output, model, seed=seed) for model in ("pathsum", "recurrence") for seed in (0, 1)]
     written = []
     for order in (runs, runs[::-1]):
-        write_evaluation(STUDY, output, order, output)
+        write_evaluation(STUDY, output, output, runs=order)
         written.append([(output / table.path).read_bytes() for table in results.EVALUATION])
     assert written[0] == written[1]

@@ -5,7 +5,8 @@ import pytest
 import torch
 from pydantic import ValidationError
 
-from cgtkg.assets.workflows.external import rank_external_scores
+from cgtkg.assets.stages.declared import EXTERNAL_RANKS
+from cgtkg.assets.stages.stage import Planner
 from cgtkg.model.saving import load_model
 from cgtkg.model.split import read_split
 from cgtkg.pipelines.export.text import write_text_export
@@ -71,8 +72,10 @@ def own_key(cohort):
 def hand_back(output, file, cohort="4", cohorts=None):
     named = ExternalScores(external_scores={"model": "RE-GCN", "cohort": cohort, "file": file})
     study = STUDY.model_copy(update={"cohorts": cohorts or [cohort], **dict(named)})
-    (key,) = rank_external_scores(study, output)
-    return key
+    splits = [Artifact.split(output, name).manifest() for name in study.cohorts]
+    (task,) = EXTERNAL_RANKS.plan(Planner(EXTERNAL_RANKS, study, output, list(filter(None, splits)), []))
+    task.run()
+    return study.external_scores[0].key
 
 
 def as_csv(output, scores, **how):
@@ -81,7 +84,7 @@ def as_csv(output, scores, **how):
 
 
 def assert_same_metrics(output, key):
-    write_evaluation(STUDY, output, [own_key(key.cohort), key], output)
+    write_evaluation(STUDY, output, output, runs=[own_key(key.cohort), key])
     metrics = read(output, METRICS).set_index(["model", "relation"])
     pd.testing.assert_frame_equal(metrics.loc["re-gcn"], metrics.loc["recurrence"])
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from cgtkg.assets.workflows import build
-from cgtkg.assets.workflows.workspace import Workspace
-from cgtkg.schemas.store.folder import lock_output
+from cgtkg.assets.stages.declared import MODELS, PLANS, SPLIT_CHECKS, STAGES
+from cgtkg.assets.stages.runner import running
+from cgtkg.assets.workspace import Workspace
 
 REPOSITORY = Path(__file__).parents[2]
 PROGRAMS = Path(sys.executable).parent
@@ -51,14 +51,24 @@ def write_study(folder, keys="", rows=None):
     return study
 
 
+def make(workspace, *stages):
+    """Run these stages and all before them without Dagster, passing over those that a failure holds back."""
+    wanted = set(stages).union(*(stage.ancestors for stage in stages))
+    with running(workspace) as runner:
+        for stage in STAGES:
+            if stage in wanted and not runner.held_back_by(stage):
+                runner.run(stage)
+    return runner
+
+
 def built_splits(folder, keys="", rows=None):
-    """The workspace, built as far as the splits without Dagster."""
+    """The workspace, built as far as the splits."""
     workspace = Workspace.open(write_study(folder, keys, rows), None, folder / "out")
-    with lock_output(workspace.output):
-        build.build_graph(workspace.study, workspace.output)
-        build.build_splits(workspace)
-        workspace.remember()
-    return workspace
+    return make(workspace, SPLIT_CHECKS, PLANS).workspace
+
+
+def trained_output(folder, keys, rows):
+    return make(built_splits(folder, keys, rows), *MODELS).workspace.output
 
 
 def start(program, *arguments, cwd, env=None, **options):

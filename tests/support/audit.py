@@ -8,12 +8,11 @@ from datetime import date, timedelta
 
 import openpyxl
 
-from cgtkg.assets.workflows import audit, build
-from cgtkg.assets.workflows.workspace import Workspace
+from cgtkg.assets.stages.declared import AUDIT, QUALITY_REPORT
+from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.audit.check import read_results
-from cgtkg.schemas.store.folder import lock_output
-from cgtkg.schemas.store.lineage import write_lineage
 from cgtkg.schemas.tables.audit import CHECKS
+from support.application import make
 
 STUDY = """
 input: export
@@ -93,18 +92,7 @@ def write_hospital(folder, tables, keys=""):
 def audited(study, output=None, records=None, page=True):
     """The workspace, built as far as the quality report without Dagster."""
     workspace = Workspace.open(study, records, output or study.parent / "out")
-    with lock_output(workspace.output):
-        build.build_records(workspace)
-        for stage in (
-            build.build_entities,
-            build.build_relations,
-            build.build_quadruples,
-            build.build_splits,
-        ):
-            stage(workspace)
-        (audit.report_quality if page else audit.audit)(workspace)
-        write_lineage(workspace.output)
-    return workspace
+    return make(workspace, QUALITY_REPORT if page else AUDIT).workspace
 
 
 def offenders(workspace):

@@ -1,18 +1,19 @@
 """A study built without Dagster, and its graph in words."""
 
+from dataclasses import replace
+
 import pandas as pd
 
-from cgtkg.assets.workflows import build
-from cgtkg.assets.workflows.workspace import Workspace
+from cgtkg.assets.stages.declared import QUADRUPLES, SPLITS
+from cgtkg.assets.workspace import Workspace
+from support.application import make
 
 
 def built(output, study, records=None, splits=False):
     workspace = Workspace.open(study, records, output)
-    output.mkdir()
-    build.build_graph(workspace.study, output)
-    if splits:
-        build.build_splits(workspace)
-    return workspace
+    # A few rows with one fault among them would not pass the gate.
+    workspace = replace(workspace, study=workspace.study.model_copy(update={"quarantine_limit": 1}))
+    return make(workspace, SPLITS if splits else QUADRUPLES).workspace
 
 
 def named_facts(output):

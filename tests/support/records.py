@@ -21,7 +21,7 @@ def build(folder, study="extends: facts", **exports):
 
 def build_study(study, output):
     output.mkdir(exist_ok=True)
-    summary = write_records(study, output)
+    summary = write_records(study, output, output)
     for write in (write_entities, write_relations, write_quadruples):
         write(study, output, output)
     return Built(output, summary)

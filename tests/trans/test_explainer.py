@@ -3,13 +3,12 @@ import random
 import pytest
 import torch
 
-from cgtkg.assets.workflows import experiment
-from cgtkg.assets.workflows.drivers import history_that_matters
+from cgtkg.assets.commands.drivers import history_that_matters
 from cgtkg.model.ranking import batches_for
 from cgtkg.model.saving import load_model
 from cgtkg.model.split import read_split
 from cgtkg.schemas.errors import UserError
-from support.application import built_splits
+from support.application import trained_output
 from support.models import CPU
 
 ULCER, CAUSE = "K25 Gastric ulcer", "aspirin"
@@ -45,10 +44,7 @@ def planted_rows(patients=300):
 
 @pytest.fixture(scope="module")
 def output(tmp_path_factory):
-    workspace = built_splits(tmp_path_factory.mktemp("planted"), STUDY, list(planted_rows()))
-    for family in ("trans", "baseline"):
-        assert experiment.train_family(workspace, family, print)
-    return workspace.output
+    return trained_output(tmp_path_factory.mktemp("planted"), STUDY, list(planted_rows()))
 
 
 @pytest.fixture(scope="module")

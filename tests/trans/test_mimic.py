@@ -1,9 +1,9 @@
 import json
 
-from cgtkg.assets.workflows import build, experiment
-from cgtkg.assets.workflows.forecast import predict
-from cgtkg.assets.workflows.workspace import Workspace
-from cgtkg.schemas.store.folder import lock_output
+from cgtkg.assets.commands.predict import predict
+from cgtkg.assets.stages.declared import TRANS_MODELS
+from cgtkg.assets.workspace import Workspace
+from support.application import make
 
 
 def test_the_mimic_3_demo_gives_ccs_predictions_from_todays_drugs_and_procedures(tmp_path, reference_data):
@@ -21,11 +21,7 @@ def test_the_mimic_3_demo_gives_ccs_predictions_from_todays_drugs_and_procedures
     }
     (tmp_path / "ccs.yaml").write_text(json.dumps(study), encoding="utf-8")
     workspace = Workspace.open(tmp_path / "ccs.yaml", reference_data / "mimic3-demo", tmp_path / "out")
-    with lock_output(workspace.output):
-        build.build_graph(workspace.study, workspace.output)
-        build.build_splits(workspace)
-        workspace.remember()
-        experiment.train_family(workspace, "trans", print)
+    make(workspace, TRANS_MODELS)
     table = predict(workspace.output, reference_data / "mimic3-demo", model="trans", top=3, today=True).table
     assert len(table) == 3 * 100
     assert all(name.startswith("CCS ") for name in table["entity"].to_pylist())

@@ -14,7 +14,7 @@ from ..page import write_page
 from ..tables import ReportTable
 from .chapters import Chapter, chapter_of, palette_of
 from .comparisons import overview
-from .findings import FEWEST_PATIENTS_TO_JUDGE, finding, leading
+from .findings import FEWEST_PATIENTS_TO_JUDGE, headline_of, leading
 from .standing import CohortResults, read_standings
 
 Exhibit = TypeVar("Exhibit", ReportTable, Figure)
@@ -25,7 +25,7 @@ _NOTHING_SCORED = "No model could be scored."
 
 
 def write_evaluation_report(
-    study: Study, output: Path, runs: list[RunKey], left_out: list[str], staging: Path
+    study: Study, output: Path, staging: Path, *, runs: list[RunKey], left_out: list[str]
 ) -> Summary:
     """From the evaluation's tables. `left_out` says in sentences what was not trained, or failed, and why."""
     standings = read_standings(output, runs)
@@ -34,7 +34,7 @@ def write_evaluation_report(
     by_setting = (list(alike) for _, alike in groupby(standings, lambda standing: standing.setting))
     overviews = [(alike[0], overview(alike)) for alike in by_setting if len(alike) > 1]
     lead = leading(standings) if standings else None
-    headline = finding(lead, synthetic=study.synthetic) if lead else _NOTHING_SCORED
+    headline = headline_of(lead, synthetic=study.synthetic) if lead else _NOTHING_SCORED
     write_page(
         staging / PAGE,
         "evaluation.html",
@@ -52,7 +52,7 @@ def write_evaluation_report(
         _save_parts(chapter, study, staging / FILES)
     main_tables = [_on_its_own(chapter.main.tables[0], study).markdown() for chapter in chapters]
     notes = "".join(f"- {markdown_text(sentence)}\n" for sentence in left_out)
-    return {"finding": headline, "markdown": "\n".join([*main_tables, notes]).strip() or headline}
+    return {"headline": headline, "markdown": "\n".join([*main_tables, notes]).strip() or headline}
 
 
 def _save_parts(chapter: Chapter, study: Study, folder: Path) -> None:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from ..formats import points
+from ...formats import points
 from ..tables import Cell
 from .standing import Row
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import cycle
 
 from ....schemas.study.experiment import YARDSTICK
+from ...formats import share
 from ..figures import COLOURS, GREY, Figure
-from ..formats import share
 from ..tables import ReportTable
 from . import comparisons, details, plots
-from .findings import finding, repeated_share
+from .findings import headline_of, repeated_share
 from .standing import PAPERS_MODEL, CohortResults
 
 
@@ -100,4 +100,4 @@ def chapter_of(standing: CohortResults, palette: plots.Palette) -> Chapter:
         "", "", comparisons.scores(standing), plots.gains(standing), plots.repeated_and_new(standing)
     )
     shown = [topic for topic in topics if topic.tables or topic.figures]
-    return Chapter(standing, finding(standing), main, shown, details.uncalibrated(standing))
+    return Chapter(standing, headline_of(standing), main, shown, details.uncalibrated(standing))

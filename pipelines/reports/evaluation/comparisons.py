@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ....schemas.study.experiment import YARDSTICK
 from ....schemas.tables.results import COMPARISON, LIST_METRICS, RANK_METRICS
-from ..formats import count, listing
+from ...formats import count, listing
 from ..tables import Cell, Content, ReportTable
 from .cells import highest_in_bold, metric_title, p_value, score, with_interval, with_sd
 from .findings import verdict
@@ -33,7 +33,7 @@ def _seeds_note(standing: CohortResults, models: list[str]) -> str:
         "Mean (SD) over seeds." if several else "One seed each, so the noise of training is not measured."
     ]
     for model in models:
-        remarks = Counter(card.remark for card in standing.cards(model) if card.remark)
+        remarks = Counter(str(card.remark) for card in standing.cards(model) if card.remark)
         notes += [f"{model}, in {count(runs, 'run')}: {remark}." for remark, runs in remarks.items()]
     return " ".join(notes)
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from ....schemas.tables.results import BETA_BY_VISIT, BREAKDOWN, CALIBRATION
 from ....schemas.tables.splits import FEWEST_HELD_OUT_PATIENTS
 from ...disclosure import FEWEST_PATIENTS_TO_NAME
-from ..formats import count, duration
+from ...formats import count, duration
 from ..tables import Cell, Content, ReportTable
 from .cells import highest_in_bold, score, with_interval, with_sd
 from .standing import CohortResults, Row
@@ -73,7 +73,7 @@ def calibration(standing: CohortResults) -> ReportTable | None:
 def uncalibrated(standing: CohortResults) -> list[str]:
     """The distinct reasons."""
     cards = (card for model in standing.models for card in standing.cards(model))
-    return sorted({card.uncalibrated_because for card in cards if card.uncalibrated_because})
+    return sorted({str(card.uncalibrated_because) for card in cards if card.uncalibrated_because})
 
 
 def masked(standing: CohortResults) -> ReportTable | None:

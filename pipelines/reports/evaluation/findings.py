@@ -2,7 +2,7 @@
 
 from ....schemas.study.experiment import YARDSTICK
 from ....schemas.tables.results import BREAKDOWN
-from ..formats import count, points
+from ...formats import count, points
 from ..tables import Cell
 from .standing import CohortResults, Row
 
@@ -37,7 +37,7 @@ def leading(standings: list[CohortResults]) -> CohortResults:
     return max(standings, key=weight)
 
 
-def finding(standing: CohortResults, *, synthetic: bool = False) -> str:
+def headline_of(standing: CohortResults, *, synthetic: bool = False) -> str:
     """Which model is best, and whether it beats the baseline beyond noise."""
     where = f"On {'the synthetic ' * synthetic}{standing.cohort.title} ({standing.scope})"
     tested = count(standing.patients, f"test {standing.unit}")

@@ -17,8 +17,8 @@ from ....schemas.tables.results import BREAKDOWN, CONTRASTS, EVALUATION, EVERY_T
 from ....schemas.tables.runs import CURVE, RunCard, RunKey, Setting
 from ....schemas.tables.splits import SPLIT_FACTS, SPLIT_RELATIONS, Cohort
 from ....schemas.tables.table import Table
+from ... import formats
 from ...disclosure import may_be_named
-from .. import formats
 
 PAPERS_MODEL = "rl4tkgr"
 _MOST_TARGETS_NAMED = 6

@@ -1,14 +1,15 @@
 """The quality report: one page that can be passed on, drawn from the audit's summary and checks alone."""
 
 from pathlib import Path
-from typing import NamedTuple
 
+from ....schemas.store.builds import Build
 from ....schemas.store.manifest import Summary
 from ....schemas.study.study import Study
 from ....schemas.tables.audit import CHECKS
-from ...audit.check import read_results
+from ...audit.check import count_results, read_results
 from ...audit.summary import AuditSummary
 from ...disclosure import FEWEST_PATIENTS_TO_NAME
+from ...review.handout import Workbooks
 from ..escapes import markdown_text
 from ..page import write_page
 from . import cohorts, records, shape
@@ -19,20 +20,19 @@ from .verdict import verdict_of
 PAGE = "reports/quality.html"
 
 
-class Workbooks(NamedTuple):
-    """Where the private workbooks lie in the output folder. The names are ours."""
-
-    worklist: str
-    review: str
-    unused: dict[str, str]
-    """Those that somebody has edited and the study does not read, each with the key that would name it."""
-
-
-def write_quality_report(study: Study, output: Path, workbooks: Workbooks | None, staging: Path) -> Summary:
-    """A benchmark folder has no patients, and so no workbooks and a short page."""
+def write_quality_report(
+    study: Study,
+    output: Path,
+    staging: Path,
+    *,
+    workbooks: Workbooks | None,
+    build: str | None,
+    in_service: Build | None,
+) -> Summary:
+    """Write the page. A benchmark folder has no patients, and so no workbooks and a short one."""
     summary, results = AuditSummary.read(output), read_results(CHECKS, output)
     tasks = tasks_of(results, summary)
-    verdict = verdict_of(tasks, summary)
+    verdict = verdict_of(tasks, summary, in_service)
     account = records.account_table(summary)
     data_sets = cohorts.data_set_table(summary, has_patients=not study.benchmark)
     write_page(
@@ -41,6 +41,7 @@ def write_quality_report(study: Study, output: Path, workbooks: Workbooks | None
         study,
         summary=summary,
         verdict=verdict,
+        build=build,
         tasks=tasks,
         workbooks=workbooks,
         fewest=FEWEST_PATIENTS_TO_NAME,
@@ -53,12 +54,11 @@ def write_quality_report(study: Study, output: Path, workbooks: Workbooks | None
     synthetic = "Synthetic data. " * study.synthetic
     to_fix = "".join(f"1. **{task.check.fault}**: {markdown_text(task.extent)}\n" for task in tasks)
     parts = [f"{synthetic}**{verdict.headline}** {markdown_text(verdict.reason)}\n", to_fix]
+    tables = [account, data_sets] if summary.cohorts else [account]
     return {
-        "checks": sum(result.total > 0 for result in results),
-        "warnings": sum(result.status == "warn" for result in results),
-        "failures": sum(result.status == "fail" for result in results),
-        "verdict": f"{verdict.headline} {verdict.reason}",
-        "markdown": "\n".join(filter(None, [*parts, account.markdown(), data_sets.markdown()])),
+        **count_results(results),
+        "headline": f"{verdict.headline} {verdict.reason}",
+        "markdown": "\n".join(filter(None, [*parts, *(table.markdown() for table in tables)])),
     }
 
 

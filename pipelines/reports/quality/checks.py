@@ -4,11 +4,12 @@ from typing import NamedTuple, get_args
 
 from ....schemas.tables.audit import Category, Status
 from ....schemas.tables.records import Rule
-from ...audit.catalogue import ALL_CHECKS, GATE
+from ... import formats
+from ...audit.catalogue import ALL_CHECKS
 from ...audit.check import Check, CheckResult
+from ...audit.gate import QUARANTINE_LIMIT
 from ...audit.rules import RULE_CHECKS
 from ...audit.summary import AuditSummary, Quarantined
-from .. import formats
 from ..tables import Cell, Content, ReportTable
 
 PLACES_NAMED = 3
@@ -58,7 +59,7 @@ def _extent(result: CheckResult, summary: AuditSummary) -> str:
     scope = f" of '{result.scope}'" if result.scope else ""
     limit = f"; the limit is {limit_of(result)}" if result.threshold else ""
     extent = f"{counted}{scope} ({formats.share(result.failed, result.total)}{limit})"
-    if check is GATE:
+    if check is QUARANTINE_LIMIT:
         commonest = next(cells for cells in summary.quarantined if cells.source == result.scope)
         return f"{extent}. Most often: {RULE_CHECKS[commonest.rule].fault.lower()}, in {_place(commonest)}."
     places = [_place(cells) for cells in summary.quarantined if RULE_CHECKS[cells.rule] is check]

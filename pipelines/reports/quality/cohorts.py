@@ -9,17 +9,24 @@ from ...audit.summary import AuditSummary, CohortProfile, Movement
 from ...disclosure import FEWEST_PATIENTS_TO_NAME
 from ..tables import Cell, Content, ReportTable
 
+LOST_BECAUSE = {
+    "unsure_order": "a visit could not be established",
+    "too_few_visits": "too few visits",
+    "too_many_visits": "too many visits",
+    "calendar_cutoff": "the calendar cut-off",
+}
+
 Measure = Callable[[CohortProfile], Content]
 
 
 def flow_table(summary: AuditSummary) -> ReportTable:
     cohorts, in_graph = summary.cohorts, summary.totals.patients
     without_visit = sum(one.count for one in summary.notices if one.notice == Notice.PATIENT_WITHOUT_VISIT)
-    reasons = sorted({reason for cohort in cohorts for reason in cohort.lost})
+    reasons = [reason for reason in LOST_BECAUSE if any(reason in cohort.lost for cohort in cohorts)]
     measures: dict[str, Measure] = {
         "Patients in the records": lambda _: in_graph + without_visit,
         "Lost: no visit with a fact": lambda _: _signed(-without_visit),
-        **{f"Lost: {reason}": _lost_for(reason) for reason in reasons},
+        **{f"Lost: {LOST_BECAUSE[reason]}": _lost_for(reason) for reason in reasons},
         "Patients in the cohort": lambda cohort: Cell(f"{cohort.patients:,}", cohort.patients, "best"),
     }
     note = "A patient is counted under the first reason that applies."

@@ -1,10 +1,11 @@
-"""The answer to "can I train on these cohorts?", in two sentences."""
+"""The answer to "can I train on these cohorts?", in a few sentences."""
 
 from typing import Literal, NamedTuple
 
-from ...audit.catalogue import GATE
+from ....schemas.store.builds import Build
+from ... import formats
+from ...audit.gate import QUARANTINE_LIMIT
 from ...audit.summary import AuditSummary
-from .. import formats
 from .checks import Task, limit_of
 
 
@@ -14,9 +15,10 @@ class Verdict(NamedTuple):
     reason: str
 
 
-def verdict_of(tasks: list[Task], summary: AuditSummary) -> Verdict:
+def verdict_of(tasks: list[Task], summary: AuditSummary, in_service: Build | None) -> Verdict:
     if tasks and tasks[0].result.status == "fail":
-        return Verdict("bad", "Not fit to train on.", _why_stopped(tasks[0]))
+        stays = f" {_what_stays(in_service)}" if in_service else ""
+        return Verdict("bad", "Not fit to train on.", _why_refused(tasks[0]) + stays)
     checks = (
         f"{formats.count(len(tasks), 'check needs', 'checks need')} attention"
         if tasks
@@ -33,11 +35,19 @@ def verdict_of(tasks: list[Task], summary: AuditSummary) -> Verdict:
     return Verdict("good", "Fit to train on.", f"{checks}. {cohorts}.")
 
 
-def _why_stopped(task: Task) -> str:
+def _why_refused(task: Task) -> str:
     result = task.result
-    if task.check is not GATE:
-        return f"{task.check.fault}: {task.extent} Training is stopped."
+    if task.check is not QUARANTINE_LIMIT:
+        return f"{task.check.fault}: {task.extent} Nothing was built from these records."
     return (
         f"Source '{result.scope}' has {formats.share(result.failed, result.total)} of its rows in "
-        f"quarantine, over the limit of {limit_of(result)}, so training is stopped."
+        f"quarantine, over the limit of {limit_of(result)}, so nothing was built from these records."
+    )
+
+
+def _what_stays(build: Build) -> str:
+    made = f", made on {build.made_at:%Y-%m-%d at %H:%M}" if build.made_at else ""
+    return (
+        f"This folder's graph and splits, and any models and evaluation, are from build {build.id}{made}. "
+        "They stay in service."
     )

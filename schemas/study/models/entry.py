@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ...tables.remarks import Remark
 from ...tables.splits import CohortKind
 from ..section import Section
 
@@ -32,9 +33,9 @@ class Entry:
     def module(self) -> str:
         return self.implementation.partition(":")[0]
 
-    def cannot_train_on(self, kind: CohortKind) -> str | None:
+    def cannot_train_on(self, kind: CohortKind) -> Remark | None:
         if kind == "all" and not self.serves_new_patients:
-            return "it learns an embedding per patient, and this cohort's test patients are new to it"
+            return Remark.of("embeds_patients")
         if kind == "given" and not self.runs_on_benchmarks:
-            return "it reads a patient's visits, and a benchmark graph has no patients"
+            return Remark.of("needs_patients")
         return None

@@ -1,28 +1,67 @@
-"""What `predict` and `explain` share: choosing a trained run, and setting it to work on patients."""
+"""What the commands that use a model share: choosing a trained run, and setting it to work on patients."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...pipelines.database import Database
 from ...pipelines.forecast import Matched, match_to_model
-from ...pipelines.reports.formats import listing, points
-from ...schemas.errors import UserError, did_you_mean
+from ...pipelines.formats import listing, points
+from ...schemas.errors import UnsettledDateOrderError, UserError, did_you_mean
 from ...schemas.store.artifact import Artifact
+from ...schemas.store.memory import Memory
 from ...schemas.study.models import CATALOGUE
+from ...schemas.study.study import Study
 from ...schemas.tables.forecast import Patients
 from ...schemas.tables.runs import RunCard, RunKey, Setting
 from ...schemas.tables.splits import ALL, Cohort, cohort_title
-from .experiment import finished_runs
-from .workspace import Workspace
+from ..stages.declared import QUADRUPLES, STAGES
+from ..stages.runner import Runner
+from ..workspace import Workspace
 
 if TYPE_CHECKING:
     from ...model.predict import Predictor
 
 
+def read_records(workspace: Workspace, records: Path, scratch: Path) -> Study:
+    """Make a graph of other records in `scratch`, as the study reads its own. Gives the study as applied."""
+
+    def build(study: Study) -> Study:
+        runner = Runner(Workspace(study, scratch, workspace.request))
+        for stage in STAGES:
+            if stage is QUADRUPLES or stage in QUADRUPLES.ancestors:
+                runner.run(stage)
+        return study
+
+    # `as_of` and the gate are for the training records. Here every row that can be read is used.
+    changes = {"input": records.expanduser().resolve(), "as_of": None, "quarantine_limit": 1}
+    study = workspace.study.model_copy(update=changes)
+    try:
+        return build(study)
+    except UnsettledDateOrderError:
+        # A few new rows may not prove which of day and month comes first, where the training records did.
+        memory = Memory.read(workspace.output)
+        if not (memory and memory.date_order):
+            raise
+        return build(study.model_copy(update={"date_order": memory.date_order}))
+
+
+def finished_runs(workspace: Workspace) -> list[RunKey]:
+    """The study's runs that were trained on the splits as they now are, by this release or an earlier one."""
+    runs = []
+    for cohort in workspace.study.cohorts:
+        split = Artifact.split(workspace.output, cohort)
+        current = {split.name: split.verified_manifest().content_hash}
+        for key in workspace.study.run_keys(cohort):
+            manifest = Artifact.run(workspace.output, key).manifest()
+            if manifest and manifest.recipe.inputs == current:
+                runs.append(key)
+    return runs
+
+
 def trained_runs(
     workspace: Workspace, model: str | None, cohort: str | int | None, setting: Setting | None
 ) -> list[RunCard]:
-    """Those that fit what was asked for, the best on validation first. There is at least one."""
+    """The runs that fit what was asked for, the best on validation first. There is at least one."""
     if workspace.study.benchmark:
         raise UserError(
             "This output was built from a benchmark graph, which has no patients to forecast for."
@@ -72,7 +111,7 @@ def choose_run(cards: list[RunCard], *, named: bool) -> tuple[RunCard, str]:
 
 
 def validation_note(workspace: Workspace, card: RunCard) -> str:
-    """On a cohort too small to be scored, the validation MRR only chooses, and is no measure to quote."""
+    """Quote the run's validation MRR, unless its cohort is too small for that to be a measure."""
     if reason := Cohort.read(workspace.output / card.key.path).not_scored_because:
         return f"The cohort has {reason}."
     return f"The model's validation MRR is {points(card.valid_mrr)}."
@@ -89,10 +128,10 @@ def match_patients(
 
 
 def require_current_graph(workspace: Workspace, key: RunKey) -> None:
-    """A patient's id in a model is their id in the graph that its split was cut from."""
+    """Refuse any graph but the one that the run's split was cut from, since patients' ids would differ."""
     cut_from = Artifact.split(workspace.output, key.cohort).verified_manifest().recipe.inputs
     if any(
-        workspace.stage(name).verified_manifest().content_hash != version
+        Artifact.stage(workspace.output, name).verified_manifest().content_hash != version
         for name, version in cut_from.items()
     ):
         raise UserError("The graph has changed since the models were trained. `cgtkg run` trains them again.")

@@ -1,23 +1,20 @@
-"""`drivers`: the history that matters most for one answer, over a cohort. Aggregates only."""
+"""The history that matters most for one answer: which visits to explain, and the table of their weights."""
 
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from ...pipelines.database import Database, connect
-from ...pipelines.disclosure import FEWEST_PATIENTS_TO_NAME
-from ...pipelines.fields import fold
-from ...pipelines.reports.formats import listing
 from ...schemas.errors import UserError, did_you_mean
-from ...schemas.store.artifact import Artifact
 from ...schemas.tables.graph import ABSENT_PREFIX
 from ...schemas.tables.splits import SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, Cohort
-from .serving import choose_run, trained_runs
-from .workspace import Workspace
+from ..database import Database
+from ..disclosure import FEWEST_PATIENTS_TO_NAME
+from ..fields import fold
+from ..formats import listing
 
 MOST_PATIENTS = 1000
-"""Explained; of more, an even sample."""
+"""The most that are explained. Of more, an even sample is."""
 
 _ANSWERS = """
     CREATE TABLE answers AS
@@ -45,30 +42,10 @@ _TABLE = f"""
 """
 
 
-def history_that_matters(
-    output: Path, entity: str, *, model: str | None = None, cohort: str | int | None = None, top: int = 20
-) -> pa.Table:
-    """Explains each patient's first predicted visit that records `entity`, by default with `trans`.
-
-    A row is a fact that 11 or more of them had by then. `importance` is its mean weight among those.
-    """
-    if top < 1:
-        raise UserError("--top is the number of rows to list: 1 or more.")
-    workspace = Workspace.remembered(output)
-    runs = trained_runs(workspace, model or "trans", cohort, None)
-    card, _ = choose_run([run for run in runs if run.key.setting == "forecast"] or runs, named=True)
-    split = Artifact.split(workspace.output, card.key.cohort).folder
-    with connect(workspace.study, workspace.output) as db:
-        db.open(split, *SPLIT_FACTS.values(), SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_RELATIONS)
-        cases = _cases(db, Cohort.read(split), entity)
-
-        from ...model.trans.drivers import weigh_history  # Only now, since it imports torch.
-
-        db.connection.register("weights", weigh_history(workspace.output / card.key.path, split, cases))
-        return db.connection.sql(_TABLE, params={"explained": len(cases), "top": top}).to_arrow_table()
-
-
-def _cases(db: Database, cohort: Cohort, typed: str) -> pa.Table:
+def visits_to_explain(db: Database, split: Path, typed: str) -> pa.Table:
+    """Each patient's first predicted visit that records the answer which `typed` names."""
+    cohort = Cohort.read(split)
+    db.open(split, *SPLIT_FACTS.values(), SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_RELATIONS)
     db.run(_ANSWERS, targets=cohort.targets)
     relation, entity = _find(db.run(_COMMON_ANSWERS).fetchall(), typed, cohort)
     own = "FROM answers WHERE relation_id = $relation AND object_id = $entity ORDER BY subject_id"
@@ -76,8 +53,13 @@ def _cases(db: Database, cohort: Cohort, typed: str) -> pa.Table:
     return cases.take(np.linspace(0, len(cases), min(len(cases), MOST_PATIENTS), endpoint=False, dtype=int))
 
 
+def rank_drivers(db: Database, weights: pa.Table, explained: int, top: int) -> pa.Table:
+    db.connection.register("weights", weights)
+    return db.connection.sql(_TABLE, params={"explained": explained, "top": top}).to_arrow_table()
+
+
 def _find(answers: list[tuple[str, str, int, int]], typed: str, cohort: Cohort) -> tuple[int, int]:
-    """By its name or that name's first words, such as a code; either may follow `relation: `."""
+    """Find an answer by its name, or its first words such as a code; either may follow `relation: `."""
     wanted = fold(typed)
     spellings = {
         answer: [

@@ -1,22 +1,23 @@
 """`predict`: ranked candidates for the patients in a file of records."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from ...pipelines.database import connect
 from ...pipelines.forecast import Matched, name_prediction
-from ...pipelines.reports.formats import count, listing
+from ...pipelines.formats import count, listing
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
-from ...schemas.study.study import Study
-from ...schemas.tables.forecast import Forecast
+from ...schemas.store.files import atomic_write
+from ...schemas.tables.forecast import FORECAST, Forecast
 from ...schemas.tables.records import LEDGER, QUARANTINE, RowOutcome
-from .build import build_graph
-from .serving import choose_run, load_predictor, match_patients, trained_runs, validation_note
-from .workspace import Workspace
+from ..workspace import Workspace
+from .serving import choose_run, load_predictor, match_patients, read_records, trained_runs, validation_note
 
 _ROWS_NAMED = 3
 
@@ -25,20 +26,41 @@ def predict(
     output: Path,
     records: Path,
     *,
+    to: Path | None = None,
     top: int = 10,
     model: str | None = None,
     cohort: str | int | None = None,
     today: bool = False,
 ) -> Forecast:
-    """For the visit after each patient's last; with `today`, for the last, which is in progress."""
+    """Rank for the visit after each patient's last; with `today`, for the last, which is in progress."""
     if top < 1:
         raise UserError("--top is the number of candidates to list for each patient and target: 1 or more.")
-    workspace = Workspace.remembered(output)
+    if to:
+        _refuse_as_destination(to)
+    forecast = _forecast(Workspace.in_service(output), records, top, model, cohort, today)
+    if to:
+        with atomic_write(to) as draft:
+            pq.write_table(forecast.table, draft)
+    return forecast
+
+
+def _refuse_as_destination(to: Path) -> None:
+    if to.suffix.casefold() != ".parquet":
+        raise UserError(f"A forecast is saved as Parquet, so its file's name must end in .parquet: {to.name}")
+    with suppress(OSError, ValueError):
+        if not to.exists() or pq.read_schema(to).names == FORECAST.schema.names:
+            return
+    raise UserError(f"{to} exists, and is not an earlier forecast. Name another file.")
+
+
+def _forecast(
+    workspace: Workspace, records: Path, top: int, model: str | None, cohort: str | int | None, today: bool
+) -> Forecast:
     runs = trained_runs(workspace, model, cohort, "today" if today else "forecast")
     card, why = choose_run(runs, named=model is not None)
     with tempfile.TemporaryDirectory(prefix=".scratch-", dir=workspace.output) as scratch:
         graph = Path(scratch)
-        study = _read_records(workspace, records, graph)
+        study = read_records(workspace, records, graph)
         with connect(study, graph) as db:
             matched = match_patients(db, workspace, card.key, graph)
             not_served = matched.not_served | _without_a_visit(graph)
@@ -55,7 +77,7 @@ def predict(
                 chosen_because=why,
                 served=len(matched.patients.codes),
                 not_served=not_served,
-                uncalibrated_because=card.uncalibrated_because,
+                uncalibrated_because=str(card.uncalibrated_because or "") or None,
                 remarks=[
                     validation_note(workspace, card),
                     *([f"{card.key.model}: {card.remark}."] if card.remark else []),
@@ -63,21 +85,6 @@ def predict(
                     *_unknown(matched),
                 ],
             )
-
-
-def _read_records(workspace: Workspace, records: Path, graph: Path) -> Study:
-    # `as_of` cuts the training records; a forecast is for the visit after a patient's last.
-    changes = {"input": records.expanduser().resolve(), "as_of": None}
-    study = workspace.study.model_copy(update=changes)
-    try:
-        build_graph(study, graph)
-    except UserError:
-        # A few new rows may not prove which of day and month comes first, where the training records did.
-        proven = workspace.stage("visit_records").verified_manifest().summary.get("date_order")
-        if study.date_order or not proven:
-            raise
-        build_graph(study.model_copy(update={"date_order": proven}), graph)
-    return study
 
 
 def _asked(visits: pa.Table, today: bool) -> pa.Table:

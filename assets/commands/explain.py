@@ -17,8 +17,8 @@ from ...schemas.tables.forecast import Patients
 from ...schemas.tables.graph import ENTITIES, PATIENT, PATIENTS
 from ...schemas.tables.runs import VOCABULARY, RunCard
 from ...schemas.tables.splits import ALL, SPLIT_ASKED
+from ..workspace import Workspace
 from .serving import load_predictor, match_patients, require_current_graph, trained_runs, validation_note
-from .workspace import Workspace
 
 _ALSO_SHOWN = ("rl4tkgr", "trans")
 """Beside the best model, since each has an explanation of its own kind."""
@@ -27,7 +27,7 @@ _ALSO_SHOWN = ("rl4tkgr", "trans")
 def write_case_page(
     output: Path, patient: str, *, model: str | None = None, cohort: str | int | None = None
 ) -> Path:
-    workspace = Workspace.remembered(output)
+    workspace = Workspace.in_service(output)
     cards = trained_runs(workspace, model, cohort, None)
     require_current_graph(workspace, cards[0].key)
     subject, code = _find(workspace.output, patient)

@@ -1,0 +1,49 @@
+"""`verify`: every output, held against its lineage and against what its stage would make today."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ...schemas.errors import UserError
+from ...schemas.store.lineage import STALE, find_faults
+from ..stages.declared import STAGES
+from ..stages.runner import Runner
+from ..workspace import Workspace
+
+
+class Verdict(NamedTuple):
+    faults: dict[str, list[str]]
+    """For each artifact, what is altered or stale. An empty list means that it is sound."""
+    left_over: list[str]
+    """Stale models that the study no longer wants. No run would mend them, so they are no fault."""
+
+
+def verify(output: Path) -> Verdict:
+    output = Workspace.in_service(output).output
+    try:
+        runner = Runner(Workspace.open(None, None, output))
+    except UserError as error:
+        return Verdict(find_faults(output, {"visit_records": [f"its study cannot be read: {error}"]}), [])
+    outdated: dict[str, list[str]] = {}
+    for stage in STAGES:
+        outdated |= runner.status(stage).outdated
+    faults = find_faults(output, outdated)
+    # What no recipe shows: a failure, records that cannot be found, and an earlier stage yet to be made.
+    for stage in STAGES:
+        status = runner.status(stage)
+        if not status.obstacle or faults.get(stage.name):
+            continue
+        if status.obstacle.stage is not stage and stage.name in faults:
+            faults[stage.name] = [f"{STALE}{status.obstacle.stage.name} is not up to date"]
+        elif status.obstacle.stage is stage and (status.obstacle.has_failed or not status.outdated):
+            faults[stage.name] = list(status.obstacle.reasons)
+
+    study = runner.workspace.study
+    keys = [key for cohort in study.cohorts for key in study.run_keys(cohort)]
+    wanted = {key.path for key in (*keys, *(scores.key for scores in study.external_scores))}
+    left_over = [
+        name
+        for name, reasons in faults.items()
+        if name.startswith("models/") and name not in wanted
+        if reasons and all(reason.startswith(STALE) for reason in reasons)
+    ]
+    return Verdict({name: reasons for name, reasons in faults.items() if name not in left_over}, left_over)

@@ -1,0 +1,83 @@
+"""Dagster's history of a study. It lies in the study's output folder, so a UI never mixes two studies."""
+
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import yaml
+from dagster._core.storage.sqlite_storage import DagsterSqliteStorage
+
+from ...schemas.errors import UserError, guarded
+from ...schemas.store.files import atomic_write, make_private_folder
+from ...schemas.store.folder import HISTORY, make_output
+from ..workspace import Workspace
+
+SETTINGS: dict[str, Any] = {
+    "telemetry": {"enabled": False},
+    "nux": {"enabled": False},
+    "python_logs": {"python_log_level": "CRITICAL"},
+    "storage": {"custom": {"module": __name__, "class": "StudyHistory"}},
+    "compute_logs": {
+        "module": "dagster._core.storage.noop_compute_log_manager",
+        "class": "NoOpComputeLogManager",
+    },
+}
+"""The same as the repository's dagster.yaml, which explains them."""
+
+
+class StudyHistory(DagsterSqliteStorage):
+    """Dagster's SQLite storage, in the output folder that the CGTKG_ variables lead to."""
+
+    @classmethod
+    def config_type(cls) -> dict[str, Any]:
+        return {}
+
+    @classmethod
+    def from_config_value(cls, inst_data: Any, config_value: Any) -> "StudyHistory":
+        try:
+            return guarded(lambda: cls(str(history_of(Workspace.from_environment().output)), inst_data))
+        except UserError:
+            # The run fails on the same error, and says it plainly. It belongs in no study's history.
+            scratch = tempfile.TemporaryDirectory()
+            storage = cls(scratch.name, inst_data)
+            storage.scratch = scratch  # type: ignore[attr-defined]
+            return storage
+
+
+def history_of(output: Path) -> Path:
+    make_output(output)
+    make_private_folder(output / HISTORY)
+    return output / HISTORY
+
+
+def open_history(output: Path) -> dg.DagsterInstance:
+    settings = {key: value for key, value in SETTINGS.items() if key != "storage"}
+    history = str(history_of(output))
+    return dg.DagsterInstance.local_temp(history, settings | {"storage": {"sqlite": {"base_dir": history}}})
+
+
+def write_settings(output: Path) -> Path:
+    """Make the history's folder a DAGSTER_HOME."""
+    with atomic_write(history_of(output) / "dagster.yaml") as draft:
+        draft.write_text(yaml.safe_dump(SETTINGS), encoding="utf-8")
+    return output / HISTORY
+
+
+def require_own_history(instance: dg.DagsterInstance, workspace: Workspace) -> None:
+    """Refuse to put a run into the history of another output folder."""
+    storage = instance.get_ref().storage_data if instance.is_persistent else None
+    if storage and storage.module_name == __name__:
+        shown = Workspace.from_environment()
+        if shown.output != workspace.output:
+            raise UserError(
+                f"This history is that of study '{shown.study.name}' in {shown.output}, and shows no other. "
+                "For another, start `cgtkg ui` with its --study or --output, or set CGTKG_STUDY."
+            )
+
+
+def make_private(output: Path) -> None:
+    for path in (output / HISTORY).rglob("*"):
+        with suppress(FileNotFoundError):
+            path.chmod(0o700 if path.is_dir() else 0o600)

@@ -1,0 +1,44 @@
+"""What the steps of one Dagster run share: the runner of its stages, and the way in which a step fails."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import dagster as dg
+
+from ...schemas.errors import UserError, guarded
+from ..console import logging_to
+from ..stages.runner import Runner
+
+Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Session:
+    runner: Runner | UserError
+    """Or why the run could not start, which then fails each step."""
+    errors: list[str] = field(default_factory=list)
+    was_interrupted: bool = False
+
+    def do(self, context: dg.OpExecutionContext, work: Callable[[Runner], Result]) -> Result:
+        """Do a step's work with its log in the event log. Only a plain message gets out of it."""
+        with logging_to(context.log.handlers):
+            try:
+                if isinstance(runner := self.runner, UserError):
+                    raise runner
+                return guarded(lambda: work(runner))
+            except UserError as error:
+                self.tell(str(error))
+                raise dg.Failure(str(error), allow_retries=False) from None
+            except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+                self.was_interrupted = True
+                raise
+
+    def tell(self, error: str) -> None:
+        """Log an error, once in a run."""
+        if error not in self.errors:
+            self.errors.append(error)
+            log.error("Error: %s", error)

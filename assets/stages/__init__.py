@@ -1,0 +1,1 @@
+"""The pipeline: `declared.py` lists every stage, and `runner.py` runs one."""

@@ -1,0 +1,186 @@
+"""Running stages in a workspace, and telling without writing anything which of them are up to date."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ...pipelines.audit.check import CheckResult, read_results
+from ...pipelines.demo.first_use import simulate_on_first_use
+from ...schemas.errors import UserError
+from ...schemas.store.artifact import Artifact
+from ...schemas.store.folder import lock_output
+from ...schemas.store.lineage import find_artifacts, withdraw_stale, write_lineage
+from ...schemas.store.manifest import Manifest
+from ..workspace import Workspace
+from .declared import RECORD_CHECKS, STAGES
+from .stage import Planner, Stage, Task
+
+log = logging.getLogger(__name__)
+
+
+class Obstacle(NamedTuple):
+    """What keeps later stages from running: a stage that has failed, or else is out of date."""
+
+    stage: Stage
+    has_failed: bool
+    reasons: tuple[str, ...]
+
+
+@dataclass
+class Status:
+    """How a stage stands against today's records, settings and code."""
+
+    current: dict[Artifact, Manifest] = field(default_factory=dict)
+    outdated: dict[str, list[str]] = field(default_factory=dict)
+    """Why each of its other artifacts is not current, by name."""
+    results: list[CheckResult] = field(default_factory=list)
+    made: list[Artifact] = field(default_factory=list)
+    """Those that were written in this run."""
+    obstacle: Obstacle | None = None
+    """Its own, or that of an earlier stage which holds it back."""
+
+
+class Runner:
+    """One run's view of the stages. Each is inspected or entered once, and its status is kept."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.entered: list[Stage] = []
+        self._statuses: dict[Stage, Status] = {}
+
+    def status(self, stage: Stage) -> Status:
+        if stage not in self._statuses:
+            held = self.held_back_by(stage)
+            try:
+                status = Status(obstacle=held) if held else self._inspect(stage, self.plan(stage))
+            except UserError as error:
+                status = Status(obstacle=Obstacle(stage, False, (str(error).rstrip("."),)))
+            self._statuses[stage] = status
+        return self._statuses[stage]
+
+    def held_back_by(self, stage: Stage) -> Obstacle | None:
+        obstacles = filter(None, (self.status(earlier).obstacle for earlier in stage.upstream))
+        return next(
+            (one for one in obstacles if not (one.has_failed and one.stage in stage.reports_on)), None
+        )
+
+    def plan(self, stage: Stage) -> Sequence[Task]:
+        inputs = [manifest for earlier in stage.inputs for manifest in self.status(earlier).current.values()]
+        obstacles = filter(None, (self.status(earlier).obstacle for earlier in stage.reports_on))
+        failures = [reason for obstacle in obstacles for reason in obstacle.reasons]
+        return stage.plan(Planner(stage, self.workspace.study, self.workspace.output, inputs, failures))
+
+    def run(self, stage: Stage) -> Status:
+        """Make those of the stage's artifacts that are not current. It refuses unless all before it are."""
+        if obstacle := self.held_back_by(stage):
+            raise UserError(_refusal(stage, obstacle))
+        self.entered.append(stage)
+        self._statuses = {
+            other: kept for other, kept in self._statuses.items() if stage not in other.ancestors
+        }
+        study, tasks = self.workspace.study, self.plan(stage)
+        waiting = [task for task in tasks if not task.artifact.current(task.recipe)]
+        self._prune(stage, tasks)
+        try:
+            if stage.run_tasks and tasks:
+                log.info(
+                    "%s: runs to train %d, up to date %d", stage.name, len(waiting), len(tasks) - len(waiting)
+                )
+            if stage.run_tasks and waiting:
+                stage.run_tasks(study, waiting)
+            else:
+                for task in waiting:
+                    task.run()
+        finally:
+            if waiting or stage.prunes:
+                withdraw_stale(
+                    self.workspace.output, [one.name for one in STAGES if one.withdrawn_when_stale]
+                )
+        if stage.afterwards:
+            stage.afterwards(study, self.workspace.output)
+        status = self._statuses[stage] = self._inspect(stage, tasks)
+        status.made = [task.artifact for task in waiting]
+        gate = self._statuses.get(RECORD_CHECKS)
+        self.workspace.remember(in_service=bool(gate and not gate.obstacle))
+        _log(stage, status, self.workspace)
+        return status
+
+    def reports_of_failures(self) -> list[Stage]:
+        """The stages that tell of a failure in this run, have not run, and are ready to."""
+        failed = {stage for stage in self.entered if (one := self.status(stage).obstacle) and one.has_failed}
+        ready: list[Stage] = []
+        for stage in STAGES:
+            if failed & set(stage.reports_on) and stage not in self.entered:
+                obstacle = self.held_back_by(stage)
+                if not obstacle or obstacle.stage in ready:
+                    ready.append(stage)
+        return ready
+
+    def _inspect(self, stage: Stage, tasks: Sequence[Task]) -> Status:
+        status, failures, stale = Status(), [], []
+        for task in tasks:
+            artifact, recipe = task.artifact, task.recipe
+            if manifest := artifact.current(recipe):
+                status.current[artifact] = manifest
+                continue
+            earlier = artifact.manifest()
+            changes = status.outdated[artifact.name] = recipe.changes_since(earlier.recipe) if earlier else []
+            if task.failure:
+                failures.append(task.failure)
+            else:
+                stale += changes or ["its files are damaged" if earlier else "it has not been made"]
+        if stage.checks and stage.table and not stale:
+            checks = {check.name: check for check in stage.checks}
+            status.results = [
+                one for one in read_results(stage.table, self.workspace.output) if one.check in checks
+            ]
+            failures += [checks[one.check].complaint(one) for one in status.results if one.status == "fail"]
+        if stale or failures:
+            status.obstacle = Obstacle(stage, not stale, tuple(dict.fromkeys(stale or failures)))
+        return status
+
+    def _prune(self, stage: Stage, tasks: Sequence[Task]) -> None:
+        planned = {task.artifact for task in tasks}
+        for artifact in find_artifacts(self.workspace.output) if stage.prunes else []:
+            if fnmatchcase(artifact.name, stage.prunes or "") and artifact not in planned:
+                artifact.remove()
+
+
+@contextmanager
+def running(workspace: Workspace) -> Iterator[Runner]:
+    """Hold the output folder for one run, and write its lineage at the end, however the run went."""
+    with lock_output(workspace.output):
+        workspace.remember_if_first()
+        simulate_on_first_use(workspace.study, workspace.output)
+        runner = Runner(workspace)
+        try:
+            yield runner
+        finally:
+            if runner.entered:
+                write_lineage(workspace.output)
+
+
+def _refusal(stage: Stage, obstacle: Obstacle) -> str:
+    if obstacle.has_failed:
+        return f"{stage.name} cannot be made. {' '.join(obstacle.reasons)}"
+    job = "build" if stage.group == "graph" else "run"
+    reasons = "; ".join(obstacle.reasons[:3])
+    return (
+        f"{stage.name} needs {obstacle.stage.name}, which is not up to date: {reasons}. "
+        f"Run `cgtkg {job}` for this study, or the job '{job}' in the UI."
+    )
+
+
+def _log(stage: Stage, status: Status, workspace: Workspace) -> None:
+    if not status.current and not status.outdated:
+        log.info("%s: nothing to do in this study", stage.name)
+    for artifact, manifest in status.current.items() if not stage.run_tasks else ():
+        details = stage.details(artifact, manifest)
+        counted = ", ".join(f"{name} {count:,}" for name, count in details.items() if isinstance(count, int))
+        state = (counted or "done") if artifact in status.made else "up to date"
+        log.info("%s: %s", artifact.name, "; ".join(filter(None, [state, str(details.get("remark", ""))])))
+        if stage.page:
+            log.info("%s\nRead %s", manifest.summary["headline"], workspace.output / stage.page)

@@ -1,1 +1,0 @@
-"""Work that needs both `pipelines` and `model`. Imports no Dagster."""

@@ -1,0 +1,122 @@
+"""A study and the output folder that it is built into. The folder remembers its study, and keeps it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ..pipelines.demo.first_use import DEMO_EXPORT, demo_export
+from ..schemas.errors import UserError
+from ..schemas.store.artifact import Artifact
+from ..schemas.store.folder import require_output
+from ..schemas.store.hashes import hash_file
+from ..schemas.store.memory import Memory, Request
+from ..schemas.study.loading import load_study, locate_study
+from ..schemas.study.study import Study
+
+Location = str | Path | None
+
+
+@dataclass(frozen=True)
+class Workspace:
+    study: Study
+    output: Path
+    request: Request
+
+    @classmethod
+    def open(cls, study: Location, records: Location, output: Location, *, replace: bool = False) -> Self:
+        """Resolve the three options. What they leave unsaid comes from the folder's memory."""
+        folder = locate_output(study, records, output)
+        request = Request(
+            study=locate_study(study) if study else None,
+            input=Path(records).expanduser().resolve() if records else None,
+        )
+        memory = Memory.read(folder)
+        if memory and not study and (output or records):
+            request = Request(study=memory.request.study_name, input=request.input or memory.request.input)
+        loaded = load_study(request.study, request.input)
+        if memory and output and not loaded.input and request.study_name == memory.request.study_name:
+            request = memory.request
+            loaded = load_study(request.study, request.input)
+        workspace = cls(_with_input(loaded, folder), folder, request)
+        if memory and not replace and Artifact.stage(folder, "quadruples").manifest():
+            workspace._refuse_to_replace(memory, is_named=bool(output))
+        return workspace
+
+    @classmethod
+    def from_environment(cls, study: str = "", records: str = "", output: str = "") -> Self:
+        """Open it by CGTKG_STUDY, CGTKG_INPUT and CGTKG_OUTPUT, where these three are not given."""
+        return cls.open(
+            study or os.environ.get("CGTKG_STUDY"),
+            records or os.environ.get("CGTKG_INPUT"),
+            output or os.environ.get("CGTKG_OUTPUT"),
+            replace=os.environ.get("CGTKG_REPLACE", "").casefold() in ("1", "true", "yes"),
+        )
+
+    @classmethod
+    def in_service(cls, output: Path) -> Self:
+        """The study as it stood when the folder's graph was last built or found up to date."""
+        require_output(output)
+        if not (memory := Memory.read(output)):
+            raise UserError(f"{output} does not remember a study. Build it with --study or --input.")
+        return cls(memory.study, output.resolve(), memory.request)
+
+    def remember(self, *, in_service: bool) -> None:
+        """Note what was asked for. The study itself enters service only once its records are accepted."""
+        memory = Memory.read(self.output)
+        if memory and not in_service:
+            memory.model_copy(update={"request": self.request}).write(self.output)
+        else:
+            Memory.of(self.request, self.study, self.output).write(self.output)
+
+    def remember_if_first(self) -> None:
+        """Keep a folder whose first build failed from falling back on the demo."""
+        (Memory.read(self.output) or Memory.of(self.request, self.study, self.output)).write(self.output)
+
+    def _refuse_to_replace(self, memory: Memory, *, is_named: bool) -> None:
+        """A folder that is named may change its study or its records. A default one may change neither."""
+        # Where the study itself names its records, editing it is the way to ask for others.
+        if self.request.is_like(memory.request):
+            return
+        studies = Path(memory.request.study_name), Path(self.request.study_name)
+        is_same_study = studies[0] == studies[1] or (
+            self.study.name == memory.study.name
+            and (is_named or not studies[0].is_file() or _are_copies(*studies))
+        )
+        are_same_records = self.study.input == memory.study.input or self._reads_copies_of(memory.study.input)
+        if (is_same_study or are_same_records) if is_named else (is_same_study and are_same_records):
+            return
+        how = "add --replace or set CGTKG_REPLACE=1" if is_named else f"give --output {self.output}"
+        raise UserError(
+            f"{self.output} holds the results of study '{memory.study.name}' on {memory.study.input}. "
+            f"To keep them, name another --output. To replace them, {how}."
+        )
+
+    def _reads_copies_of(self, earlier: Path | None) -> bool:
+        """Whether the records were only moved, perhaps with the whole project."""
+        records, now = Artifact.stage(self.output, "visit_records").manifest(), self.study.input
+        if not (records and earlier and now):
+            return False
+        read = {Path(path): version for path, version in records.recipe.sources.items()}
+        moved = {now / old.relative_to(earlier): read[old] for old in read if old.is_relative_to(earlier)}
+        return bool(moved) and all(file.is_file() and hash_file(file) == moved[file] for file in moved)
+
+
+def _are_copies(one: Path, other: Path) -> bool:
+    return other.is_file() and hash_file(one) == hash_file(other)
+
+
+def locate_output(study: Location, records: Location, output: Location) -> Path:
+    if output:
+        return Path(output).expanduser().resolve()
+    return Path("output", load_study(study, records).name).resolve()
+
+
+def _with_input(study: Study, output: Path) -> Study:
+    if study.input is None:
+        if study.demo_scale is None:
+            raise UserError(f"Study '{study.name}' names no records. Give --input, or set CGTKG_INPUT.")
+        return study.model_copy(update={"input": demo_export(study, output)})
+    if study.input.is_relative_to(output) and not str(study.input).startswith(str(output / DEMO_EXPORT)):
+        raise UserError("The records lie inside the output folder. Name another --output, or move them.")
+    return study

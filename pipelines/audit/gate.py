@@ -1,0 +1,46 @@
+"""The checks that records must pass before anything is built from them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ...schemas.store.manifest import Summary
+from ...schemas.study.audit import AuditSettings
+from ...schemas.study.study import Study
+from ...schemas.tables.audit import GATE_CHECK_RESULTS
+from ...schemas.tables.records import FIELDS, LEDGER, PARTS
+from ..database import connect
+from .check import Check, write_results
+
+QUARANTINE_LIMIT = Check(
+    "quarantine_within_limit",
+    "conformance",
+    "No source has more of its rows in quarantine, wholly or in part, than the study allows.",
+    "Mend the quarantined cells, or check that the study names the right columns. To accept the loss, "
+    "raise 'quarantine_limit' in the study.",
+    "SELECT quarantined + partly_used, read, source FROM accounts",
+    threshold=AuditSettings().quarantine_limit,
+    blocking=True,
+    fault="Too much in quarantine",
+    unit="row",
+    listed_in="quarantine",
+)
+ROW_ACCOUNT = Check(
+    "row_account_balances",
+    "conformance",
+    "In every file, the rows that are accounted for add up to the rows that were read.",
+    "No input should cause this. Build into a new output folder, and report it if it recurs.",
+    "SELECT sum(abs(rows - accounted)), sum(rows) FROM part_accounts",
+    blocking=True,
+    fault="Rows that are not accounted for",
+    unit="row",
+    listed_in="files",
+)
+GATE_CHECKS = (QUARANTINE_LIMIT, ROW_ACCOUNT)
+
+
+def write_gate_checks(study: Study, output: Path, staging: Path) -> Summary:
+    with connect(study, staging) as db:
+        db.open(output, PARTS, LEDGER, FIELDS)
+        db.run_script(Path(__file__).with_name("accounts.sql"))
+        checks = (replace(QUARANTINE_LIMIT, threshold=study.quarantine_limit), ROW_ACCOUNT)
+        return write_results(GATE_CHECK_RESULTS, staging, [check.run(db) for check in checks])

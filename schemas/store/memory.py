@@ -1,0 +1,62 @@
+"""What an output folder remembers, in study.json: what was last asked of it, and the study in service."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ValidationError
+
+from ..cues import DateOrder
+from ..study.study import Study
+from .artifact import Artifact
+from .files import atomic_write
+
+_FILE = "study.json"
+_BUILT_IN_SYNONYMS = Path(__file__).parents[1] / "study/studies/demo-synonyms.csv"
+
+
+class Request(BaseModel):
+    """The --study and --input that the user gave, in a form that holds from any folder."""
+
+    study: str | None = None
+    input: Path | None = None
+
+    @property
+    def study_name(self) -> str:
+        return self.study or ("facts" if self.input else "demo")
+
+    def is_like(self, other: "Request") -> bool:
+        return (self.study_name, self.input) == (other.study_name, other.input)
+
+
+class Memory(BaseModel):
+    request: Request
+    study: Study
+    date_order: DateOrder | None = None
+    """The order of day and month that the study's records proved."""
+
+    @classmethod
+    def of(cls, request: Request, study: Study, output: Path) -> Self:
+        records = Artifact.stage(output, "visit_records").manifest()
+        return cls(request=request, study=study, date_order=records and records.summary.get("date_order"))
+
+    @classmethod
+    def read(cls, output: Path) -> Self | None:
+        """Read the folder's memory, or give None if it has none that is whole."""
+        try:
+            memory = cls.model_validate_json((output / _FILE).read_bytes())
+        except (FileNotFoundError, NotADirectoryError, ValidationError):
+            return None
+        if "date_order" in memory.model_fields_set:
+            return memory
+        # Format 1 had the date order in a manifest, and the demo's synonyms in another folder.
+        synonyms = [
+            _BUILT_IN_SYNONYMS if path.match("schemas/studies/demo-synonyms.csv") else path
+            for path in memory.study.synonyms
+        ]
+        return cls.of(memory.request, memory.study.model_copy(update={"synonyms": synonyms}), output)
+
+    def write(self, output: Path) -> None:
+        text, file = self.model_dump_json(indent=2, exclude_unset=True, by_alias=True), output / _FILE
+        if not file.is_file() or file.read_bytes() != text.encode():
+            with atomic_write(file) as draft:
+                draft.write_bytes(text.encode())
