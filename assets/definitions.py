@@ -1,23 +1,19 @@
 """Everything that Dagster loads."""
 
-import warnings
-
 import dagster as dg
 
 from .defs.assets import ASSETS
 from .defs.resource import StudyResource
-from .defs.source import SOURCE, observe_source_files
-
-# Data versions on an op's output are in beta, which a user can do nothing about.
-warnings.filterwarnings("ignore", category=dg.BetaWarning, module="cgtkg")
+from .defs.source import observe_source_files, source_files
+from .stages.declared import STAGES
 
 defs = dg.Definitions(
-    assets=[SOURCE, *ASSETS],
+    assets=[source_files, *ASSETS],
     jobs=[
         dg.define_asset_job("run", description="From the records to the evaluation report."),
         dg.define_asset_job(
             "build",
-            dg.AssetSelection.groups("graph"),
+            [stage.name for stage in STAGES if stage.job == "build"],
             description="From the records to the splits and the quality report. Trains nothing.",
         ),
     ],

@@ -13,7 +13,7 @@ from ..stages.runner import Runner, Status
 from ..stages.stage import Stage
 from . import metadata
 from .session import Session
-from .source import SOURCE
+from .source import source_files
 
 QUIET = {"console": {"config": {"log_level": "CRITICAL"}}}
 
@@ -24,7 +24,7 @@ def materialize(name: str, stages: Collection[Stage], session: Session, instance
     """Run these stages as a Dagster run of their own, within `session`. Gives whether it succeeded."""
     assert isinstance(session.runner, Runner)
     job = dg.define_asset_job(name, [stage.name for stage in stages], executor_def=dg.in_process_executor)
-    defs = dg.Definitions([SOURCE, *ASSETS], jobs=[job], resources={"study": session})
+    defs = dg.Definitions([source_files, *ASSETS], jobs=[job], resources={"study": session})
     tags = {"study": session.runner.workspace.study.name}
     result = defs.resolve_job_def(name).execute_in_process(
         {"loggers": QUIET}, instance, raise_on_error=False, tags=tags
@@ -117,12 +117,12 @@ def _asset(stage: Stage, place: int) -> dg.AssetsDefinition:
     spec = dg.AssetSpec(
         stage.name,
         description=metadata.description(stage),
-        group_name=stage.group,
+        group_name=metadata.GROUP,
         # Dagster shows an asset as stale only if a direct dependency has changed.
-        deps=[SOURCE, *(earlier.name for earlier in stage.upstream)],
+        deps=[source_files, *(earlier.name for earlier in stage.upstream)],
         metadata=metadata.definition_metadata(stage),
         code_version=hash_code(stage.code)[: metadata.VERSION_LENGTH],
-        kinds={"pytorch" if stage.group == "models" else "html" if stage.page else "duckdb"},
+        kinds={"pytorch" if stage.run_tasks else "html" if stage.page else "duckdb"},
     )
     # In the declared order, so that the quality report is there before training starts.
     tags = {"dagster/priority": -place}

@@ -16,6 +16,8 @@ from ..workspace import Workspace
 REPORTS_URL = "CGTKG_REPORTS_URL"
 """The variable in which `cgtkg ui` says where it serves the reports. No link is stored, as it changes."""
 VERSION_LENGTH = 16
+GROUP = "cgtkg"
+"""One for all assets: the UI folds several groups, and a folded group looks green even when it is stale."""
 
 
 def description(stage: Stage) -> str:

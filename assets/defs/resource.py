@@ -54,7 +54,7 @@ class StudyResource(dg.ConfigurableResource[Session]):
 def serving(runner: Runner, instance: dg.DagsterInstance) -> Iterator[Session]:
     """A session for one run's steps, with what must come before the first and after the last."""
     # Each step then notes the version of the files that it ran on.
-    instance.report_runless_asset_event(observation(runner.workspace))
+    instance.report_runless_asset_event(observation(lambda: runner.workspace))
     session = Session(runner)
     try:
         yield session

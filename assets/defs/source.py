@@ -1,6 +1,7 @@
 """The study's files as a source that Dagster observes, so that an edit shows every asset as stale."""
 
 import os
+from collections.abc import Callable
 
 import dagster as dg
 
@@ -9,27 +10,37 @@ from ...schemas.store.hashes import hash_json
 from ..stages.declared import VISIT_RECORDS
 from ..stages.runner import Runner
 from ..workspace import Workspace
-from .metadata import REPORTS_URL, VERSION_LENGTH
+from .metadata import GROUP, REPORTS_URL, VERSION_LENGTH
 
-SOURCE = dg.AssetSpec(
-    "source_files",
-    description="The files that the study reads, and its mapping of their columns.",
-    group_name="graph",
-)
-_VERSION_TAG = "dagster/data_version"
+_NAME = "source_files"
 
 
-def observation(workspace: Workspace | UserError) -> dg.AssetObservation:
-    try:
-        if isinstance(workspace, UserError):
-            raise workspace
-        (task,) = guarded(lambda: Runner(workspace).plan(VISIT_RECORDS))
+def _look_at(open_workspace: Callable[[], Workspace]) -> tuple[str, dict[str, str | int]]:
+    """The files' version, and what the UI shows with it."""
+
+    def look() -> tuple[str, dict[str, str | int]]:
+        workspace = open_workspace()
+        (task,) = Runner(workspace).plan(VISIT_RECORDS)
         version = hash_json(task.recipe.model_dump(mode="json", include={"sources", "settings"}))
-        metadata: dict[str, str | int] = {"study": workspace.study.name, "files": len(task.recipe.sources)}
+        return version[:VERSION_LENGTH], {"study": workspace.study.name, "files": len(task.recipe.sources)}
+
+    try:
+        return guarded(look)
     except UserError as error:
-        version, metadata = "unreadable", {"error": str(error)}
-    tags = {_VERSION_TAG: version[:VERSION_LENGTH], f"{_VERSION_TAG}_is_user_provided": "true"}
-    return dg.AssetObservation(SOURCE.key, metadata=metadata, tags=tags)
+        return "unreadable", {"error": str(error)}
+
+
+def observation(open_workspace: Callable[[], Workspace]) -> dg.AssetObservation:
+    version, metadata = _look_at(open_workspace)
+    tags = {"dagster/data_version": version, "dagster/data_version_is_user_provided": "true"}
+    return dg.AssetObservation(_NAME, metadata=metadata, tags=tags)
+
+
+@dg.observable_source_asset(name=_NAME, group_name=GROUP)
+def source_files() -> dg.ObserveResult:
+    """The files that the study reads, and its mapping of their columns."""
+    version, metadata = _look_at(Workspace.from_environment)
+    return dg.ObserveResult(data_version=dg.DataVersion(version), metadata=metadata)
 
 
 @dg.sensor(
@@ -39,11 +50,8 @@ def observation(workspace: Workspace | UserError) -> dg.AssetObservation:
 )
 def observe_source_files(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     """Notices an edit of the study's files. It starts no run."""
-    try:
-        now = observation(guarded(Workspace.from_environment))
-    except UserError as error:
-        now = observation(error)
-    earlier = context.instance.fetch_observations(SOURCE.key, limit=1).records
-    if earlier and (last := earlier[0].asset_observation) and last.tags == now.tags:
+    now = observation(Workspace.from_environment)
+    earlier = context.instance.fetch_observations(now.asset_key, limit=1).records
+    if earlier and (last := earlier[0].asset_observation) and last.data_version == now.data_version:
         return dg.SensorResult(skip_reason="The files are unchanged.")
     return dg.SensorResult(asset_events=[now])

@@ -1,13 +1,14 @@
 """`cgtkg ui`: Dagster's UI on one study's history, and a server for that study's reports."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from .history import open_history, write_settings
 from .metadata import REPORTS_URL
 
 HOST = "127.0.0.1"
+_SHUTDOWN_SECONDS = 5
 
 
 @contextmanager
@@ -41,6 +43,8 @@ def serve_ui(workspace: Workspace, port: int) -> Iterator["subprocess.Popen[byte
     with atomic_write(home / "workspace.yaml") as draft:
         draft.write_text(yaml.safe_dump({"load_from": [{"python_module": location}]}), encoding="utf-8")
     options = ["--host", HOST, "--port", str(port), "--workspace", "workspace.yaml", "--log-level", "error"]
+    # Dagster would never stop if it inherited an ignored Ctrl-C, as a background job has.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with serve_reports(workspace.output / SHAREABLE_FOLDER) as url:
         dagster = subprocess.Popen(
             [
@@ -57,13 +61,14 @@ def serve_ui(workspace: Workspace, port: int) -> Iterator["subprocess.Popen[byte
             cwd=home,
             env=_environment(workspace) | {"DAGSTER_HOME": str(home), REPORTS_URL: url},
             umask=0o077,
-            # Ctrl-C then reaches this process alone, which stops the others in order.
-            start_new_session=True,
         )
         try:
             _wait_for(dagster, port)
             yield dagster
         finally:
+            # Ctrl-C has reached Dagster too, and a second signal would cut its shutdown short.
+            with suppress(subprocess.TimeoutExpired):
+                dagster.wait(_SHUTDOWN_SECONDS)
             dagster.terminate()
             dagster.wait()
 

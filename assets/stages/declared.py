@@ -231,7 +231,7 @@ def _family(family: Family, description: str) -> Stage:
     return Stage(
         name=f"{family}_models",
         description=f"{description} A folder per run holds its weights, and a row per query with its rank.",
-        group="models",
+        job="run",
         inputs=[SPLITS],
         after=[SPLIT_CHECKS],
         modules=["model.run", *(entry.module for entry in CATALOGUE.values() if entry.family == family)],
@@ -250,7 +250,7 @@ MODELS = [BASELINE_MODELS, PATHSUM_MODELS, RL4TKGR_MODELS, TRANS_MODELS]
 EXTERNAL_RANKS = Stage(
     name="external_ranks",
     description="With `external_scores`, models that ran elsewhere. A row is a query with its rank.",
-    group="models",
+    job="run",
     inputs=[SPLITS],
     writer=external_scores.write_external_ranks,
     plan=external_scores.plan_files,
@@ -276,7 +276,7 @@ def _plan_evaluation_report(planner: Planner) -> list[Task]:
 EVALUATION = Stage(
     name="evaluation",
     description="Test scores from the one evaluator. A row is a cohort, model, setting, seed and relation.",
-    group="results",
+    job="run",
     inputs=[SPLITS, *MODELS, EXTERNAL_RANKS],
     reports_on=MODELS,
     writer=write_evaluation,
@@ -287,7 +287,7 @@ EVALUATION = Stage(
 EVALUATION_REPORT = Stage(
     name="evaluation_report",
     description="One self-contained page that says which model is best. It holds aggregates only.",
-    group="results",
+    job="run",
     inputs=[SPLITS, *MODELS, EXTERNAL_RANKS, EVALUATION],
     reports_on=MODELS,
     settings=_HEADING,

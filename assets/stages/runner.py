@@ -166,11 +166,10 @@ def running(workspace: Workspace) -> Iterator[Runner]:
 def _refusal(stage: Stage, obstacle: Obstacle) -> str:
     if obstacle.has_failed:
         return f"{stage.name} cannot be made. {' '.join(obstacle.reasons)}"
-    job = "build" if stage.group == "graph" else "run"
     reasons = "; ".join(obstacle.reasons[:3])
     return (
         f"{stage.name} needs {obstacle.stage.name}, which is not up to date: {reasons}. "
-        f"Run `cgtkg {job}` for this study, or the job '{job}' in the UI."
+        f"Run `cgtkg {stage.job}` for this study, or the job '{stage.job}' in the UI."
     )
 
 

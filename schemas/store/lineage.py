@@ -71,12 +71,9 @@ def find_faults(output: Path, outdated: dict[str, list[str]]) -> dict[str, list[
         if (manifest := manifests[name]) is None:
             return ["its manifest is damaged"]
         altered = [f"{file} is altered or missing" for file in artifacts[name].altered_files(manifest)]
-        changed = list(_changed_inputs(manifest, manifests))
-        stale = [
-            f"{upstream} has changed or is gone" if upstream in changed else f"it was made from {upstream}"
-            for upstream in manifest.recipe.inputs
-            if upstream in changed or faults(upstream)
-        ]
+        stale = [f"{upstream} has changed or is gone" for upstream in _changed_inputs(manifest, manifests)]
+        if not stale and (faulty := next(filter(faults, manifest.recipe.inputs), None)):
+            stale = [f"it was made from {faulty}"]
         return altered + [STALE + reason for reason in dict.fromkeys([*stale, *outdated.get(name, [])])]
 
     return {name: faults(name) for name in artifacts} | _lineage_faults(output, manifests)

@@ -7,7 +7,8 @@ import dagster as dg
 import pandas as pd
 import pytest
 
-from cgtkg.assets.definitions import defs
+from cgtkg.assets.defs.history import open_history
+from cgtkg.assets.stages.declared import STAGES
 from support.application import (
     REPOSITORY,
     clinic_rows,
@@ -23,10 +24,18 @@ QUICK = (
 )
 
 
-def materialize(folder, **options):
+def materialize(folder, *arguments, **options):
     env = {"DAGSTER_MODULE_NAME": "cgtkg.assets.definitions", "CGTKG_STUDY": "clinic.yaml"}
     return command(
-        "dagster", "asset", "materialize", "--select", "cgtkg_splits+", cwd=folder, env=env, **options
+        "dagster",
+        "asset",
+        "materialize",
+        "--select",
+        "cgtkg_splits+",
+        *arguments,
+        cwd=folder,
+        env=env,
+        **options,
     )
 
 
@@ -50,15 +59,23 @@ def test_it_goes_from_nothing_to_the_report(first_run):
     assert set(lineage["models/4/rl4tkgr/seed-0/ranks.parquet"]["inputs"]) == {"splits/CG-TKG-4"}
 
 
-def test_every_asset_is_in_the_history_with_counts_and_a_data_version(first_run, monkeypatch):
-    monkeypatch.chdir(first_run[0])
-    with dg.DagsterInstance.from_config(".") as instance:
-        for spec in defs.resolve_all_asset_specs():
-            materialization = instance.get_latest_materialization_event(spec.key).asset_materialization
-            assert spec.description
-            assert spec.metadata["dagster/column_schema"].columns
+def test_every_asset_is_in_the_studys_history_with_counts_and_a_data_version(first_run):
+    with open_history(first_run[0] / "output" / "clinic") as instance:
+        assert {run.tags["study"] for run in instance.get_runs()} == {"clinic"}
+        for stage in STAGES:
+            materialization = instance.get_latest_materialization_event(
+                dg.AssetKey(stage.name)
+            ).asset_materialization
             assert materialization.tags["dagster/data_version_is_user_provided"] == "true"
             assert any(isinstance(value, dg.IntMetadataValue) for value in materialization.metadata.values())
+
+
+def test_a_run_is_kept_out_of_another_studys_history(first_run):
+    folder, _ = first_run
+    other = {"resources": {"study": {"config": {"study": "demo"}}}}
+    printed = materialize(folder, "--config-json", json.dumps(other), succeeds=False)
+    assert "This history is that of study 'clinic'" in printed
+    assert not (folder / "output" / "demo").exists()
 
 
 def test_a_new_seed_trains_only_that_seed_and_an_edit_is_picked_up(first_run):
@@ -86,9 +103,3 @@ def test_bad_input_ends_in_one_plain_message_and_changes_nothing(first_run):
     assert "Stack Trace" not in printed
     assert printed.count("entty") == 1
     assert contents(folder / "output" / "clinic", "graph", "splits", "models", "reports") == before
-
-
-def test_the_command_line_selection_reaches_every_later_asset():
-    graph = defs.resolve_asset_graph()
-    everything_after = dg.AssetSelection.assets("cgtkg_splits").downstream().resolve(graph)
-    assert dg.AssetSelection.from_coercible(["cgtkg_splits+"]).resolve(graph) == everything_after

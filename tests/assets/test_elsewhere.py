@@ -14,12 +14,10 @@ import pytest
 from distributed import LocalCluster
 
 from cgtkg.assets.commands.verify import verify
-from cgtkg.assets.workflows import publish
-from cgtkg.assets.workflows.experiment import left_out, train_family
-from cgtkg.model import run as run_module
+from cgtkg.assets.stages.declared import EVALUATION, MODELS
 from cgtkg.schemas.errors import UserError
-from cgtkg.schemas.store.lineage import write_lineage
-from support.application import REPOSITORY, built_splits, clinic_rows, metrics
+from cgtkg.schemas.tables.plan import Plan
+from support.application import REPOSITORY, built_splits, clinic_rows, make, metrics
 
 STUDY = """
 cohorts: [4]
@@ -31,11 +29,10 @@ training: {rl4tkgr: {epochs: 8, patience: 8, actions: 10, beam: 5, validation_be
 
 
 def train_and_score(workspace):
-    said = []
-    for family in ("rl4tkgr", "baseline"):
-        train_family(workspace, family, said.append)
-    publish.evaluate(workspace)
-    return "\n".join(said)
+    """The runs that had to be trained."""
+    runner = make(workspace, EVALUATION)
+    assert not any(runner.status(family).obstacle for family in MODELS)
+    return [run.name for family in MODELS for run in runner.status(family).made]
 
 
 @pytest.fixture(scope="module")
@@ -59,15 +56,13 @@ def test_models_trained_on_a_bare_host_are_accepted_with_their_lineage(tmp_path,
     subprocess.run([sys.executable, "-S", "-m", "cgtkg.model", "CG-TKG-4"], cwd=host, env=env, check=True)
 
     shutil.copytree(host / "models", workspace.output / "models")
-    assert "rl4tkgr_models: runs to train 0, up to date 2" in train_and_score(workspace)
+    assert train_and_score(workspace) == []
     assert metrics(workspace.output).equals(on_one_machine)
-    write_lineage(workspace.output)
     assert not any(verify(workspace.output).faults.values())
 
 
 def test_two_workers_give_the_same_metrics_even_if_one_is_killed(tmp_path, on_one_machine):
     workspace = built_splits(tmp_path, STUDY)
-    (tmp_path / "records.csv").unlink()
     with (
         LocalCluster(
             n_workers=2,
@@ -94,35 +89,8 @@ def test_two_workers_give_the_same_metrics_even_if_one_is_killed(tmp_path, on_on
             next(nanny.pid for nanny in cluster.workers.values() if nanny.worker_address in busy),
             signal.SIGKILL,
         )
-        assert "failed" not in running.result()
+        assert len(running.result()) == 4
     assert metrics(workspace.output).equals(on_one_machine)
-
-
-def test_a_failed_run_is_named_in_the_report_and_stops_no_other(tmp_path, monkeypatch):
-    workspace = built_splits(tmp_path, "cohorts: [4]\nmodels: [popularity]\nseeds: [0, 1]")
-    write_run = run_module.write_run
-
-    def one_breaks(split, staging, key, *rest):
-        if (key.model, key.seed) == ("popularity", 0):
-            raise RuntimeError("P0001")
-        return write_run(split, staging, key, *rest)
-
-    monkeypatch.setattr(run_module, "write_run", one_breaks)
-    train_and_score(workspace)
-    publish.report_evaluation(workspace)
-    page = (workspace.output / "reports" / "evaluation.html").read_text(encoding="utf-8")
-    assert "popularity on CG-TKG-4 (forecast, seed 0) failed: RuntimeError" in page
-    assert "P0001" not in page
-    assert len(metrics(workspace.output).query("relation == 'all'")) == 3
-
-
-def test_old_models_are_never_scored_beside_new_splits(tmp_path):
-    train_and_score(built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]"))
-    workspace = built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]\nsplit_seed: 1")
-    assert not (workspace.output / "evaluation").exists()
-    publish.report_evaluation(workspace)
-    assert metrics(workspace.output).empty
-    assert "not yet trained" in publish.unfinished_runs(workspace)[0]
 
 
 def test_a_scheduler_address_that_dask_cannot_use_is_a_plain_error(tmp_path):
@@ -135,16 +103,15 @@ def test_a_cohort_too_small_to_score_can_be_trained_for_predict_alone(tmp_path):
     workspace = built_splits(
         tmp_path, "cohorts: [4]\nmodels: [recurrence]\ntrain_unscored: true", clinic_rows(8)
     )
-    assert "runs to train 1" in train_and_score(workspace)
+    assert len(train_and_score(workspace)) == 1
     assert metrics(workspace.output).empty
-    assert "too few patients to score" in left_out(workspace)[0]
+    assert "too few patients to score" in str(Plan.read(workspace.output / "splits/CG-TKG-4").left_out[0])
 
 
 def test_a_model_that_the_study_dropped_is_no_fault_before_or_after_it_is_deleted(tmp_path):
     train_and_score(built_splits(tmp_path, "cohorts: [4]\nmodels: [popularity]"))
     workspace = built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]\nsplit_seed: 1")
     train_and_score(workspace)
-    write_lineage(workspace.output)
     faults, left_over = verify(workspace.output)
     assert (any(faults.values()), left_over) == (False, ["models/4/popularity/seed-0"])
     shutil.rmtree(workspace.output / "models" / "4" / "popularity")

@@ -1,13 +1,16 @@
 """Real runs, broken off in every way that a machine can, and then run again."""
 
 import random
+import re
 import resource
+import shutil
 import signal
 import time
 
 import pandas as pd
 import pytest
 
+from cgtkg.assets.console import STOPPED
 from support.application import command, contents, metrics, start, write_study
 
 STUDY = """
@@ -28,8 +31,10 @@ def folder(tmp_path_factory):
     return folder
 
 
-def break_off(folder, *, once, after, by):
+def break_off(folder, *, once, after, by, anew=False):
     """Start a run, and send it a signal some seconds after a file appears."""
+    if anew:
+        shutil.rmtree(folder / "broken" / once, ignore_errors=True)
     # A shell's background jobs ignore Ctrl-C, and so would their children.
     process = start(
         *RUN, "broken", cwd=folder, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -58,7 +63,10 @@ def test_after_a_full_disk_kills_and_ctrl_c_the_rerun_equals_an_unbroken_run(fol
     assert "the disk is full" in printed
     assert "Traceback" not in printed
     break_off(folder, once=f"{MODEL}/checkpoint-*", after=moments.uniform(0, 0.1), by=signal.SIGKILL)
-    assert "Traceback" not in break_off(folder, once=f"{MODEL}/.writing-*", after=0, by=signal.SIGINT)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        printed = break_off(folder, once=f"{MODEL}/.staging-manifest", after=0, by=stop, anew=True)
+        assert printed.endswith(f"{STOPPED}\n")
+        assert not re.search("Traceback|Error", printed)
     assert not (folder / "broken" / MODEL / "weights.safetensors").exists()
 
     printed = command(*RUN, "broken", cwd=folder)
@@ -78,14 +86,27 @@ def test_verify_finds_damage_and_staleness_and_a_run_mends_them(folder):
     assert "match their lineage" in command(*verify, cwd=folder)
     graph, scores = contents(output, "graph"), metrics(output)
 
-    (output / "graph" / "quadruples.parquet").write_bytes(b"PAR1")
     write_study(folder, STUDY.replace("patience: 12", "patience: 13"))
+    assert f"{MODEL}: stale: its hyperparameters changed" in command(*verify, cwd=folder, succeeds=False)
+    (output / "graph" / "quadruples.parquet").write_bytes(b"PAR1")
     printed = command(*verify, cwd=folder, succeeds=False)
     assert "quadruples: graph/quadruples.parquet is altered or missing" in printed
-    assert f"{MODEL}: stale: the study's hyperparameters changed" in printed
+    assert f"{MODEL}: stale: it was made from splits/CG-TKG-4" in printed
     assert "entities:" not in printed
 
     write_study(folder, STUDY)
     assert "runs to train 0" in command("cgtkg", "run", "--output", output, cwd=folder.parent)
     assert contents(output, "graph") == graph
     assert metrics(output).equals(scores)
+
+
+def test_sigterm_during_a_forecast_leaves_none_of_the_new_records(folder):
+    output = folder / "unbroken"
+    arguments = ("--output", output, "--records", "records.csv", "--to", "next.parquet")
+    process = start("cgtkg", "predict", *arguments, cwd=folder)
+    while not any(output.glob(".scratch-*/records")):
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.002)
+    process.terminate()
+    assert process.communicate()[0] == f"{STOPPED}\n"
+    assert not [*output.glob(".scratch-*"), *folder.glob("next.parquet")]

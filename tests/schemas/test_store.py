@@ -2,6 +2,7 @@ import json
 import os
 import stat
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -32,14 +33,21 @@ def artifact(tmp_path):
 
 def test_only_a_changed_recipe_or_a_damaged_file_redoes_the_work(artifact, tmp_path):
     file = tmp_path / "graph/file.txt"
-    assert artifact.produce(Recipe.of(), writing(graph="second")).skipped
+    artifact.produce(Recipe.of(), writing(graph="second"))
     assert file.read_text() == "first"
-    for recipe in (Recipe.of(settings={"a": 1}), Recipe.of(sources={"a": "1"}), Recipe.of("schemas.tables")):
-        assert not artifact.produce(recipe, writing(graph="second")).skipped
+    recipes = [Recipe.of(settings={"a": 1}), Recipe.of(sources=[Path(__file__)]), Recipe.of("schemas.cues")]
+    for number, recipe in enumerate(recipes):
+        artifact.produce(recipe, writing(graph=str(number)))
+        assert file.read_text() == str(number)
     for damaged in (file, artifact.manifest_path):
         damaged.write_text("{")
-        assert not artifact.produce(recipe, writing(graph="third")).skipped
-        assert file.read_text() == "third"
+        artifact.produce(recipe, writing(graph=damaged.name))
+        assert file.read_text() == damaged.name
+
+
+def test_an_unknown_module_is_an_error():
+    with pytest.raises(ModuleNotFoundError, match=r"pipelines\.mistyped"):
+        Recipe.of("pipelines.mistyped")
 
 
 def test_a_failed_write_leaves_the_earlier_files(artifact, tmp_path):
