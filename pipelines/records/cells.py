@@ -5,10 +5,10 @@ from typing import NamedTuple
 from ...schemas.errors import UserError
 from ...schemas.study.study import Study
 from ..database import Database
+from .cell_findings import CellFindings
 from .meanings import Cell, Column, Interpreter
 from .names import Dictionaries
 from .privacy import cells_with_identifiers
-from .sayings import Sayings
 from .sources import Field, OpenSource
 
 MOST_RELATIONS = 1_000
@@ -27,7 +27,7 @@ class CellReader:
         self.db = db
         self.interpreter = Interpreter(db, study)
         self.dictionaries = Dictionaries(db, study)
-        self.sayings = Sayings(db, self.interpreter)
+        self.findings = CellFindings(db, self.interpreter)
         self.table_count = 0
         self.cell_count = 0
 
@@ -48,7 +48,7 @@ class CellReader:
         query = f"SELECT cell, {', '.join(inputs.values())} FROM {table.name} WHERE {filled}"
         for batch in self.db.connection.sql(query).to_arrow_table().to_batches(BATCH):
             cells = map(Cell, *(values.to_pylist() for values in batch.columns))
-            self.sayings.add(source.number, [self.interpreter.read(cell, column) for cell in cells])
+            self.findings.add(source.number, [self.interpreter.read(cell, column) for cell in cells])
         self.db.run(f"DELETE FROM {table.name} WHERE cell NOT IN (SELECT cell FROM cells)")
         return table
 

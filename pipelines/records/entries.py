@@ -1,4 +1,4 @@
-"""A source's rows as integers: where each stands in its file, its place, and its cells."""
+"""A source's rows as integers: where each stands in its file, its row key, and its cells."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from .sources import OpenSource
 
 def describe_source(db: Database, source: OpenSource) -> None:
     spec = source.spec
-    declares = bool(spec.visit_date or spec.visit_number)
+    declares = spec.declares_visits
     joins = not declares and bool(spec.visit_id or spec.time)
     attach = (spec.attach.to, spec.attach.within_days) if spec.attach else (None, None)
     traits = (declares, joins, not spec.patient_id, bool(spec.facts))
@@ -21,18 +21,20 @@ def describe_source(db: Database, source: OpenSource) -> None:
 
 
 def add_entries(db: Database, source: OpenSource, tables: Sequence[CellTable]) -> None:
-    places = f"places_{source.number}"
+    row_keys = f"row_keys_{source.number}"
     keys = ["kept", *source.columns.keys_of(*source.roles.values())]
-    position = f"INSERT INTO entries SELECT {source.first_part} + part, row, place"
-    placed = f"FROM {source.rows} AS lines JOIN {places} ON {_alike(places, keys)}"
+    position = f"INSERT INTO entries SELECT {source.first_part} + part, row, row_key"
+    keyed = f"FROM {source.rows} AS lines JOIN {row_keys} ON {_alike(row_keys, keys)}"
     if not tables:
-        db.run(f"{position}, NULL, true {placed}")
+        db.run(f"{position}, NULL, true {keyed}")
     for table in tables:
-        leads = table is tables[0]
-        join = "LEFT JOIN" if leads else "JOIN"
-        db.run(f"{position}, cell, {leads} {placed} {join} {table.name} ON {_alike(table.name, table.keys)}")
+        is_leading = table is tables[0]
+        join = "LEFT JOIN" if is_leading else "JOIN"
+        db.run(
+            f"{position}, cell, {is_leading} {keyed} {join} {table.name} ON {_alike(table.name, table.keys)}"
+        )
         db.run(f"DROP TABLE {table.name}")
-    db.run(f"DROP TABLE {places}")
+    db.run(f"DROP TABLE {row_keys}")
 
 
 def add_malformed(db: Database, sources: Sequence[OpenSource]) -> None:

@@ -1,16 +1,16 @@
 -- What each visit's cells say, with "as last time" resolved; then the vocabulary of what is left.
 
-CREATE VIEW seated AS FROM entries JOIN seats USING (place);
+CREATE VIEW visit_entries AS FROM entries JOIN key_visits USING (row_key);
 
 -- A `chain` of a patient's prescriptions under one relation starts with one that
 -- is written out, and goes on while each says "as last time".
 CREATE TABLE prescribed AS
 WITH repeating AS (
-    SELECT DISTINCT patient, relation FROM seated JOIN cells USING (cell) JOIN visits USING (visit) WHERE repeats
+    SELECT DISTINCT patient, relation FROM visit_entries JOIN cells USING (cell) JOIN visits USING (visit) WHERE repeats
 ),
 prescriptions AS (
     SELECT patient, relation, visit, is_late, part, row, cell, repeats
-    FROM seated JOIN cells USING (cell) JOIN visits USING (visit) JOIN repeating USING (patient, relation)
+    FROM visit_entries JOIN cells USING (cell) JOIN visits USING (visit) JOIN repeating USING (patient, relation)
 ),
 chains AS (
     SELECT patient, relation, visit,
@@ -23,7 +23,7 @@ FROM prescriptions JOIN chains USING (patient, relation, visit);
 CREATE TABLE inherited AS
 WITH mentions AS (
     SELECT patient, prescribed.relation, chain, visit AS mentioned, folded, finding, spelling
-    FROM prescribed JOIN sayings USING (cell) JOIN findings USING (finding, relation)
+    FROM prescribed JOIN cell_findings USING (cell) JOIN findings USING (finding, relation)
     UNION ALL
     SELECT patient, relation, chain, visit, folded, NULL, NULL FROM prescribed JOIN removals USING (cell)
 )
@@ -33,8 +33,8 @@ FROM prescribed JOIN mentions USING (patient, relation, chain)
 WHERE repeats AND (mentioned < visit OR (mentioned = visit AND finding IS NULL))
 GROUP BY visit, is_late, part, row, cell, folded;
 
-CREATE VIEW stated AS
-SELECT visit, finding, is_late, part, row, cell FROM seated JOIN sayings USING (cell)
+CREATE VIEW stated_facts AS
+SELECT visit, finding, is_late, part, row, cell FROM visit_entries JOIN cell_findings USING (cell)
 UNION ALL
 SELECT * EXCLUDE (has_precedent) FROM inherited WHERE finding IS NOT NULL;
 
@@ -43,17 +43,17 @@ SELECT visit, finding, relation, name, folded
 FROM verdicts JOIN findings USING (relation, folded) JOIN visits USING (code)
 WHERE if(verdicts.start IS NULL, verdicts.number = visits.number::DOUBLE, verdicts.start = visits.start);
 
-CREATE TABLE refused AS FROM stated SEMI JOIN rejections USING (visit, finding);
-CREATE VIEW said AS FROM stated ANTI JOIN rejections USING (visit, finding);
+CREATE TABLE rejected_facts AS FROM stated_facts SEMI JOIN rejections USING (visit, finding);
+CREATE VIEW accepted_facts AS FROM stated_facts ANTI JOIN rejections USING (visit, finding);
 
-CREATE TABLE cell_uses AS SELECT cell, count(*) AS uses FROM seated WHERE cell IS NOT NULL GROUP BY cell;
+CREATE TABLE cell_uses AS SELECT cell, count(*) AS uses FROM visit_entries WHERE cell IS NOT NULL GROUP BY cell;
 
 -- An entity is its type and its folded name, and is shown in its commonest spelling.
 CREATE TABLE finding_terms AS
 WITH counted AS (
-    SELECT finding, uses FROM cell_uses JOIN sayings USING (cell)
+    SELECT finding, uses FROM cell_uses JOIN cell_findings USING (cell)
     UNION ALL SELECT finding, 1 FROM inherited
-    UNION ALL SELECT finding, -1 FROM refused
+    UNION ALL SELECT finding, -1 FROM rejected_facts
 ),
 used AS (
     FROM findings JOIN (SELECT finding, sum(uses) AS uses FROM counted GROUP BY finding) USING (finding) WHERE uses > 0

@@ -1,26 +1,26 @@
 -- What the rules settled, counted. `Notice` says what each count and total is.
 
-CREATE VIEW begun AS FROM encounters WHERE (first_day > getvariable('as_of')) IS NOT TRUE;
-CREATE VIEW begun_stays AS FROM stays SEMI JOIN begun USING (encounter);
-CREATE VIEW aged AS FROM visits JOIN ages USING (visit);
+CREATE VIEW begun_encounters AS FROM encounters WHERE (first_day > getvariable('as_of')) IS NOT TRUE;
+CREATE VIEW begun_stays AS FROM stays SEMI JOIN begun_encounters USING (encounter);
+CREATE VIEW visit_ages AS FROM visits JOIN ages USING (visit);
 
 CREATE TABLE suspects AS
 SELECT 'end_before_start' AS notice, code, start, number FROM begun_stays WHERE ends_before_start
 UNION ALL SELECT 'overlong_stay', code, start, number FROM begun_stays WHERE is_overlong
-UNION ALL SELECT 'visit_without_facts', code, start, number FROM begun ANTI JOIN visits USING (encounter)
-UNION ALL SELECT 'visit_after_death', code, start, number FROM aged WHERE is_after_death
-UNION ALL SELECT 'visit_before_birth', code, start, number FROM aged WHERE is_before_birth
-UNION ALL SELECT 'implausible_age', code, start, number FROM aged WHERE years > 120
+UNION ALL SELECT 'visit_without_facts', code, start, number FROM begun_encounters ANTI JOIN visits USING (encounter)
+UNION ALL SELECT 'visit_after_death', code, start, number FROM visit_ages WHERE is_after_death
+UNION ALL SELECT 'visit_before_birth', code, start, number FROM visit_ages WHERE is_before_birth
+UNION ALL SELECT 'implausible_age', code, start, number FROM visit_ages WHERE years > 120
 UNION ALL SELECT 'conflicting_sex', code, NULL, NULL FROM patients WHERE has_two_sexes;
 
-CREATE TABLE rejected AS FROM rejections SEMI JOIN refused USING (visit, finding);
+CREATE TABLE rejected AS FROM rejections SEMI JOIN rejected_facts USING (visit, finding);
 
 CREATE TABLE notices (notice VARCHAR, source INTEGER, count BIGINT, total BIGINT);
 
 INSERT INTO notices
 WITH totals(names, total) AS (
     SELECT ['end_before_start', 'overlong_stay'], total(members) FROM begun_stays
-    UNION ALL SELECT ['visit_without_facts'], count(*) FROM begun
+    UNION ALL SELECT ['visit_without_facts'], count(*) FROM begun_encounters
     UNION ALL SELECT ['visit_after_death', 'visit_before_birth', 'implausible_age'], count(*) FROM visits
     UNION ALL SELECT ['conflicting_sex'], count(*) FROM patients
 )
@@ -37,11 +37,11 @@ UNION ALL
 SELECT 'age_capped', NULL, count(*) FILTER (years > 89), count(*) FROM ages
 UNION ALL
 SELECT 'patient_without_visit', NULL, count(DISTINCT code) - (SELECT count(*) FROM patients), count(DISTINCT code)
-FROM located WHERE outcome IS DISTINCT FROM 'left_out';
+FROM located_keys WHERE outcome IS DISTINCT FROM 'left_out';
 
 INSERT INTO notices
 SELECT kind, source, total(if(notice = kind AND outcome IS NULL, rows, 0)), total(rows)
-FROM located, (VALUES ('placed_by_time'), ('attached')) AS kinds(kind) WHERE joins GROUP BY kind, source;
+FROM located_keys, (VALUES ('placed_by_time'), ('attached')) AS kinds(kind) WHERE joins GROUP BY kind, source;
 
 INSERT INTO notices
 SELECT notice, source, total(if(is_met, uses, 0)), total(uses)

@@ -1,6 +1,6 @@
 -- The tables that Python fills, and that the other scripts start from.
 --
--- A *place* is a distinct combination of the cells that say whose row it is, and when. A *cell* is a distinct
+-- A *row key* is a distinct combination of the cells that say whose row it is, and when. A *cell* is a distinct
 -- text of a column of facts. Both are far fewer than the rows, so all interpreting is done on them, and the
 -- rows themselves are kept as *entries*: integers only.
 
@@ -30,14 +30,14 @@ CREATE TABLE parts (part INTEGER, source INTEGER, file VARCHAR, sheet VARCHAR, r
 CREATE TABLE fields (source INTEGER, "column" VARCHAR, role VARCHAR, is_key BOOLEAN, rows BIGINT, missing BIGINT);
 
 CREATE TABLE written (
-    place INTEGER, source INTEGER, kept BOOLEAN, rows BIGINT,
+    row_key INTEGER, source INTEGER, kept BOOLEAN, rows BIGINT,
     patient_id VARCHAR, visit_id VARCHAR, part_of VARCHAR, visit_number VARCHAR,
     visit_date VARCHAR, visit_end VARCHAR, time VARCHAR, birth VARCHAR, death VARCHAR,
     sex VARCHAR, age VARCHAR, age_in VARCHAR
 );
-CREATE VIEW spelled AS
+CREATE VIEW key_spellings AS
 UNPIVOT (SELECT * EXCLUDE (kept, rows, patient_id, visit_id, part_of) FROM written WHERE kept)
-ON COLUMNS(* EXCLUDE (place, source)) INTO NAME role VALUE spelling;
+ON COLUMNS(* EXCLUDE (row_key, source)) INTO NAME role VALUE spelling;
 CREATE TABLE readings (
     source INTEGER, role VARCHAR, spelling VARCHAR, moment TIMESTAMP, number DECIMAL(38, 6), sex VARCHAR
 );
@@ -48,12 +48,12 @@ CREATE TABLE cells (
     cell INTEGER, source INTEGER, "column" VARCHAR, text VARCHAR, relation VARCHAR, repeats BOOLEAN, rule VARCHAR
 );
 CREATE TABLE findings (finding INTEGER, relation VARCHAR, entity_type VARCHAR, spelling VARCHAR, folded VARCHAR);
-CREATE TABLE sayings (cell INTEGER, finding INTEGER);
+CREATE TABLE cell_findings (cell INTEGER, finding INTEGER);
 CREATE TABLE removals (cell INTEGER, folded VARCHAR);
 CREATE TABLE cell_notices (cell INTEGER, notice VARCHAR, is_met BOOLEAN);
 
 -- Each well-formed row has one entry that leads, whose cell may be null, and one for each further cell.
-CREATE TABLE entries (part INTEGER, row INTEGER, place INTEGER, cell INTEGER, leads BOOLEAN);
+CREATE TABLE entries (part INTEGER, row INTEGER, row_key INTEGER, cell INTEGER, is_leading BOOLEAN);
 CREATE TABLE malformed (part INTEGER, row INTEGER);
 CREATE TABLE malformed_patients (patient_id VARCHAR);
 CREATE TABLE malformed_visits (visit_id VARCHAR);

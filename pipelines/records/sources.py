@@ -129,7 +129,7 @@ def open_sources(db: Database, study: Study) -> list[OpenSource]:
 def _present(study: Study) -> dict[str, tuple[Source, list[InputFile]]]:
     if not any(source.facts for source in study.sources.values()):
         raise UserError("The study names no facts. Add 'facts' to one of its 'sources', or 'extends: facts'.")
-    if not any(source.visit_date or source.visit_number for source in study.sources.values()):
+    if not any(source.declares_visits for source in study.sources.values()):
         raise UserError("Nothing puts the visits in order. Give a source a 'visit_date' or a 'visit_number'.")
     found = {
         name: (source, find_files(study.input, source.file, required=not source.optional))

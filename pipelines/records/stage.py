@@ -24,9 +24,9 @@ from ...schemas.tables.records import (
 from ..database import Database, connect
 from .cells import CellReader
 from .entries import add_entries, add_malformed, describe_source
-from .places import gather_places
 from .readings import read_spellings
 from .rejections import add_verdicts
+from .row_keys import gather_row_keys
 from .scripts import run_script
 from .sources import open_sources
 
@@ -34,7 +34,8 @@ from .sources import open_sources
 _OBSERVATIONS = """
     SELECT *, (visit <> lag(visit) OVER () OR term <> lag(term) OVER ()) IS NOT FALSE AS is_first
     FROM (
-        SELECT visit, term, is_late, part, row, cell FROM said JOIN finding_terms USING (finding) ORDER BY ALL
+        SELECT visit, term, is_late, part, row, cell
+        FROM accepted_facts JOIN finding_terms USING (finding) ORDER BY ALL
     )
 """
 _WITHOUT_VISIT = f"SELECT count FROM notices WHERE notice = '{Notice.PATIENT_WITHOUT_VISIT}'"
@@ -73,9 +74,9 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         sources = open_sources(db, study)
         for source in sources:
             describe_source(db, source)
-            gather_places(db, source)
+            gather_row_keys(db, source)
             add_entries(db, source, [reader.read(source, field) for field in source.fields])
-        reader.sayings.finish()
+        reader.findings.finish()
         add_verdicts(db, study, reader.interpreter)
         add_malformed(db, sources)
         date_order = read_spellings(db, sources, study.date_order)

@@ -38,12 +38,16 @@ RelationName = Annotated[str, AfterValidator(relation_name)]
 
 
 class Relation(Section):
+    """A kind of fact about a patient, such as diagnosis."""
+
     type: Annotated[RelationName, AfterValidator(_object_type)] | None = None
     """The entity type of its objects. Unset: the relation's own name."""
     names: Many[RelationName] = Field(default=[])
     """What else records and studies may call it."""
     wording: AnyCase[Phrasing] | None = None
     """How its text is split. Unset: as its name or type suggests, else as findings."""
+    case_sensitive: bool | None = None
+    """Whether `XE0Uc` and `XE0UC` are two entities, as Read codes are. Unset: one, with a warning."""
 
 
 _UNDECLARED = Relation()

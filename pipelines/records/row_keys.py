@@ -10,17 +10,17 @@ from .sources import DATE_ROLES, KEY_ROLES, ROLES, OpenSource
 MISSING_IN_KEYS = ("na", "n/a", "nan", "nat", "none", "<na>", "-", "--", "?", "/", "无", "不详", "未知")
 
 
-def gather_places(db: Database, source: OpenSource) -> None:
-    """Make the table `places_<n>` of a source's raw key cells, and add their values to `written`."""
-    table = f"places_{source.number}"
+def gather_row_keys(db: Database, source: OpenSource) -> None:
+    """Make the table `row_keys_<n>` of a source's raw key cells, and add their values to `written`."""
+    table = f"row_keys_{source.number}"
     keys = ", ".join(source.columns.keys_of(*source.roles.values()))
     db.run(f"""
         CREATE TABLE {table} AS
-        SELECT ((SELECT count(*) FROM written) + row_number() OVER ())::INTEGER AS place, *
+        SELECT ((SELECT count(*) FROM written) + row_number() OVER ())::INTEGER AS row_key, *
         FROM (SELECT kept, {keys}, count(*) AS rows FROM {source.rows} GROUP BY ALL)
     """)
     values = ", ".join(_value(source, role) for role in ROLES)
-    db.run(f"INSERT INTO written SELECT place, {source.number}, kept, rows, {values} FROM {table}")
+    db.run(f"INSERT INTO written SELECT row_key, {source.number}, kept, rows, {values} FROM {table}")
     for role in source.roles:
         _count_missing(db, source, role)
         if role in KEY_ROLES:

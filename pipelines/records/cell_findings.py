@@ -1,4 +1,4 @@
-"""The cells' meanings as tables: `cells`, `sayings`, `removals`, `cell_notices` and `findings`."""
+"""The cells' meanings as tables: `cells`, `cell_findings`, `removals`, `cell_notices` and `findings`."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,23 +10,25 @@ from .meanings import Interpreter, Meaning
 from .scripts import insert, insert_columns
 
 
-class Sayings:
+class CellFindings:
+    """Numbers each distinct finding, and stores which cells state it."""
+
     def __init__(self, db: Database, interpreter: Interpreter) -> None:
         self.db, self.interpreter = db, interpreter
         self.numbers: dict[tuple[str, Finding], int] = {}
         """For each finding, with the relation of the column that it stood in."""
 
     def add(self, source: int, meanings: Iterable[Meaning]) -> None:
-        said = [meaning for meaning in meanings if meaning.findings or meaning.repeats or meaning.rule]
-        cells = ((m.cell, source, m.column, m.text, m.relation, m.repeats, m.rule) for m in said)
+        kept = [meaning for meaning in meanings if meaning.findings or meaning.repeats or meaning.rule]
+        cells = ((m.cell, source, m.column, m.text, m.relation, m.repeats, m.rule) for m in kept)
         insert(self.db, "cells", cells)
-        insert(self.db, "removals", ((m.cell, name) for m in said for name in m.removed))
-        insert(self.db, "cell_notices", ((m.cell, *notice) for m in said for notice in m.notices.items()))
-        found = [self._numbered(meaning) for meaning in said]
+        insert(self.db, "removals", ((m.cell, name) for m in kept for name in m.removed))
+        insert(self.db, "cell_notices", ((m.cell, *notice) for m in kept for notice in m.notices.items()))
+        found = [self._numbered(meaning) for meaning in kept]
         insert_columns(
             self.db,
-            "sayings",
-            cell=np.repeat(np.fromiter((m.cell for m in said), np.int32), np.fromiter(map(len, found), int)),
+            "cell_findings",
+            cell=np.repeat(np.fromiter((m.cell for m in kept), np.int32), np.fromiter(map(len, found), int)),
             finding=np.fromiter((number for numbers in found for number in numbers), np.int32),
         )
 
