@@ -14,6 +14,7 @@ from ...schemas.study.relations import relation_name
 from ..read.fhir import is_fhir
 from ..read.files import InputFile, find_files
 from ..read.header import find_header, fold
+from ..read.passed_over import PassedOver
 from ..read.table import open_grids
 from .columns import RESULT_ROLES, Layout, guess_layout
 
@@ -104,6 +105,8 @@ def _tables(files: Sequence[InputFile], near: Path) -> list[Table]:
     with tempfile.TemporaryDirectory(prefix=".scratch-", dir=near if near.is_dir() else None) as scratch:
         for file in files:
             for grid in open_grids(file, Path(scratch)):
+                if isinstance(grid, PassedOver) or getattr(grid, "is_hidden", False):
+                    continue
                 header = find_header(grid.head, ())
                 if not (names := frozenset(filter(None, map(fold, header.names)))):
                     continue

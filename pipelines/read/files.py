@@ -100,7 +100,7 @@ def find_files(root: Path | None, patterns: Sequence[str] = (), required: bool =
     """
     if root is None:
         raise UserError("The study does not say where the records are. Give --input, or add 'input:' to it.")
-    files = _list_input(root)
+    files = list_input(root)
     found = [file for file in files if any(_matches(file, pattern) for pattern in patterns or ["*"])]
     if found or not required:
         return found
@@ -115,9 +115,13 @@ def find_files(root: Path | None, patterns: Sequence[str] = (), required: bool =
     raise UserError(f"{root} holds no file named {' or '.join(map(repr, patterns))}.{hint}")
 
 
+def is_paperwork(name: str) -> bool:
+    return PurePosixPath(name).name.casefold().startswith(PAPERWORK)
+
+
 def _matches(file: InputFile, pattern: str) -> bool:
     name, pattern = file.name.casefold(), pattern.casefold().replace("\\", "/").removeprefix("./").rstrip("/")
-    if pattern == "*" and PurePosixPath(name).name.startswith(PAPERWORK):
+    if pattern == "*" and is_paperwork(name):
         return False
     spellings = {name, name.removesuffix(".gz")} if "." in pattern else set()
     if TABLE_SUFFIX.search(name):
@@ -134,7 +138,8 @@ def _ends_with(name: str, pattern: str) -> bool:
     return literal or fnmatchcase(f"/{name}", f"*/{pattern.replace('**/', '')}")
 
 
-def _list_input(root: Path) -> list[InputFile]:
+def list_input(root: Path) -> list[InputFile]:
+    """Every file of the input, with an archive's members in its place."""
     # An archive of thousands of files is opened once, and not once for each.
     archives: Archives = lru_cache(maxsize=1)(zipfile.ZipFile)
     if root.is_file():

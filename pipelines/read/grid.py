@@ -39,3 +39,8 @@ class Grid(Protocol):
 
     def body(self, header: Header) -> Iterator[Block]:
         """The rows below the header, with at least the columns that were found in it."""
+
+
+def table_name(file: str, sheet: str | None) -> str:
+    """A table, in the words of a message."""
+    return file if sheet is None else f"{file}, sheet '{sheet}'"

@@ -10,14 +10,16 @@ import pyarrow.compute as pc
 
 from ...schemas.errors import UserError
 from ..database import Database
+from .choice import choose_tables
 from .delimited import DelimitedText
 from .fhir import is_fhir, open_resources
 from .files import InputFile
-from .grid import Block, Grid
+from .grid import Block, Grid, table_name
 from .header import Header, Wanted, find_header
-from .limits import CELL_BYTES, COLUMNS
+from .limits import CELL_BYTES
 from .meds import Events, is_meds
 from .parquet import ParquetTable
+from .passed_over import PassedOver
 from .spool import Spool
 from .workbook import open_sheets
 
@@ -42,12 +44,14 @@ class SourceFile:
     repeated_headers: int = 0
 
     def __str__(self) -> str:
-        return self.file if self.sheet is None else f"{self.file}, sheet '{self.sheet}'"
+        return table_name(self.file, self.sheet)
 
 
 @dataclass(frozen=True)
 class Cells:
     parts: tuple[SourceFile, ...]
+    passed_over: tuple[PassedOver, ...]
+    """Every sheet and file among those given that was not read."""
 
 
 def read_table(
@@ -67,11 +71,16 @@ def read_table(
     keys = [column.key for column in wanted if not column.key.startswith("_")]
     columns = [*POSITION, ("malformed", pa.bool_()), *((key, pa.string()) for key in keys)]
     parts: list[SourceFile] = []
+    passed_over: list[PassedOver] = []
     with (
         Spool(db, view, pa.schema(columns)) as rows,
         Spool(db, f"{view}_malformed", pa.schema([*POSITION, ("cell", pa.string())])) as fields,
     ):
-        for file, grid, header in _all_tables(db, files, wanted, sheet, encoding):
+        for table in _all_tables(db, files, wanted, sheet, encoding):
+            if isinstance(table, PassedOver):
+                passed_over.append(table)
+                continue
+            file, grid, header = table
             part = SourceFile(file.name, grid.sheet)
             places = header.positions(wanted, str(part))
             part.headers = {key: header.names[place].strip() for key, place in places.items()}
@@ -79,7 +88,7 @@ def read_table(
                 rows.add(_records(block, header, places, part), part=len(parts))
                 fields.add(_malformed_fields(block), part=len(parts))
             parts.append(part)
-    return Cells(tuple(parts))
+    return Cells(tuple(parts), tuple(passed_over))
 
 
 def open_grids(
@@ -88,7 +97,7 @@ def open_grids(
     wanted: Sequence[Wanted] = (),
     sheet: str | None = None,
     encoding: str | None = None,
-) -> Iterator[Grid]:
+) -> Iterator[Grid | PassedOver]:
     """The format is told by content: many an `.xls` from a hospital system is tab-separated text."""
     start = file.start(4)
     if start in WORKBOOK_STARTS:
@@ -106,47 +115,17 @@ def _all_tables(
     wanted: Sequence[Wanted],
     sheet: str | None,
     encoding: str | None,
-) -> Iterator[tuple[InputFile, Grid, Header]]:
+) -> Iterator[tuple[InputFile, Grid, Header] | PassedOver]:
+    """Each table to read. A format's reader reports what it leaves by yielding a `PassedOver` instead."""
     if is_fhir(files):
-        for file, resources in open_resources(db, files, sheet, encoding):
-            yield file, resources, find_header(resources.head, wanted)
+        resources: Iterator[tuple[InputFile, Grid] | PassedOver] = open_resources(db, files, sheet, encoding)
+        for item in resources:
+            yield item if isinstance(item, PassedOver) else (*item, find_header(item[1].head, wanted))
         return
     for file in files:
         grids = open_grids(file, db.scratch, wanted, sheet, encoding)
-        tables = _tables(grids, file, wanted, sheet, is_alone=len(files) == 1)
-        yield from ((file, grid, header) for grid, header in tables)
-
-
-def _tables(
-    grids: Iterator[Grid], file: InputFile, wanted: Sequence[Wanted], sheet: str | None, is_alone: bool
-) -> Iterator[tuple[Grid, Header]]:
-    """A file's tables. Sheets about something else are passed over, unless the study names them."""
-    widths: set[int] = set()
-    passed_over: list[tuple[Header, SourceFile]] = []
-    for grid in grids:
-        header, part = find_header(grid.head, wanted), SourceFile(file.name, grid.sheet)
-        if len(header.names) > COLUMNS:
-            raise UserError(f"{part} has over {COLUMNS:,} columns, the limit. Export only those needed.")
-        if not any(name.strip() for name in header.names):
-            continue
-        if sheet is None and (header.missing(wanted) or not header.places):
-            passed_over.append((header, part))
-        else:
-            widths.add(len(header.names))
-            yield grid, header
-    if not (widths or is_alone or any(header.places for header, _ in passed_over)):
-        raise UserError(
-            f"{file.name} {'has none of the columns that are read' if passed_over else 'is empty'}. "
-            "If it should hold records, export it again, with a header; if not, move it out of the input."
-        )
-    for header, part in sorted(passed_over, key=lambda passed: -len(passed[0].places)):
-        # A sheet shaped like the others, but for one name, is a month that would go missing.
-        is_mistyped = len(header.names) in widths and len(header.missing(wanted)) == 1 < len(header.places)
-        if is_mistyped or not widths:
-            header.positions(wanted, str(part))
-    if not widths:
-        problem = "has none of the study's columns" if passed_over else "is empty"
-        raise UserError(f"{file.name} {problem}. Export it again, with a header and the records.")
+        for table in choose_tables(grids, file.name, wanted, sheet is not None, is_alone=len(files) == 1):
+            yield table if isinstance(table, PassedOver) else (file, *table)
 
 
 def _records(block: Block, header: Header, places: dict[str, int], part: SourceFile) -> dict[str, pa.Array]:

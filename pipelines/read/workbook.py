@@ -20,19 +20,26 @@ from ...schemas.errors import UserError, did_you_mean
 from .grid import Block
 from .header import HEAD_ROWS, Header, Row, fold
 from .limits import WORKBOOK_BYTES, check_packing
+from .passed_over import PassedOver, Reason
 
 BLOCK_ROWS = 20_000
 # A spreadsheet keeps 15 digits of a number.
 LARGEST_EXACT = 1e15
 
 
-def open_sheets(path: Path, name: str, pattern: str | None) -> Iterator["Sheet"]:
-    """The sheets that `pattern` names, or else all that are not hidden."""
+def open_sheets(path: Path, name: str, pattern: str | None) -> Iterator["Sheet | PassedOver"]:
+    """The sheets that `pattern` names, or else all. The others are passed over unopened."""
     try:
         _check_size(path, name)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
-            for sheet in _chosen(workbook, name, pattern):
-                yield Sheet(workbook.get_sheet_by_name(sheet, load_merged_cells=True))
+            sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            chosen = _chosen([sheet.name for sheet in sheets], name, pattern)
+            for sheet in sheets:
+                if sheet.name in chosen:
+                    cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
+                    yield Sheet(cells, is_hidden=sheet.visible != SheetVisibleEnum.Visible)
+                else:
+                    yield PassedOver(name, sheet.name, Reason.NOT_IN_STUDY)
     except PasswordError:
         raise UserError(f"{name} has a password. Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -56,11 +63,9 @@ def _check_size(path: Path, name: str) -> None:
         raise UserError(f"{name} unpacks to over {WORKBOOK_BYTES:,} bytes, the limit. Save it as CSV.")
 
 
-def _chosen(workbook: CalamineWorkbook, name: str, pattern: str | None) -> list[str]:
-    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+def _chosen(names: list[str], name: str, pattern: str | None) -> list[str]:
     if pattern is None:
-        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    names = [sheet.name for sheet in sheets]
+        return names
     if pattern in names:
         return [pattern]
     if chosen := [sheet for sheet in names if fnmatchcase(fold(sheet), fold(pattern))]:
@@ -70,8 +75,8 @@ def _chosen(workbook: CalamineWorkbook, name: str, pattern: str | None) -> list[
 
 
 class Sheet:
-    def __init__(self, cells: CalamineSheet) -> None:
-        self.cells = cells
+    def __init__(self, cells: CalamineSheet, is_hidden: bool) -> None:
+        self.cells, self.is_hidden = cells, is_hidden
         self.sheet: str | None = cells.name
         self.head: Sequence[Row] = list(islice(self._rows(), HEAD_ROWS))
 
@@ -79,6 +84,9 @@ class Sheet:
         rows = islice(enumerate(self._rows(), start=1), header.index + 1, None)
         while block := dict(islice(rows, BLOCK_ROWS)):
             yield Block.of(block, len(header.names))
+
+    def rows_below(self, header: Header) -> int:
+        return self.cells.end[0] - header.index if self.cells.end else 0
 
     def _rows(self) -> Iterator[Row]:
         """From the sheet's first row. A cell that is merged over several rows belongs to each."""
