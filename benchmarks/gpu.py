@@ -27,16 +27,16 @@ from cgtkg.schemas.study.models import CATALOGUE
 from cgtkg.schemas.study.models.training import Training
 
 NEURAL = [
-    name for name, own in CATALOGUE.items() if isinstance(own.defaults, Training) and not own.variant_of
+    name for name, entry in CATALOGUE.items() if isinstance(entry.defaults, Training) and not entry.variant_of
 ]
 TOLERANCE = 1e-3
-"""On a candidate's share of its query's softmax."""
+"""How far a candidate's share of its query's softmax may differ between the devices."""
 FEWEST_AGREEING = 0.99
-"""Of the queries. Rounding can swap two walks at the edge of a beam."""
+"""The share of queries that must agree. Rounding can swap two walks at the edge of a beam."""
 
 
 def seconds(work: Callable[[], float]) -> float:
-    """`work` ends in a Python number, so the device has finished when it returns."""
+    """Time `work`, which ends in a Python number, so that the device has finished when it returns."""
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
@@ -82,7 +82,7 @@ def main() -> None:
         device = choose_device(options.device)
     except UserError as error:
         sys.exit(f"Error: {error}")
-    dataset, on_cpu = (read_split(options.split, "forecast", own) for own in (device, torch.device("cpu")))
+    dataset, on_cpu = (read_split(options.split, "forecast", each) for each in (device, torch.device("cpu")))
     cohort = dataset.history.vocabulary.cohort
     hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"
     print(f"{hardware}, torch {torch.__version__}, {cohort.facts['train']:,} training facts\n")

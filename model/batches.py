@@ -1,6 +1,7 @@
 """Queries and their answers, cut into batches.
 
-A pass is planned on the CPU and moved to the device at once, so every size inside a step is a Python int.
+An epoch's batches are planned on the CPU and moved to the device at once, so that every size inside a
+training step is a Python int and no step waits for the device.
 """
 
 import math
@@ -21,11 +22,11 @@ Unit = Literal["fact", "query", "visit"]
 MOST_FACTS_SEEN = 400_000
 """A batch ends early at this many facts of its own patients, so that long records cannot exhaust memory."""
 MOST_SCORES = 4_000_000
-"""Queries times candidates, in a batch to be scored or a training batch of visits."""
+"""The limit on queries times candidates, in a batch to be scored or a training batch of visits."""
 
 
 class Answers(NamedTuple):
-    """The true answers, by row."""
+    """The true answers of some queries: each is the row of its query, and an entity."""
 
     row: Tensor
     entity: Tensor
@@ -57,7 +58,7 @@ class QuerySet(NamedTuple):
         return Facts(subject, relation, self.answers.entity, visit)
 
     def where(self, kept: Tensor) -> "QuerySet":
-        """The queries of the mask `kept`."""
+        """The queries for which the mask `kept` is true, with their answers."""
         return QuerySet.of(self.facts().take(kept[self.answers.row]), self.queries.take(kept))
 
     def answered(self) -> "QuerySet":
@@ -124,8 +125,8 @@ class Batch:
         cell: Tensor = row * width + self.timelines.object - part.candidates.start
         return cell.masked_fill((row < 0) | (row >= rows), rows * width)
 
-    def tally(self, values: Tensor, part: TypeSlice) -> Tensor:
-        """[the part's queries, its candidates, ...] Sums of the facts' `values`, [N, ...], by `cells`."""
+    def scatter_sum(self, values: Tensor, part: TypeSlice) -> Tensor:
+        """[the part's queries, its candidates, ...] Sum the facts' `values`, [N, ...], into their `cells`."""
         sums = values.new_zeros(part.shape.numel() + 1, *values.shape[1:])
         return sums.index_add_(0, self.cells(part), values)[:-1].view(*part.shape, *values.shape[1:])
 
@@ -141,7 +142,10 @@ class Batch:
 def training_batches(
     history: History, asked: QuerySet, unit: Unit, size: int, fewest: int = 1
 ) -> Iterator[Batch]:
-    """Shuffled by torch's generator. `fact` repeats a query per answer; only `visit` keeps the unanswered."""
+    """Batches of `size` units, or smaller ones if it takes that to make `fewest`, shuffled by torch.
+
+    The unit `fact` repeats a query for each answer. Only `visit` keeps the queries without an answer.
+    """
     if unit == "query":
         asked = asked.answered()
     if unit == "fact":
@@ -153,19 +157,19 @@ def training_batches(
     unit_of, rows = torch.randperm(units)[unit_of].sort(stable=True)
     size = min(size, math.ceil(units / fewest))
     if unit == "visit":
-        size = min(size, _fitting(*map(history.vocabulary.candidates, history.vocabulary.targets)))
+        size = min(size, _most_rows(*map(history.vocabulary.candidates, history.vocabulary.targets)))
     # No model trains on the timelines of a benchmark, whose busiest entities would cut its batches short.
     return _cut(history, asked, rows, unit_of, size, limited=not history.vocabulary.is_benchmark)
 
 
 def scoring_batches(history: History, asked: QuerySet, size: int) -> Iterator[Batch]:
-    """Each with answers of one type. Visits of a like number lie together, which spares padding."""
+    """Batches whose answers have one type each. They are sorted by visit number, which spares padding."""
     vocabulary = history.vocabulary
     kinds = torch.tensor(vocabulary.answer_type)[asked.queries.relation]
     by_visit = asked.queries.visit.argsort(stable=True)
     for kind in kinds.unique().tolist():
         rows = by_visit[kinds[by_visit] == kind]
-        fitting = _fitting(vocabulary.type_ranges[kind])
+        fitting = _most_rows(vocabulary.type_ranges[kind])
         yield from _cut(history, asked, rows, torch.arange(len(rows)), min(size, fitting), limited=True)
 
 
@@ -198,25 +202,23 @@ def _cut(
         history.device
     )
     for number, units in enumerate(map(slice, [0, *ends], ends)):
-        own = bounds[number * len(vocabulary.types) : (number + 1) * len(vocabulary.types) + 1]
-        own_rows, own_answers = slice(own[0][0], own[-1][0]), slice(own[0][1], own[-1][1])
-        yield (
-            Batch(
-                history,
-                queries.take(own_rows),
-                Answers(*answers[:, own_answers]),
-                timeline_of[own_rows],
-                _parts(own, vocabulary.type_ranges),
-                int(visit[units].max()),
-                on_host[:, units],
-                visits[:, units],
-            )
+        by_type = bounds[number * len(vocabulary.types) : (number + 1) * len(vocabulary.types) + 1]
+        batch_rows, batch_answers = map(slice, by_type[0], by_type[-1])
+        yield Batch(
+            history,
+            queries.take(batch_rows),
+            Answers(*answers[:, batch_answers]),
+            timeline_of[batch_rows],
+            _parts(by_type, vocabulary.type_ranges),
+            int(visit[units].max()),
+            on_host[:, units],
+            visits[:, units],
         )
 
 
-def _fitting(*candidates: slice) -> int:
-    """How many rows of scores over all of them a batch may hold."""
-    return max(MOST_SCORES // max(sum(own.stop - own.start for own in candidates), 1), 1)
+def _most_rows(*candidates: slice) -> int:
+    """How many queries a batch may hold, if each is scored against all these candidates."""
+    return max(MOST_SCORES // max(sum(span.stop - span.start for span in candidates), 1), 1)
 
 
 def _batch_ends(seen: Tensor, size: int) -> list[int]:
@@ -229,7 +231,7 @@ def _batch_ends(seen: Tensor, size: int) -> list[int]:
 
 
 def _parts(bounds: list[list[int]], type_ranges: list[slice]) -> list[TypeSlice]:
-    """From where each type's rows and answers begin."""
+    """A batch's slices by answer type, from the row and the answer at which each type begins."""
     row, answer = bounds[0]
     return [
         TypeSlice(slice(start[0] - row, end[0] - row), slice(start[1] - answer, end[1] - answer), candidates)

@@ -1,7 +1,7 @@
-"""From a score to the chance that the fact is recorded at the visit.
+"""From a score to the probability that the fact is recorded at the visit.
 
-Per relation, a logistic regression on ramps of the score and on the logarithm of the rank. No slope may be
-negative, so the chances keep the order of the candidates, whatever scale a model's scores have.
+Per relation, a logistic regression on piecewise linear ramps of the score and on the logarithm of the rank.
+No slope may be negative, so the probabilities keep the order of the candidates, whatever the scores' scale.
 """
 
 from pathlib import Path
@@ -22,12 +22,14 @@ _NEWTON_STEPS = 30
 
 
 class Curve(BaseModel):
+    """One relation's map from a score and its rank to a probability."""
+
     knots: list[float]
     weights: list[float]
 
     @classmethod
     def fit(cls, scores: Tensor, recorded: Tensor) -> Self:
-        """Both are [queries, k], best first."""
+        """Fit a curve to scores and whether each was recorded. Both are [queries, k], best first."""
         reached = scores[scores.isfinite()].double().sort().values
         places = (torch.tensor(_KNOT_QUANTILES, dtype=torch.float64) * (len(reached) - 1)).long()
         knots = reached[places].unique() if len(reached) else reached
@@ -41,21 +43,24 @@ class Curve(BaseModel):
             worst = 1 + weights[1:].argmin()
             weights[worst], free[worst] = 0, False
 
-    def chances(self, scores: Tensor) -> Tensor:
+    def probabilities(self, scores: Tensor) -> Tensor:
         knots, weights = (torch.tensor(values, dtype=torch.float64) for values in (self.knots, self.weights))
         return torch.sigmoid(_features(scores, knots) @ weights)
 
 
 class Calibration(BaseModel):
-    curves: dict[int, Curve] = {}
-    """By dense relation id; empty for a run that is not calibrated."""
+    """A run's curves, fitted on its validation queries."""
 
-    def chances(self, relation: Tensor, scores: Tensor) -> Tensor:
-        """For [queries, k] scores, best first, on the CPU. NaN without a curve."""
-        chances = torch.full(scores.shape, torch.nan, dtype=torch.float64)
-        for own in self.curves.keys() & relation.tolist():
-            chances[relation == own] = self.curves[own].chances(scores[relation == own])
-        return chances
+    curves: dict[int, Curve] = {}
+    """A curve per dense relation id; empty for a run that is not calibrated."""
+
+    def probabilities(self, relation: Tensor, scores: Tensor) -> Tensor:
+        """The probabilities of [queries, k] scores, best first, on the CPU. NaN where there is no curve."""
+        probabilities = torch.full(scores.shape, torch.nan, dtype=torch.float64)
+        for calibrated in self.curves.keys() & relation.tolist():
+            rows = relation == calibrated
+            probabilities[rows] = self.curves[calibrated].probabilities(scores[rows])
+        return probabilities
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import safetensors.torch
 import torch
 from pydantic import BaseModel
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from ..schemas.store.files import atomic_write
 from ..schemas.tables.remarks import Remark
 from .interface import Model
 from .saving import copy_of_weights
-from .tensors import bytes_as_tensor, tensor_as_bytes
+from .tensors import tensor_as_bytes
 
 
 class Epoch(BaseModel):
@@ -32,7 +32,7 @@ class Progress(BaseModel):
 
 
 class Checkpoint(NamedTuple):
-    """It needs no generator state: an epoch's random numbers follow from the seed and its number."""
+    """All that training needs to go on. An epoch's random numbers follow from the seed and its number."""
 
     progress: Progress
     weights: dict[str, Tensor]
@@ -44,7 +44,11 @@ class Checkpoint(NamedTuple):
         cls, progress: Progress, model: Model[Any], best: dict[str, Tensor], optimiser: torch.optim.Optimizer
     ) -> "Checkpoint":
         state = optimiser.state_dict()["state"]
-        flat = {f"{number}.{name}": tensor for number, own in state.items() for name, tensor in own.items()}
+        flat = {
+            f"{number}.{name}": tensor
+            for number, moments in state.items()
+            for name, tensor in moments.items()
+        }
         return cls(progress, copy_of_weights(model), best, flat)
 
     def restore(self, model: Model[Any], optimiser: torch.optim.Optimizer) -> None:
@@ -56,31 +60,36 @@ class Checkpoint(NamedTuple):
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
     def write(self, path: Path) -> None:
-        tensors = {"progress": bytes_as_tensor(self.progress.model_dump_json().encode())}
-        for group in self._fields[1:]:
-            tensors |= {f"{group}/{name}": tensor.cpu() for name, tensor in getattr(self, group).items()}
+        tensors = {
+            f"{group}/{name}": tensor.cpu()
+            for group in self._fields[1:]
+            for name, tensor in getattr(self, group).items()
+        }
+        progress = self.progress.model_dump_json()
+        metadata = {"progress": progress, "checksum": _checksum(progress, tensors)}
         with atomic_write(path) as draft:
-            draft.write_bytes(safetensors.torch.save(tensors | {"checksum": _checksum(tensors)}))
+            draft.write_bytes(safetensors.torch.save(tensors, metadata))
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint | None":
-        """None if it is missing or damaged."""
+        """The checkpoint in a file, or None if that is missing or damaged."""
         try:
-            tensors = safetensors.torch.load(path.read_bytes())
-            if tensors.pop("checksum") != _checksum(tensors):
+            with safe_open(path, framework="pt") as file:
+                metadata = file.metadata() or {}
+                tensors = {key: file.get_tensor(key).clone() for key in file.keys()}  # noqa: SIM118
+            if metadata["checksum"] != _checksum(metadata["progress"], tensors):
                 return None
         except (FileNotFoundError, SafetensorError, KeyError):
             return None
-        progress = Progress.model_validate_json(tensor_as_bytes(tensors.pop("progress")))
         groups: dict[str, dict[str, Tensor]] = {group: {} for group in cls._fields[1:]}
         for key, tensor in tensors.items():
             group, _, name = key.partition("/")
-            groups[group][name] = tensor.clone()
-        return cls(progress, **groups)
+            groups[group][name] = tensor
+        return cls(Progress.model_validate_json(metadata["progress"]), **groups)
 
 
-def _checksum(tensors: dict[str, Tensor]) -> Tensor:
-    checksum = 0
+def _checksum(progress: str, tensors: dict[str, Tensor]) -> str:
+    checksum = zlib.crc32(progress.encode())
     for name in sorted(tensors):
         checksum = zlib.crc32(name.encode() + tensor_as_bytes(tensors[name]), checksum)
-    return torch.tensor(checksum)
+    return str(checksum)

@@ -15,6 +15,8 @@ from .vocabulary import Vocabulary
 
 
 class Facts(NamedTuple):
+    """Quadruples in dense ids, as four columns."""
+
     subject: Tensor
     relation: Tensor
     object: Tensor
@@ -32,7 +34,7 @@ class Facts(NamedTuple):
 
 
 class Queries(NamedTuple):
-    """(subject, relation, ?, visit). On a benchmark the subject is an entity and the visit a day."""
+    """Queries (subject, relation, ?, visit). On a benchmark the subject is an entity and the visit a day."""
 
     subject: Tensor
     relation: Tensor
@@ -45,8 +47,8 @@ class Queries(NamedTuple):
         return Queries(*(column.to(device) for column in self))
 
 
-class Visits(NamedTuple):
-    """What is known of each visit beside its facts. The last three are floats, NaN where not given."""
+class VisitDetails(NamedTuple):
+    """What is known of each visit apart from its facts. The last three are floats, NaN where not given."""
 
     subject: Tensor
     visit: Tensor
@@ -71,35 +73,38 @@ class Timelines(NamedTuple):
     steps: Tensor
     """[V] Visits seen, which in the `today` setting includes the asked one. May be 0."""
     days_since_previous: Tensor
-    """[V, T] Per step, with T the most steps and at least 1. NaN where not given or not seen."""
+    """[V, T] The gap before each step, with T the most steps, at least 1. NaN if not given or not seen."""
     age: Tensor
-    """[V] At the last visit seen; NaN where not given."""
+    """[V] The age at the last visit seen; NaN where not given."""
     female: Tensor
     """[V] 1, 0 or NaN."""
 
 
 class History:
-    """Holds held-out facts too: read it through `Batch.timelines`, or obey `sees`."""
+    """Every fact of a cohort, sorted for look-up, with the rule for which of them a query may see.
+
+    It holds the held-out facts too, so read it through `Batch.timelines`, or obey `sees`.
+    """
 
     def __init__(
         self,
         vocabulary: Vocabulary,
         setting: Setting,
         facts: Facts,
-        visits: Visits,
+        visits: VisitDetails,
         *,
         training: Tensor,
         late: Tensor,
         device: torch.device,
     ) -> None:
-        """From CPU tensors in any order."""
+        """Index the facts and visits, which are CPU tensors in any order, and move them to `device`."""
         self.vocabulary, self.setting, self.device = vocabulary, setting, device
         early = torch.tensor([name in vocabulary.cohort.known_today for name in vocabulary.relation_names])
         moment = 2 * facts.visit + (late | ~early.repeat(2)[facts.relation])
         order = order_by(facts.subject, moment, facts.relation, facts.object)
         self._keys = _key(facts.subject, moment)[order]
         self.facts = facts.take(order).to(device)
-        """By subject, then moment. A benchmark's are here in both directions."""
+        """The facts, by subject and then moment. A benchmark's are here in both directions."""
         self.moment = moment[order].to(device)
         self._training = training[order].to(device)
         self.shared = self._training | vocabulary.is_benchmark
@@ -125,7 +130,7 @@ class History:
         return own | (self.shared[fact] & (moment < self.shared_horizon(visit)))
 
     def training_facts(self) -> Facts:
-        """Those that a model may count or learn by heart: of all relations, first visits included."""
+        """The facts that a model may count or memorise: of all relations, first visits included."""
         return self.facts.take(self._training)
 
     def edges(self) -> tuple[Facts, Tensor]:
@@ -143,7 +148,10 @@ class History:
     def timelines(
         self, subject: Tensor, visit: Tensor, start: Tensor, count: Tensor, *, total: int, last_visit: int
     ) -> Timelines:
-        """From `own_facts`. The caller knows the sum of `count` and the highest visit, so nothing waits."""
+        """Gather the facts that each asked visit sees, from the `start` and `count` that `own_facts` gives.
+
+        The caller knows the sum of `count` and the highest visit, so nothing waits for the device.
+        """
         row, fact = spans(start, count, total)
         fact_visit = self.facts.visit[fact]
         unseen = int(self.setting != "today")

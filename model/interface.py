@@ -15,7 +15,7 @@ from .vocabulary import Vocabulary
 Settings = TypeVar("Settings", bound=Hyperparameters)
 
 Mode = Literal["full", "quick", "without_history"]
-"""`quick` is for validation between epochs and may cut corners. `without_history` forces beta to 0."""
+"""How to score. `quick` may cut corners, between epochs. `without_history` forces beta to 0."""
 
 
 class Attributions(NamedTuple):
@@ -32,7 +32,7 @@ class Attributions(NamedTuple):
     backwards: Tensor
     """True if walked from the fact's object to its subject."""
     weight: Tensor
-    """The whole path's part in the candidate's score; positive, and the more the stronger."""
+    """The whole path's part in the candidate's score; positive, and larger for a stronger path."""
 
     @classmethod
     def of_single_facts(cls, row: Tensor, candidate: Tensor, fact: Tensor, weight: Tensor) -> "Attributions":
@@ -40,10 +40,11 @@ class Attributions(NamedTuple):
 
 
 class Model(nn.Module, Generic[Settings]):
-    """Built on the CPU and then moved. All that it learns or counts lies in its `state_dict`.
+    """The base class of every model. All that a model learns or counts lies in its `state_dict`.
 
-    The order of calls is `attach`, `start`, `loss` for each batch if the settings are a `Training`, `finish`,
-    `score`. A loaded model gets `attach` and `score` only. Randomness comes from torch's own generator.
+    It is built on the CPU and then moved. The order of calls is `attach`, `start`, `loss` for each batch if
+    the settings are a `Training`, `finish`, `score`. A loaded model gets `attach` and `score` only.
+    Randomness comes from torch's own generator.
     """
 
     unit: ClassVar[Unit] = "visit"
@@ -67,17 +68,18 @@ class Model(nn.Module, Generic[Settings]):
         )
 
     def loss(self, batch: Batch) -> Tensor:
-        """A scalar. No `.item()`, boolean mask or other wait for the device."""
+        """The batch's loss, a scalar, with no `.item()`, boolean mask or other wait for the device."""
         raise NotImplementedError
 
     def finish(self, history: History, valid: QuerySet) -> Remark | None:
-        """A last choice on validation, and what a user should know of it."""
+        """Make a last choice on validation, and return what a user should know of it."""
         return None
 
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
-        """[queries, `batch.candidates`] The higher the likelier, and never from `batch.answers`.
+        """[queries, `batch.candidates`] Score each candidate, the likelier the higher.
 
         Logits or log-probabilities where the model has them; -inf for a candidate that it did not reach.
+        It never reads `batch.answers`.
         """
         raise NotImplementedError
 
@@ -86,9 +88,9 @@ class Model(nn.Module, Generic[Settings]):
         return None
 
     def explain(self, batch: Batch, candidates: Tensor) -> Attributions | None:
-        """The reasons for `candidates`, [queries, k] entities, from a model that can give any."""
+        """The facts or paths behind `candidates`, [queries, k] entities. None if the model can name none."""
         return None
 
     def explain_quickly(self, batch: Batch, candidates: Tensor) -> Attributions | None:
-        """For a whole file of patients, where `explain` would be too slow."""
+        """A cheaper `explain`, for a whole file of patients."""
         return self.explain(batch, candidates)

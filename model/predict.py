@@ -15,19 +15,22 @@ from .batches import Batch, QuerySet
 from .calibration import Calibration
 from .history import History
 from .interface import Attributions, Mode
-from .ranking import Best, batches_for, best_candidates, score
-from .results import as_column, beta_table, query_columns
+from .ranking import TopK, batches_for, best_candidates, score
+from .run_tables import as_column, beta_table, query_columns
 from .saving import load_model
 from .split import dense_facts, each_target, rows_among, visit_details
 from .tensors import order_by, places_in_runs, run_starts
 from .vocabulary import as_tensor
 
 MOST_PATHS = 5
-"""Kept for each candidate, the strongest."""
+"""How many of a candidate's strongest paths are kept."""
 
 
 class Predictor:
-    """Its methods take the visits to ask about as a table of `subject_id` and `visit_index`."""
+    """A saved model, attached to some patients' records.
+
+    Its methods take the visits to ask about as a table of `subject_id` and `visit_index`.
+    """
 
     def __init__(self, run: Path, split: Path, patients: Patients, device: torch.device) -> None:
         key = RunCard.read(run).key
@@ -67,14 +70,14 @@ class Predictor:
         return pa.concat_tables(tables)
 
     def betas(self, visits: pa.Table) -> pa.Table:
-        """Empty for a model without a beta."""
+        """Each query's beta; no rows for a model without one."""
         return beta_table(self.model, self.history, {"test": self._asked(visits)}).drop_columns("split")
 
     def _asked(self, visits: pa.Table) -> QuerySet:
         no_answers = self.history.facts.take(slice(0)).to(torch.device("cpu"))
         return QuerySet.of(no_answers, each_target(self.vocabulary, visits))
 
-    def _ranked(self, batch: Batch, best: Best) -> pa.Table:
+    def _ranked(self, batch: Batch, best: TopK) -> pa.Table:
         row, place = torch.meshgrid(*map(torch.arange, best.entity.shape), indexing="ij")
         ranked = {
             "rank": as_column(place + 1),
@@ -85,24 +88,26 @@ class Predictor:
     @torch.no_grad()
     def _predict(self, batch: Batch, top: int, in_depth: bool) -> Prediction:
         best = best_candidates(batch, score(self.model, batch), top)
-        chances = self.calibration.chances(batch.queries.relation.cpu(), best.score.cpu())
+        probabilities = self.calibration.probabilities(batch.queries.relation.cpu(), best.score.cpu())
         beta = self.model.beta(batch)
         betas = (
-            torch.full_like(chances, torch.nan) if beta is None else beta.double()[:, None].expand_as(chances)
+            torch.full_like(probabilities, torch.nan)
+            if beta is None
+            else beta.double()[:, None].expand_as(probabilities)
         )
-        candidates = self._ranked(batch, best).append_column("probability", as_column(chances))
+        candidates = self._ranked(batch, best).append_column("probability", as_column(probabilities))
         none = batch.timeline_of[:0]
         explain = self.model.explain if in_depth else self.model.explain_quickly
-        reasons = explain(batch, best.entity) or Attributions.of_single_facts(none, none, none, none)
-        return Prediction(candidates.append_column("beta", as_column(betas)), self._hops(batch, reasons))
+        attributions = explain(batch, best.entity) or Attributions.of_single_facts(none, none, none, none)
+        return Prediction(candidates.append_column("beta", as_column(betas)), self._hops(batch, attributions))
 
-    def _hops(self, batch: Batch, reasons: Attributions) -> pa.Table:
-        order = order_by(reasons.row, reasons.candidate, -reasons.weight, reasons.path)
-        row, candidate, path, *_ = reasons = Attributions(*(column[order] for column in reasons))
+    def _hops(self, batch: Batch, attributions: Attributions) -> pa.Table:
+        order = order_by(attributions.row, attributions.candidate, -attributions.weight, attributions.path)
+        row, candidate, path, *_ = attributions = Attributions(*(column[order] for column in attributions))
         new_path = run_starts(row, candidate, path)
         place = places_in_runs(run_starts(row, candidate)[new_path])[new_path.cumsum(0) - 1]
         kept = place < MOST_PATHS
-        row, candidate, _, fact, backwards, weight = (column[kept] for column in reasons)
+        row, candidate, _, fact, backwards, weight = (column[kept] for column in attributions)
         queries, facts = batch.queries.take(row), self.history.facts.take(fact)
         return pa.table(
             {

@@ -1,4 +1,4 @@
-"""The one ranker.
+"""Ranking by a model's scores, done in the same way for every model.
 
 A query's candidates are all entities of its relation's object type, less the visit's other true answers.
 Tied candidates share their mean rank, so an answer that a model never reached still counts.
@@ -15,7 +15,7 @@ from .history import History
 from .interface import Mode, Model
 
 
-class Best(NamedTuple):
+class TopK(NamedTuple):
     """[queries, k] Each query's best candidates, best first; ties in the order of the entities."""
 
     entity: Tensor
@@ -24,7 +24,7 @@ class Best(NamedTuple):
 
 @torch.no_grad()
 def score(model: Model[Any], batch: Batch, mode: Mode = "full") -> Tensor:
-    """NaN compares as neither better nor worse, and would rank first: it counts as unreached."""
+    """The model's scores for a batch. A NaN would rank first, so it is taken as unreached."""
     model.eval()
     return model.score(batch, mode).nan_to_num(nan=-torch.inf, posinf=torch.inf, neginf=-torch.inf)
 
@@ -38,9 +38,9 @@ def filtered_ranks(scores: Tensor, row: Tensor, column: Tensor) -> Tensor:
     rivals = scores.index_put((row, column), scores.new_tensor(torch.nan))
     size = max(MOST_SCORES // scores.shape[1], 1)
     ranks = []
-    for rows, own in zip(row.split(size), scores[row, column, None].split(size), strict=True):
+    for rows, true_score in zip(row.split(size), scores[row, column, None].split(size), strict=True):
         others = rivals[rows]
-        ranks.append(1 + ((others > own).sum(1) + (others >= own).sum(1)).double() / 2)
+        ranks.append(1 + ((others > true_score).sum(1) + (others >= true_score).sum(1)).double() / 2)
     return torch.cat(ranks)
 
 
@@ -48,7 +48,7 @@ def answer_ranks(batch: Batch, scores: Tensor) -> Tensor:
     return filtered_ranks(scores, batch.answers.row, batch.answers.entity - batch.candidates.start)
 
 
-def best_candidates(batch: Batch, scores: Tensor, count: int) -> Best:
+def best_candidates(batch: Batch, scores: Tensor, count: int) -> TopK:
     count = min(count, scores.shape[1])
     # topk breaks ties as it likes, so it only finds the cut; a stable sort of whole rows would be far slower.
     cut = scores.topk(count, dim=1).values[:, -1:]
@@ -56,7 +56,7 @@ def best_candidates(batch: Batch, scores: Tensor, count: int) -> Best:
     kept = above | (tied & (tied.cumsum(1) <= count - above.sum(1, keepdim=True)))
     column = kept.nonzero()[:, 1].view(len(scores), count)
     best, order = scores.gather(1, column).sort(dim=1, descending=True, stable=True)
-    return Best(column.gather(1, order) + batch.candidates.start, best)
+    return TopK(column.gather(1, order) + batch.candidates.start, best)
 
 
 def reciprocal_ranks(

@@ -16,7 +16,7 @@ from ..schemas.tables.remarks import Remark
 from ..schemas.tables.runs import BETAS, CURVE, RANKS, TOP, RunCard, RunKey
 from ..schemas.tables.splits import Split
 from .calibration import FEWEST_VISITS, Calibration
-from .results import beta_table, calibrate, rank_split, top_table
+from .run_tables import beta_table, calibrate, rank_split, top_table
 from .saving import build_model, save_model
 from .split import Dataset, read_split
 from .tensors import run_starts
@@ -49,9 +49,10 @@ def write_run(
     save_model(model, staging)
     calibration.write(staging)
     CURVE.write(staging, pa.Table.from_pylist([epoch.model_dump() for epoch in progress.curve], CURVE.schema))
-    RANKS.write(staging, pa.concat_tables([own.ranks for own in ranked.values()]))
+    RANKS.write(staging, pa.concat_tables([part.ranks for part in ranked.values()]))
     TOP.write(staging, top_table(history.vocabulary, ranked, calibration))
-    BETAS.write(staging, beta_table(model, history, {name: own.answered() for name, own in asked.items()}))
+    answered = {name: queries.answered() for name, queries in asked.items()}
+    BETAS.write(staging, beta_table(model, history, answered))
     card = RunCard(
         key=key,
         valid_mrr=pc.mean(pc.divide(1.0, ranked["valid"].ranks["rank"])).as_py(),

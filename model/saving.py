@@ -40,7 +40,7 @@ def save_model(model: Model[Any], folder: Path) -> None:
 
 
 def load_model(folder: Path) -> Model[Any]:
-    """On the CPU, ready for `attach`."""
+    """Load a run's model onto the CPU, ready for `attach`."""
     name = RunCard.read(folder).key.model
     settings = CATALOGUE[name].defaults.model_validate_json((folder / _SETTINGS).read_bytes())
     with torch.random.fork_rng(devices=[]):

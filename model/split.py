@@ -10,11 +10,13 @@ import torch
 from ..schemas.tables.runs import Setting
 from ..schemas.tables.splits import SPLIT_ASKED, SPLIT_FACTS, SPLIT_LATE, SPLIT_VISITS, SPLITS, Split
 from .batches import QuerySet
-from .history import Facts, History, Queries, Visits
+from .history import Facts, History, Queries, VisitDetails
 from .vocabulary import Vocabulary, as_tensor
 
 
 class Dataset(NamedTuple):
+    """A cohort's facts, and the queries of each split."""
+
     history: History
     asked: dict[Split, QuerySet]
 
@@ -37,20 +39,21 @@ def read_split(folder: Path, setting: Setting, device: torch.device) -> Dataset:
     visits = SPLIT_ASKED.read(folder)
     asked = {}
     for split, table in tables.items():
-        own = visits.filter(pc.field("split") == split).drop_columns("split")
-        answers = _on_targets(vocabulary, dense_facts(vocabulary, table).take(rows_among(table, own)))
-        asked[split] = QuerySet.of(answers, each_target(vocabulary, own))
+        in_split = visits.filter(pc.field("split") == split).drop_columns("split")
+        answers = _on_targets(vocabulary, dense_facts(vocabulary, table).take(rows_among(table, in_split)))
+        asked[split] = QuerySet.of(answers, each_target(vocabulary, in_split))
     return Dataset(history, asked)
 
 
 def each_target(vocabulary: Vocabulary, visits: pa.Table) -> Queries:
+    """A query for each target relation at each of `visits`."""
     subject, visit = vocabulary.dense_nodes(visits["subject_id"]), as_tensor(visits["visit_index"]).long()
     count, targets = len(vocabulary.targets), torch.tensor(vocabulary.targets)
     return Queries(subject.repeat(count), targets.repeat_interleave(len(subject)), visit.repeat(count))
 
 
-def visit_details(vocabulary: Vocabulary, visits: pa.Table) -> Visits:
-    return Visits(
+def visit_details(vocabulary: Vocabulary, visits: pa.Table) -> VisitDetails:
+    return VisitDetails(
         vocabulary.dense_nodes(visits["subject_id"]),
         as_tensor(visits["visit_index"]).long(),
         as_tensor(visits["days_since_previous"]).float(),

@@ -38,7 +38,7 @@ def tensor_as_bytes(tensor: Tensor) -> bytes:
 
 
 def places_by_count(counts: Tensor, most: int) -> Tensor:
-    """From 1, for the `most` items counted most often; 0 for the rest, and for those never counted."""
+    """Number the `most` commonest items from 1. The rest get 0, as do those never counted."""
     places = counts.argsort(descending=True, stable=True).argsort() + 1
     return places * ((places <= most) & (counts > 0))
 

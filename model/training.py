@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""The training loop that every model shares."""
 
 import logging
 import math
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim.swa_utils import get_swa_multi_avg_fn
 from tqdm import tqdm
 
 from ..schemas.errors import UserError
@@ -28,22 +29,25 @@ log = logging.getLogger(__name__)
 def train(
     model: Model[Any], dataset: Dataset, seed: int, checkpoint: Path | None = None, label: str = "training"
 ) -> Progress:
-    """Leaves the model on the dataset's device with its best weights. Goes on from `checkpoint`, if any."""
+    """Train the model, and leave it on the dataset's device with its best weights.
+
+    Training goes on from `checkpoint`, if that file is there.
+    """
     began = time.perf_counter()
     history, asked = dataset
-    with _repeatable(history.device):
+    with _deterministic(history.device):
         _reseed(seed, epoch=0)
         model.to(history.device).attach(history)
         with torch.no_grad():
             model.start(history, asked["train"], asked["valid"])
         progress = Progress(seconds=time.perf_counter() - began)
         if isinstance(model.settings, Training):
-            progress = _descend(model, dataset, progress, seed, checkpoint, label)
+            progress = _run_epochs(model, dataset, progress, seed, checkpoint, label)
         progress.remark = model.eval().finish(history, asked["valid"])
     return progress
 
 
-def _descend(
+def _run_epochs(
     model: Model[Any], dataset: Dataset, progress: Progress, seed: int, checkpoint: Path | None, label: str
 ) -> Progress:
     settings: Training = model.settings
@@ -80,11 +84,13 @@ def _descend(
 
 
 def run_epoch(model: Model[Any], dataset: Dataset, optimiser: torch.optim.Optimizer) -> float:
-    """One pass over the training queries, which waits for the device once, for the mean loss."""
+    """Take a pass over the training queries, and return the mean loss: the one wait for the device."""
     settings: Training = model.settings
     model.train()
     losses: list[Tensor] = []
-    means = {own: own.detach().clone() for own in model.parameters() if settings.average_weights}
+    weights = [parameter.detach() for parameter in model.parameters() if settings.average_weights]
+    # Not `AveragedModel`, which would copy the history that the model holds, and wait for the device.
+    means, update_means = [weight.clone() for weight in weights], get_swa_multi_avg_fn()
     history, asked = dataset
     for batch in training_batches(
         history, asked["train"], model.unit, settings.batch_size, settings.fewest_steps
@@ -94,11 +100,11 @@ def run_epoch(model: Model[Any], dataset: Dataset, optimiser: torch.optim.Optimi
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), settings.max_gradient_norm)
         optimiser.step()
+        if means:
+            update_means(means, weights, len(losses))
         losses.append(loss.detach())
-        for own, mean in means.items():
-            mean.lerp_(own.detach(), 1 / len(losses))
-    for own, mean in means.items():
-        own.detach().copy_(mean)
+    for weight, mean in zip(weights, means, strict=True):
+        weight.copy_(mean)
     return float(torch.stack(losses).mean())
 
 
@@ -107,8 +113,8 @@ def _reseed(seed: int, epoch: int) -> None:
 
 
 @contextmanager
-def _repeatable(device: torch.device) -> Iterator[None]:
-    """By default, several CPU threads add up an indexed tensor's gradient in whatever order they arrive."""
+def _deterministic(device: torch.device) -> Iterator[None]:
+    """Make training repeatable. By default, CPU threads add up a gradient in the order that they arrive."""
     before = torch.get_deterministic_debug_mode()
     if device.type == "cpu":
         torch.set_deterministic_debug_mode("error")

@@ -12,58 +12,101 @@ Words = Many[Annotated[str, StringConstraints(strip_whitespace=True, min_length=
 
 
 class Cues(Section):
-    """Plain words, never patterns. `pipelines/fields/cues.yaml` explains each list and has its defaults."""
+    """Cue words to add to the built-in ones in `pipelines/fields/cues.yaml`: plain words, never patterns."""
 
     # Whether a finding is there
     absent_before: Words = Field(default=[])
+    """Words that deny the findings listed after them: 无, denies."""
     absent_after: Words = Field(default=[])
+    """Words that deny the one finding before them: (-), absent."""
     resolved: Words = Field(default=[])
+    """Words that say the findings listed before them are gone: 消失, resolved."""
     not_negations: Words = Field(default=[])
+    """Findings, or parts of names, that only look like negations: 无力, not eating."""
     lacks: Words = Field(default=[])
+    """Findings that look like negations, and are one if the clause goes on: 无尿, but 无尿频."""
     suspected_before: Words = Field(default=[])
+    """Words that make the finding after them suspected: 疑似, possible."""
     suspected_after: Words = Field(default=[])
+    """Words that make the finding before them suspected: 待排, not excluded."""
     relatives: Words = Field(default=[])
+    """Relatives, whose findings are family history: 父亲, mother."""
     family_history: Words = Field(default=[])
+    """Words that introduce a family history: 家族史, family history."""
     course: Words = Field(default=[])
+    """Words after a finding that is still there: 减轻, improved."""
     course_before: Words = Field(default=[])
+    """Words before a finding that is still there: 反复, no change in."""
     # What surrounds a finding
     headings: Words = Field(default=[])
+    """Headings, which are dropped where a colon follows: 主诉, impression."""
     lead_ins: Words = Field(default=[])
+    """Words that are dropped from the start of a clause: 患者, currently."""
     affirmations: Words = Field(default=[])
+    """Words that say a finding is there, which ends a negation: 伴有, 仍有."""
     statements: Words = Field(default=[])
+    """Words that make a clause stand alone, outside a negated list."""
     contrasts: Words = Field(default=[])
+    """Words of contrast, which end a negated list."""
     adverbs: Words = Field(default=[])
+    """Words that may stand between a finding and its cue: 明显."""
     sites: Words = Field(default=[])
+    """Places in the body, which alone are no finding: 腹部."""
     functions: Words = Field(default=[])
+    """Healthy things, whose lack or change is itself the finding: 体重, appetite."""
     complaints: Words = Field(default=[])
+    """The findings that 不 and 未 deny: 发热. Before others they are part of the finding."""
     empty: Words = Field(default=[])
+    """What a cell or clause says when it records nothing."""
     # Tongue and pulse
     tongue: Words = Field(default=[])
+    """Words that describe the tongue's body."""
     coating: Words = Field(default=[])
+    """Words that describe the tongue's coating."""
     pulse: Words = Field(default=[])
+    """Words that describe the pulse."""
     not_tongue_or_pulse: Words = Field(default=[])
+    """Words that only look like a description of the tongue or pulse."""
     # Prescriptions
     repeat: Words = Field(default=[])
+    """Words that repeat the previous prescription: 守上方."""
     add: Words = Field(default=[])
+    """Words that add a medicine to it: 加."""
     remove: Words = Field(default=[])
+    """Words that take a medicine out of it: 去."""
     replace: Words = Field(default=[])
+    """Words between the medicine that goes and the one that comes."""
     in_medicine_names: Words = Field(default=[])
+    """Parts of medicines' names that look like a change or a direction."""
     dose_units: Words = Field(default=[])
+    """Units of a dose."""
     directions: Words = Field(default=[])
+    """Directions for taking a medicine, which are no part of its name."""
     advice: Words = Field(default=[])
+    """Words that make a prescription's clause advice, which names no medicine."""
     preparations: Words = Field(default=[])
+    """Preparations that are kept in brackets after a medicine, since 甘草(炙) is not 甘草."""
     # Labs, endoscopy and pathology
     high: Words = Field(default=[])
+    """Words and marks for a result above its range."""
     low: Words = Field(default=[])
+    """Words and marks for a result below its range."""
     normal: Words = Field(default=[])
+    """Words and marks for a normal result."""
     results: Words = Field(default=[])
+    """Results that are kept as they are stated, beside +, ++ and 2+."""
     lab_units: Words = Field(default=[])
+    """Units of a result that have no slash; those with one need no list."""
     grades: Words = Field(default=[])
+    """Words for how much of an item there is: 轻度萎缩 gives `萎缩: 轻度`."""
     descriptors: Words = Field(default=[])
+    """Words for what an item is like: 黏膜粗糙 gives `黏膜: 粗糙`."""
 
 
 class Wording(Section):
+    """The study keys that say how the records' text is worded."""
+
     cues: Cues = Cues()
-    """Added to the built-in cue words."""
+    """Cue words to add to the built-in ones, list by list."""
     reference_ranges: dict[str, str] = Field(default={})
-    """Per indicator, such as `WBC: 3.5-9.5`; used where the record gives no range of its own."""
+    """The normal range per indicator, such as `WBC: 3.5-9.5`, for results that come without one."""

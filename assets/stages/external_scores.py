@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...pipelines.results.external import read_scores
+from ...pipelines.results.score_files import read_scores
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.hashes import hash_json
@@ -50,7 +50,7 @@ def write_external_ranks(study: Study, output: Path, staging: Path, *, entry: Sc
     split = Artifact.split(output, entry.cohort).folder
     scores = read_scores(study, entry.file, split, staging)
 
-    from ...model.external import write_ranks  # Only now, since it imports torch.
+    from ...model.external_scorer import write_ranks  # Only now, since it imports torch.
 
     write_ranks(split, staging, entry.setting, scores.rows, scores.covered)
     return {"scores": len(scores.rows), "ignored": scores.ignored, "covered": list(scores.covered)}

@@ -19,7 +19,7 @@ class Counts(nn.Module):
     """Sums over asked training visits. Row 0 of `together` and its column 0 gather what is not common."""
 
     answers: Tensor
-    """[entities]"""
+    """[entities] Visits with this answer."""
     together: Tensor
     """[findings, answers] Visits with this answer, of patients who had that finding."""
     exposed: Tensor
@@ -39,6 +39,8 @@ class Counts(nn.Module):
 
 
 class Features(nn.Module):
+    """Computes the trees' features from a batch and the training counts."""
+
     finding_row: Tensor
     answer_column: Tensor
     category: Tensor
@@ -70,8 +72,8 @@ class Features(nn.Module):
         counts.visits += visits.sum()
 
     def forward(self, batch: Batch, counts: Counts) -> list[Tensor]:
-        """Each broadcasts to [queries, candidates]. The first three are popularity, lift and recurrence."""
-        seen, candidates, own = batch.timelines, batch.candidates, batch.timeline_of
+        """The features, each broadcasting to [queries, candidates]. Popularity, lift and recurrence lead."""
+        seen, candidates, timeline = batch.timelines, batch.candidates, batch.timeline_of
         popularity = (counts.answers[candidates] + 0.5) / (counts.visits + 1)
         base = counts.together.new_ones(len(counts.exposed)).index_copy(
             0, self.answer_column[candidates], popularity
@@ -82,22 +84,27 @@ class Features(nn.Module):
         column = self.answer_column[candidates]
         decayed = _DECAY ** (seen.lag - 1).float()
         lifts = [
-            (bag @ lift / bag.sum(1, keepdim=True).clamp(min=1).sqrt())[own][:, column]
+            (bag @ lift / bag.sum(1, keepdim=True).clamp(min=1).sqrt())[timeline][:, column]
             for bag in (self._findings(batch, weight) for weight in (decayed, seen.lag == 1, seen.lag == 0))
         ]
         recency = torch.stack([decayed, torch.ones_like(decayed), seen.lag == 1, seen.lag == 2], dim=1)
-        recurrence, times, last, before_last = batch.tally(recency, batch.parts[0]).unbind(2)
-        steps = seen.steps[own, None]
-        last_gap = seen.days_since_previous.gather(1, (seen.steps[:, None] - 1).clamp(min=0))[own]
+        recurrence, times, last, before_last = batch.scatter_sum(recency, batch.parts[0]).unbind(2)
+        steps = seen.steps[timeline, None]
+        last_gap = seen.days_since_previous.gather(1, (seen.steps[:, None] - 1).clamp(min=0))[timeline]
         return [
             *(popularity.log(), lifts[0], recurrence, *lifts[1:], times, times / steps, last, before_last),
             given[self.finding_row[candidates], column].masked_fill(column == 0, torch.nan),
             *(
-                self._kin(recurrence, parent[candidates] - candidates.start)
+                self._sibling_recurrence(recurrence, parent[candidates] - candidates.start)
                 for parent in (self.category, self.block)
             ),
             *(steps, last.sum(1, keepdim=True), (times > 0).sum(1, keepdim=True) / steps),
-            *(last_gap, seen.age[own, None], seen.female[own, None], batch.queries.relation[:, None]),
+            *(
+                last_gap,
+                seen.age[timeline, None],
+                seen.female[timeline, None],
+                batch.queries.relation[:, None],
+            ),
         ]
 
     def _findings(self, batch: Batch, weight: Tensor) -> Tensor:
@@ -108,6 +115,6 @@ class Features(nn.Module):
         return bag.index_put_((seen.row, self.finding_row[seen.object]), weight, accumulate=True)
 
     @staticmethod
-    def _kin(recurrence: Tensor, parent: Tensor) -> Tensor:
+    def _sibling_recurrence(recurrence: Tensor, parent: Tensor) -> Tensor:
         """The recurrence of each candidate's siblings."""
         return torch.zeros_like(recurrence).index_add_(1, parent, recurrence)[:, parent] - recurrence

@@ -25,7 +25,7 @@ class Trees(Model[TreeSettings]):
     """The trees rank a shortlist: the patient's own facts and the likeliest others. The rest follow it."""
 
     forest: Tensor
-    """LightGBM's own text format, as bytes."""
+    """The trees, in LightGBM's text format, as bytes."""
 
     def __init__(self, vocabulary: Vocabulary, settings: TreeSettings) -> None:
         super().__init__(vocabulary, settings)
@@ -94,7 +94,7 @@ class Trees(Model[TreeSettings]):
         return _lightgbm().Dataset(rows, label, weight=weight)
 
     def _examples(self, history: History, asked: QuerySet, counts: Counts) -> Iterator[tuple[Tensor, ...]]:
-        """New candidates that were not recorded are most of the rows: a weighted sample stands for them."""
+        """Training rows, labels and weights. A weighted sample stands for the many new, unrecorded ones."""
         share = self.settings.negative_share
         for batch in scoring_batches(history, asked, self.scoring_batch_size):
             features, recorded = self.features(batch, counts), batch.truth(batch.parts[0])

@@ -1,4 +1,4 @@
-"""The history channel: how strongly each of the patient's own facts points at itself."""
+"""The history channel: a weight for each of the patient's facts, as evidence that it will recur."""
 
 import math
 
@@ -17,7 +17,7 @@ _FEATURES = 11
 
 
 class HistoryChannel(nn.Module):
-    """Untrained, it is recurrence: each fact decays by `DECAY` a visit, and the commoner wins a tie."""
+    """Weighs each earlier fact. Untrained, it is recurrence: a decay by `DECAY`, and ties by popularity."""
 
     def __init__(self, relations: int) -> None:
         super().__init__()
@@ -58,7 +58,7 @@ def decayed(seen: Timelines) -> Tensor:
 
 
 def _repeats(batch: Batch) -> Tensor:
-    """[N, 3] Of each fact's repeats in its timeline: the number, the decayed sum, and those last time."""
+    """[N, 3] Each fact's repeats in its timeline: their number, decayed sum, and number at the last visit."""
     seen = batch.timelines
     keys, order = (batch.query_of_fact * batch.history.vocabulary.entity_count + seen.object).sort()
     group = torch.empty_like(order).scatter_(0, order, run_starts(keys).cumsum(0) - 1)
@@ -67,13 +67,13 @@ def _repeats(batch: Batch) -> Tensor:
 
 
 def _relation_size(batch: Batch) -> Tensor:
-    """[N] The facts of each fact's relation in its timeline."""
+    """[N] How many facts of each fact's relation its timeline has."""
     query = batch.query_of_fact
     ones = torch.ones_like(query, dtype=torch.float)
     return ones.new_zeros(len(batch) + 1).index_add_(0, query, ones)[query]
 
 
 def _days_back(seen: Timelines) -> Tensor:
-    """[N] From each fact's visit to the last visit seen; 0 without dates."""
+    """[N] The days from each fact's visit to the last visit seen; 0 without dates."""
     day = seen.days_since_previous.nan_to_num().cumsum(1)
     return (day[seen.row, -1] - day[seen.row, seen.step]).clamp(min=0)

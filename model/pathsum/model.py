@@ -1,4 +1,4 @@
-"""P(answer) = beta * P_history(answer) + (1 - beta) * P_new(answer).
+"""The pathsum model: P(answer) = beta * P_history(answer) + (1 - beta) * P_new(answer).
 
 Each of the patient's facts of the asked relation has a weight, and all new findings together weigh 1. So
 P_history is the facts' weights normalised, and beta is their sum over one more than that sum.
@@ -19,25 +19,27 @@ from ..history import History
 from ..interface import Attributions, Mode, Model
 from ..ranking import reciprocal_ranks
 from ..vocabulary import Vocabulary
-from .findings import Findings, look_up
+from .code_embedding import CodeEmbedding, look_up
 from .history_channel import DECAY, HistoryChannel, decayed
 from .state import PatientState, Pooled, zeroed
 
 _TINY = 1e-30
 _RIVALS = 20
-_OVERWHELMING = 1e6
-_HEAVIEST = 20.0
-"""The log weight of a fact, at most."""
-_FAINTEST_REASON = 0.02
-"""As a share of its candidate's probability."""
+_RECURRENCE_WEIGHT = 1e6
+_LARGEST_LOG_WEIGHT = 20.0
+"""The cap on a fact's log weight."""
+_SMALLEST_ATTRIBUTION = 0.02
+"""The least that a fact must add to be named, as a share of its candidate's probability."""
 
 
 class Channels(NamedTuple):
+    """Both channels' outputs for a batch, before they are mixed."""
+
     pooled: Pooled
     new: list[Tensor]
     """Per part, [its queries, its candidates] P_new."""
     fact_weights: Tensor
-    """[N]"""
+    """[N] Each earlier fact's weight in the history channel."""
     odds: Tensor
     """[Q] The sum of a query's facts' weights: beta / (1 - beta)."""
     log_answers: Tensor
@@ -57,7 +59,7 @@ class Pathsum(Model[PathsumSettings]):
         self.register_buffer("popularity", torch.zeros(relations, vocabulary.entity_count))
         self.register_buffer("commonness", torch.zeros(vocabulary.entity_count))
         self.register_buffer("is_recurrence", torch.tensor(False))
-        self.findings = Findings(vocabulary, dimensions, settings.embedded)
+        self.findings = CodeEmbedding(vocabulary, dimensions, settings.embedded)
         self.state = PatientState(relations, dimensions, settings.dropout)
         self.history = HistoryChannel(relations)
         self.of_relation = nn.Parameter(torch.zeros(relations, dimensions))
@@ -78,11 +80,13 @@ class Pathsum(Model[PathsumSettings]):
         self._training_answers = len(train.answers.row)
 
     def optimiser(self, training: Training) -> torch.optim.Optimizer:
-        """Adam's weight decay is the gradient of the prior. A gain serves many facts, and moves fast."""
+        """Adam, whose weight decay is the prior's gradient. The gains serve many facts, so learn faster."""
         prior = self.settings.shrinkage / self._training_answers
-        gains = [own for name, own in self.named_parameters() if name.endswith("_gains")]
+        gains = [weights for name, weights in self.named_parameters() if name.endswith("_gains")]
         traits = [self.findings.traits]
-        rest = [own for own in self.parameters() if not any(own is other for other in gains + traits)]
+        rest = [
+            weights for weights in self.parameters() if not any(weights is other for other in gains + traits)
+        ]
         groups = [
             {"params": gains, "weight_decay": prior / 10, "lr": 3 * training.learning_rate},
             {"params": traits, "weight_decay": prior / 5},
@@ -97,18 +101,18 @@ class Pathsum(Model[PathsumSettings]):
         loss = channels.log_answers.exp().sum() - channels.log_answers[answers.row].sum()
         loss = loss + channels.odds[answers.row].log1p().sum()
         for part, new in zip(batch.parts, channels.new, strict=True):
-            weights = new + batch.tally(channels.fact_weights, part) + _TINY
+            weights = new + batch.scatter_sum(channels.fact_weights, part) + _TINY
             row = answers.row[part.answers] - part.rows.start
-            own = weights[row, answers.entity[part.answers] - part.candidates.start].log()
+            of_answers = weights[row, answers.entity[part.answers] - part.candidates.start].log()
             rivals = (
                 weights.masked_fill(batch.truth(part), _TINY).topk(min(_RIVALS, part.shape[1])).values.log()
             )
-            rank = 1 + torch.sigmoid(2 * (rivals[row] - own[:, None])).sum(1)
-            loss = loss - own.sum() - self.settings.ranking_weight * rank.reciprocal().sum()
+            rank = 1 + torch.sigmoid(2 * (rivals[row] - of_answers[:, None])).sum(1)
+            loss = loss - of_answers.sum() - self.settings.ranking_weight * rank.reciprocal().sum()
         return loss / max(len(answers.row), 1)
 
     def finish(self, history: History, valid: QuerySet) -> Remark | None:
-        """On a small cohort the best epoch is often the luckiest, and no better on other patients."""
+        """Fall back on recurrence unless validation shows a clear gain: the best epoch may be only lucky."""
         if not self.settings.margin:
             return None
         patient, learned = reciprocal_ranks(self, history, valid)
@@ -121,28 +125,30 @@ class Pathsum(Model[PathsumSettings]):
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         """The logarithm of P times the answers expected, which is near the chance of being recorded."""
         channels = self._channels(batch)
-        (chances,) = channels.new
+        (probabilities,) = channels.new
         if mode != "without_history":
-            chances = (chances + batch.tally(channels.fact_weights, batch.parts[0])) / (
+            probabilities = (probabilities + batch.scatter_sum(channels.fact_weights, batch.parts[0])) / (
                 1 + channels.odds[:, None]
             )
-        return (chances + _TINY).log() + channels.log_answers[:, None]
+        return (probabilities + _TINY).log() + channels.log_answers[:, None]
 
     def beta(self, batch: Batch) -> Tensor:
         odds = self._channels(batch).odds
         return odds / (1 + odds)
 
     def explain(self, batch: Batch, candidates: Tensor) -> Attributions:
-        """A fact's weight is the probability that the candidate would lose without it: exactly so in the
-        history channel, and to first order in the other."""
+        """Weigh each fact by the probability that the candidate would lose without it.
+
+        That is exact in the history channel, and a first-order estimate in the other.
+        """
         channels, seen = self._channels(batch), batch.timelines
         (new,), query = channels.new, seen.row  # A scoring batch has a timeline per query, in their order.
         column, asked = candidates - batch.candidates.start, batch.query_of_fact < len(batch)
         new_weights = new.gather(1, column)
-        totals = new_weights + batch.tally(channels.fact_weights, batch.parts[0]).gather(1, column)
+        totals = new_weights + batch.scatter_sum(channels.fact_weights, batch.parts[0]).gather(1, column)
         embedded = look_up(self.findings.embedding, self.findings.rows_of(seen.relation, seen.object))
         pooled = (channels.pooled.weights.T[..., None] * embedded[:, None]).flatten(1)
-        pulls = self._pulls(batch, channels, column).flatten(2)[..., : pooled.shape[1]]
+        pulls = self._pool_gradients(batch, channels, column).flatten(2)[..., : pooled.shape[1]]
         kinship = self.sibling_gains[seen.relation] * (decayed(seen) * asked)[:, None]
         found = []
         for place, candidate in enumerate(candidates[query].T):
@@ -150,7 +156,7 @@ class Pathsum(Model[PathsumSettings]):
             push = (pooled * pulls[query, place]).sum(1) + (kinship * siblings).sum(1)
             weight = -new_weights[query, place] * (-push.clamp(min=0)).expm1() * ~self.is_recurrence
             weight += channels.fact_weights * (asked & (seen.object == candidate))
-            kept = weight > _FAINTEST_REASON * totals[query, place]
+            kept = weight > _SMALLEST_ATTRIBUTION * totals[query, place]
             found.append(
                 (query[kept], candidate[kept], seen.fact[kept], (weight / (1 + channels.odds[query]))[kept])
             )
@@ -173,11 +179,13 @@ class Pathsum(Model[PathsumSettings]):
         gains, query = self.head_gains[relation], batch.query_of_fact
         gate = F.pad(heads[:, 0] + gains[:, 0], (0, 1)).index_select(0, query)
         weights = (
-            (self.history(batch, self.commonness[seen.object], fit, traits) + gate).clamp(max=_HEAVIEST).exp()
+            (self.history(batch, self.commonness[seen.object], fit, traits) + gate)
+            .clamp(max=_LARGEST_LOG_WEIGHT)
+            .exp()
         )
         if not self.training and self.is_recurrence:
             # Recurrence is the mixture's limit as beta goes to 1, where popularity only breaks ties.
-            weights = _OVERWHELMING * DECAY ** (seen.lag - 1).double()
+            weights = _RECURRENCE_WEIGHT * DECAY ** (seen.lag - 1).double()
             new = [
                 self.popularity[:, part.candidates][relation[part.rows]].double().softmax(1)
                 for part in batch.parts
@@ -192,14 +200,14 @@ class Pathsum(Model[PathsumSettings]):
         candidates = part.candidates
         bias = look_up(self.findings.traits[:, :1], self.findings.rows[0, candidates])[:, 0]
         fits = torch.addmm(bias, wanted, self.findings.answers(candidates).T)
-        recurrence = batch.tally(decayed(batch.timelines), part)
+        recurrence = batch.scatter_sum(decayed(batch.timelines), part)
         gains = self.sibling_gains[batch.queries.relation[part.rows]]
         for level, parent in enumerate(self.findings.parents[candidates].T - candidates.start):
             family = torch.zeros_like(recurrence).index_add_(1, parent, recurrence).clamp_(max=1)
             fits = torch.addcmul(fits, gains[:, level, None], family.gather(1, parent.expand_as(family)))
         return fits
 
-    def _pulls(self, batch: Batch, channels: Channels, column: Tensor) -> Tensor:
+    def _pool_gradients(self, batch: Batch, channels: Channels, column: Tensor) -> Tensor:
         """[Q, k, pools, dimensions] The gradient of each candidate's log P_new by the pools."""
         answers = self.findings.answers(batch.candidates)
         over_others = answers[column] - (channels.new[0].float() @ answers)[:, None]

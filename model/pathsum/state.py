@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ..batches import Batch
 from ..history import Timelines
-from .findings import Findings
+from .code_embedding import CodeEmbedding
 
 LAGS = 6
 """Facts this many visits back, or more, share their learned weight."""
@@ -22,7 +22,7 @@ class Pooled(NamedTuple):
     weights: Tensor
     """[pools, N] Each fact's weight in them."""
     details: Tensor
-    """[V, details]"""
+    """[V, details] Age, sex, the number of visits and the last gap."""
 
 
 class PatientState(nn.Module):
@@ -35,7 +35,7 @@ class PatientState(nn.Module):
         self.hidden = nn.Linear(width, dimensions)
         self.output = zeroed(nn.Linear(dimensions, dimensions))
 
-    def pool(self, batch: Batch, findings: Findings) -> Pooled:
+    def pool(self, batch: Batch, codes: CodeEmbedding) -> Pooled:
         seen, visits = batch.timelines, len(batch.timelines.steps)
         lag = seen.lag.clamp(min=1).float()
         start = [(seen.lag > 0) * lag**-0.3, (seen.lag > 0) * lag**-2]
@@ -44,7 +44,7 @@ class PatientState(nn.Module):
         weights = torch.stack(start) * self.lag_gains[: len(start)].index_select(1, lag_cell(seen)).exp()
         total = weights.new_zeros(len(start), visits).index_add(1, seen.row, weights)
         weights = weights * (2 * (1 + total) ** -0.75).index_select(1, seen.row)
-        pools = findings.pool(findings.rows_of(seen.relation, seen.object), weights, seen.row, visits)
+        pools = codes.pool(codes.rows_of(seen.relation, seen.object), weights, seen.row, visits)
         return Pooled(F.pad(pools.transpose(0, 1), (0, 0, 0, _POOLS - len(start))), weights, _details(seen))
 
     def forward(self, pools: Tensor, details: Tensor) -> Tensor:
@@ -66,7 +66,7 @@ def zeroed(layer: nn.Linear) -> nn.Linear:
 
 
 def _details(seen: Timelines) -> Tensor:
-    """Each near 0 for a usual patient, and 0 where it is not given."""
+    """[V, details] Age, sex, visits and the last gap, scaled to near 0 for a usual patient; 0 if unknown."""
     age, steps = (seen.age - 60) / 20, seen.steps.clamp(min=1).float()
     gap = seen.days_since_previous.gather(1, steps.long()[:, None] - 1)[:, 0]
     details = [age, age**2 / 2, 2 * seen.female - 1, steps.log(), 1 / steps, (gap.log1p() - 4) / 2]

@@ -1,4 +1,4 @@
-"""What the models of visits share: a vector per code going in, and a chance per candidate coming out."""
+"""What the models of visits share: a vector per code going in, and a probability per candidate coming out."""
 
 from typing import TypeVar
 
@@ -11,22 +11,22 @@ from ..batches import Batch, QuerySet, TypeSlice
 from ..history import History
 from ..interface import Mode, Model
 from ..vocabulary import Vocabulary
-from .records import RecordReader, Records, add_up, take
+from .packing import PackedRecords, RecordReader, segment_sum, take
 
 Settings = TypeVar("Settings", bound=SequenceSettings)
 
-_FIRST_SPREAD = 0.1
+_INITIAL_SD = 0.1
 
 
 class VisitModel(Model[Settings]):
-    """A subclass turns each record into a state, of `states` times the model's dimension."""
+    """The base of the sequence models. A subclass turns each record into `states` vectors, joined."""
 
     scoring_batch_size = 256
 
     def __init__(self, vocabulary: Vocabulary, settings: Settings, states: int = 1) -> None:
         super().__init__(vocabulary, settings)
         entities, relations, width = vocabulary.entity_count, vocabulary.relation_count, settings.dimension
-        self.entities = nn.Parameter(_FIRST_SPREAD * torch.randn(entities, width))
+        self.entities = nn.Parameter(_INITIAL_SD * torch.randn(entities, width))
         self.stated_as = nn.Parameter(torch.ones(relations, width))
         """Tells a finding from its denial, where two relations have the same entities."""
         self.asked_as = nn.Parameter(torch.ones(relations, states * width))
@@ -35,7 +35,7 @@ class VisitModel(Model[Settings]):
         self.log_odds = nn.Parameter(torch.zeros(relations, entities))
 
     def state(self, batch: Batch) -> Tensor:
-        """A row for each of `batch.timelines`."""
+        """The patient's state, with a row for each of `batch.timelines`."""
         raise NotImplementedError
 
     def attach(self, history: History) -> None:
@@ -62,19 +62,19 @@ class VisitModel(Model[Settings]):
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         return self._logits(self.state(batch), batch, batch.parts[0])
 
-    def embed(self, records: Records) -> Tensor:
+    def embed(self, records: PackedRecords) -> Tensor:
         """[N, dimension] A vector per fact."""
         return take(self.entities, records.entity) * take(self.stated_as, records.relation)
 
-    def bags(self, records: Records, facts: Tensor) -> Tensor:
+    def bags(self, records: PackedRecords, facts: Tensor) -> Tensor:
         """[S, dimension] Each visit as the sum of its facts' vectors."""
-        return self.drop(add_up(facts, records.visit, int(records.length.sum())))
+        return self.drop(segment_sum(facts, records.visit, int(records.length.sum())))
 
     def drop(self, vectors: Tensor) -> Tensor:
         return F.dropout(vectors, self.settings.dropout, self.training)
 
     def directions(self, relation: Tensor, candidates: Tensor) -> Tensor:
-        """[queries, k, state] Dotted with a state, they give what it adds to each candidate's log-odds."""
+        """[queries, k, state] Vectors whose dot product with a state adds to each candidate's log-odds."""
         return self.asked_as[relation, None] * self._answers(candidates)
 
     def _answers(self, entities: Tensor | slice) -> Tensor:

@@ -8,7 +8,7 @@ from ...schemas.study.models.trans import SequenceSettings
 from ..batches import Batch
 from ..vocabulary import Vocabulary
 from .base import VisitModel
-from .records import attend, take
+from .packing import segment_attention, take
 
 
 class RETAIN(VisitModel[SequenceSettings]):
@@ -26,7 +26,7 @@ class RETAIN(VisitModel[SequenceSettings]):
         steps = visits.split(np.bincount(records.back).tolist())
         alpha_scores = self.alpha(_states(self.alpha_reader, steps))
         beta = self.gate(_states(self.beta_reader, steps)).tanh()
-        return attend(alpha_scores, (beta * visits)[:, None], owner, len(records.length))
+        return segment_attention(alpha_scores, (beta * visits)[:, None], owner, len(records.length))
 
 
 def _states(reader: nn.GRUCell, steps: tuple[Tensor, ...]) -> Tensor:

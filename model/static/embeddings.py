@@ -13,12 +13,12 @@ from ..vocabulary import Vocabulary
 
 Settings = TypeVar("Settings", bound=StaticSettings)
 
-_FIRST_SPREAD = 0.01
-"""Small, because what training does not move stays in a patient's scores as noise."""
+_INITIAL_SD = 0.01
+"""The spread of the first vectors: small, as what training does not move stays in the scores as noise."""
 
 
 class Static(Model[Settings]):
-    """Learns each training fact of the targets once an epoch, against all candidates of its type."""
+    """A model without time. It learns each target fact once an epoch, against all candidates of its type."""
 
     scoring_batch_size = 4096
     neutral: ClassVar[float]
@@ -26,17 +26,17 @@ class Static(Model[Settings]):
 
     def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
         super().__init__(vocabulary, settings)
-        self.nodes = nn.Parameter(_FIRST_SPREAD * torch.randn(vocabulary.node_count, settings.dimension))
+        self.nodes = nn.Parameter(_INITIAL_SD * torch.randn(vocabulary.node_count, settings.dimension))
         self.relations = nn.Parameter(
             torch.full((2 * vocabulary.relation_count, settings.dimension), self.neutral)
         )
 
     def encode(self) -> Tensor:
-        """[nodes, dimension]"""
+        """[nodes, dimension] Every node's vector."""
         return self.nodes
 
     def interact(self, subject: Tensor, relation: Tensor, candidates: Tensor) -> Tensor:
-        """[queries, candidates] from the three's vectors."""
+        """[queries, candidates] Scores, from the vectors of the subjects, relations and candidates."""
         raise NotImplementedError
 
     def loss(self, batch: Batch) -> Tensor:
@@ -73,9 +73,9 @@ class DistMult(Static[Settings]):
 
 
 def facts_to_learn(batch: Batch, part: TypeSlice) -> Tensor:
-    """The answers. No query asks for a patient's first visit, so its facts are learnt with the second's."""
+    """The answers to train on. No query asks for a first visit, so its facts join the second visit's."""
     answers = batch.truth(part).float()
     if batch.history.vocabulary.is_benchmark:
         return answers
     seen = batch.timelines
-    return answers + batch.tally(((seen.step == 0) & (seen.lag == 1)).float(), part)
+    return answers + batch.scatter_sum(((seen.step == 0) & (seen.lag == 1)).float(), part)

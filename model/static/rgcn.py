@@ -36,11 +36,12 @@ class Neighbours(NamedTuple):
 
 
 class Convolution(nn.Module):
-    """Equations 2 and 3, before the activation."""
+    """One R-GCN layer: the paper's equations 2 and 3, before the activation."""
 
     def __init__(self, relations: int, bases: int, dimension: int) -> None:
         super().__init__()
         self.own = nn.Linear(dimension, dimension)
+        """The self-loop: what a node keeps of its own vector."""
         nn.init.eye_(self.own.weight)
         self.bases = nn.Linear(bases * dimension, dimension, bias=False)
         self.coefficients = nn.Parameter(torch.randn(bases, relations))

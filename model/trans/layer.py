@@ -8,8 +8,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ...schemas.study.models.trans import TransSettings
-from ..sequence.records import Index, attend, take
-from .graph import Block
+from ..sequence.packing import Index, segment_attention, take
+from .patient_graph import Block
 from .temporal import TimeFactor
 
 
@@ -31,7 +31,7 @@ class EdgeMatrices(nn.Module):
         self.importance = nn.Parameter(torch.ones(heads, 1, 1))
 
     def forward(self, sent: Tensor) -> Tensor:
-        """Of [edges, keys and then values, size]."""
+        """Transform the keys and values that are `sent`, [edges, keys and then values, size]."""
         keys, messages = self.matrices.chunk(2)
         return (sent.transpose(0, 1) @ torch.cat([keys * self.importance, messages])).transpose(0, 1)
 
@@ -51,13 +51,15 @@ class Layer(nn.Module):
         self.gamma_logit = nn.Parameter(torch.zeros(node_types, 1))
 
     def forward(self, nodes: Tensor, block: Block) -> Tensor:
-        """From the vectors of `block.nodes` to the new ones of `block.updated`."""
-        own, own_type = take(nodes, block.updated), block.node_type[block.updated]
-        queries = take(self.query(own, own_type), block.receiver).unflatten(1, (-1, self.size))
+        """The new vectors of `block.updated`, from those of `block.nodes`."""
+        updated, updated_type = take(nodes, block.updated), block.node_type[block.updated]
+        queries = take(self.query(updated, updated_type), block.receiver).unflatten(1, (-1, self.size))
         sent = take(self.key_and_value(nodes, block.node_type), block.sender).unflatten(1, (-1, self.size))
         keys, messages = self.along_edge(sent, block.edge_type).chunk(2, dim=1)
         scores = (queries * keys).sum(2) / math.sqrt(self.size)
         if self.time_factor is not None:
             scores = scores * self.time_factor(block.edge_type, block.time)
-        heard = attend(scores, messages, block.receiver, len(own))
-        return own.lerp(self.merge(F.gelu(heard), own_type), take(self.gamma_logit.sigmoid(), own_type))
+        received = segment_attention(scores, messages, block.receiver, len(updated))
+        return updated.lerp(
+            self.merge(F.gelu(received), updated_type), take(self.gamma_logit.sigmoid(), updated_type)
+        )

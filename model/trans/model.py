@@ -12,24 +12,24 @@ from ..batches import Batch
 from ..history import History
 from ..interface import Attributions
 from ..sequence.base import VisitModel
-from ..sequence.records import Index, Records, beside, take
+from ..sequence.packing import Index, PackedRecords, take, to_device_of
 from ..sequence.transformer import VisitEncoder
 from ..vocabulary import Vocabulary
 from . import spatial
 from .explainer import Scores, learn_mask, slopes
-from .graph import Block, Codes, blocks
 from .layer import Layer
+from .patient_graph import Block, Codes, blocks
 from .temporal import Time2Vec, visit_times
 
 _GRAPH_SHARE = 0.8
-"""Of the output. The rest is the sequence's."""
+"""The graph's share of the output. The rest is the sequence's."""
 _FACTS_EXPLAINED_AT_ONCE = 30_000
 
 
 class Graphs(NamedTuple):
     """All that TRANS reads of some records. None of it is learnt."""
 
-    records: Records
+    records: PackedRecords
     codes: Codes
     blocks: list[Block]
     encodings: Tensor | None
@@ -62,7 +62,7 @@ class TRANS(VisitModel[TransSettings]):
         codes, encodings = Codes.of(records), None
         if self.spatial is not None:
             subject, visit = batch.on_host.numpy()[:2, records.timeline]
-            encodings = beside(self.entities, self._encodings.of(records, codes, subject, visit))
+            encodings = to_device_of(self.entities, self._encodings.of(records, codes, subject, visit))
         layers = blocks(records, codes, self.vocabulary.relation_count, len(self.layers))
         times = visit_times(records, batch.timelines.days_since_previous)
         return Graphs(records, codes, layers, encodings, times)
@@ -86,23 +86,23 @@ class TRANS(VisitModel[TransSettings]):
         return torch.cat([_GRAPH_SHARE * nodes, (1 - _GRAPH_SHARE) * take(sequence, records.last)], dim=1)
 
     def explain(self, batch: Batch, candidates: Tensor) -> Attributions:
-        """Each candidate gets a copy of its patient's graph, and a mask of its own."""
+        """Learn a mask for each candidate, on a copy of its patient's graph."""
         rows = np.arange(len(batch)).repeat(candidates.shape[1])
         found = []
         for row, wanted, graphs in self._in_pieces(batch, rows, candidates.reshape(-1, 1)):
             weight = learn_mask(
-                self._masked(batch, row, wanted, graphs), graphs.codes.record, self._whole(graphs)
+                self._masked(batch, row, wanted, graphs), graphs.codes.record, self._mask_of_ones(graphs)
             )
-            found.append(_reasons(row, wanted[:, 0], graphs, weight))
+            found.append(_attributions(row, wanted[:, 0], graphs, weight))
         return Attributions(*map(torch.cat, zip(*found, strict=True)))
 
     def explain_quickly(self, batch: Batch, candidates: Tensor) -> Attributions:
-        """One backward pass per rank, in place of a learnt mask."""
+        """Estimate each code's effect by one backward pass per rank, in place of a learnt mask."""
         found = [
-            _reasons(row, wanted[:, rank], graphs, weight)
+            _attributions(row, wanted[:, rank], graphs, weight)
             for row, wanted, graphs in self._in_pieces(batch, np.arange(len(batch)), candidates)
             for rank, weight in enumerate(
-                slopes(self._masked(batch, row, wanted, graphs), self._whole(graphs))
+                slopes(self._masked(batch, row, wanted, graphs), self._mask_of_ones(graphs))
             )
         ]
         return Attributions(*map(torch.cat, zip(*found, strict=True)))
@@ -110,11 +110,11 @@ class TRANS(VisitModel[TransSettings]):
     def _in_pieces(
         self, batch: Batch, rows: Index, candidates: Tensor
     ) -> Iterator[tuple[Index, Tensor, Graphs]]:
-        """The queries `rows`, each with its candidates and a graph."""
+        """The queries `rows` with their candidates and graphs, in pieces that fit in memory."""
         timeline = batch.timeline_of.cpu().numpy()[rows]
         piece = batch.on_host[3].numpy()[timeline].cumsum() // _FACTS_EXPLAINED_AT_ONCE
-        for own in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(piece)) + 1):
-            yield rows[own], take(candidates, own), self.graphs(batch, timeline[own])
+        for chosen in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(piece)) + 1):
+            yield rows[chosen], take(candidates, chosen), self.graphs(batch, timeline[chosen])
 
     def _masked(self, batch: Batch, row: Index, candidates: Tensor, graphs: Graphs) -> Scores:
         facts = self.embed(graphs.records).detach()
@@ -126,19 +126,19 @@ class TRANS(VisitModel[TransSettings]):
 
         return scores
 
-    def _whole(self, graphs: Graphs) -> Tensor:
+    def _mask_of_ones(self, graphs: Graphs) -> Tensor:
         return graphs.times.new_ones(len(graphs.codes.record))
 
 
-def _reasons(row: Index, candidate: Tensor, graphs: Graphs, weight: Tensor) -> Attributions:
-    """A code's weight is shared among the visits that recorded it."""
+def _attributions(row: Index, candidate: Tensor, graphs: Graphs, weight: Tensor) -> Attributions:
+    """Attributions from code nodes' weights, each shared among the visits that recorded the code."""
     node = graphs.codes.of_fact
-    weight = take(weight / beside(weight, np.bincount(node)), node)
+    weight = take(weight / to_device_of(weight, np.bincount(node)), node)
     record = graphs.codes.record[node]
     columns = (
-        beside(weight, row[record]),
+        to_device_of(weight, row[record]),
         take(candidate, record),
-        beside(weight, graphs.records.fact),
+        to_device_of(weight, graphs.records.fact),
         weight,
     )
     return Attributions.of_single_facts(*(column[weight > 0] for column in columns))

@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..sequence.records import Index, Records, places_within
-from .graph import Codes
+from ..sequence.packing import Index, PackedRecords, places_within
+from .patient_graph import Codes
 
 EIGENVECTORS = 4
 WALK_STEPS = 4
@@ -21,11 +21,11 @@ Encodings: TypeAlias = NDArray[np.float32]
 
 _SAME = 1e-8
 _MOST_CODES_KEPT = 8_000_000
-"""256 MB. Records past that are encoded anew in each epoch."""
+"""The cache's size, 256 MB. Records past that are encoded anew in each epoch."""
 
 
 def encode(recorded: NDArray[np.float64]) -> NDArray[np.float64]:
-    """From B as [graphs, codes, visits], padded with rows of zeros, to [graphs, codes, WIDTH]."""
+    """[graphs, codes, WIDTH] The encodings, from B as [graphs, codes, visits], padded with rows of zeros."""
     degree = recorded @ recorded.sum(1)[..., None]
     scaled = recorded / np.sqrt(np.maximum(degree, 1))
     values, vectors = np.linalg.eigh(scaled.mT @ scaled)
@@ -48,20 +48,20 @@ def _lowest_modes(values: NDArray[np.float64]) -> NDArray[np.float64]:
     return modes
 
 
-def encode_records(records: Records, codes: Codes, wanted: NDArray[np.bool_]) -> Encodings:
-    """[code nodes, WIDTH] for the `wanted` records, and zeros for the rest. Those of a length go together."""
+def encode_records(records: PackedRecords, codes: Codes, wanted: NDArray[np.bool_]) -> Encodings:
+    """[code nodes, WIDTH] Encode the `wanted` records, those of one length together. The rest get zeros."""
     encodings = np.zeros((len(codes.record), WIDTH), dtype=np.float32)
     graph = codes.relation * len(records.length) + codes.record
     length = np.where(wanted, records.length, 0)[codes.record]
     for visits in np.unique(length[length > 0]):
         chosen = length == visits
         sizes = np.unique_counts(graph[chosen]).counts
-        own_graph, row = np.arange(len(sizes)).repeat(sizes), places_within(sizes)
+        graph_of_node, row = np.arange(len(sizes)).repeat(sizes), places_within(sizes)
         facts = chosen[codes.of_fact]
         node = (chosen.cumsum() - 1)[codes.of_fact[facts]]
         recorded = np.zeros((len(sizes), sizes.max(), visits))
-        recorded[own_graph[node], row[node], records.place[records.visit[facts]]] = 1
-        encodings[chosen] = encode(recorded)[own_graph, row]
+        recorded[graph_of_node[node], row[node], records.place[records.visit[facts]]] = 1
+        encodings[chosen] = encode(recorded)[graph_of_node, row]
     return encodings
 
 
@@ -72,8 +72,8 @@ class EncodingCache:
         self._kept: dict[tuple[int, int], Encodings] = {}
         self._room = _MOST_CODES_KEPT
 
-    def of(self, records: Records, codes: Codes, subject: Index, visit: Index) -> Encodings:
-        """`subject` and `visit` say what each record was read for."""
+    def of(self, records: PackedRecords, codes: Codes, subject: Index, visit: Index) -> Encodings:
+        """The encodings of `records`, cached by the `subject` and `visit` that each was read for."""
         keys = list(zip(subject.tolist(), visit.tolist(), strict=True))
         encodings = encode_records(records, codes, np.array([key not in self._kept for key in keys]))
         ends = np.bincount(codes.record, minlength=len(keys)).cumsum()

@@ -4,27 +4,27 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..sequence.records import Index, Records, beside, take
+from ..sequence.packing import Index, PackedRecords, take, to_device_of
 
 _FREQUENCIES = 4
 _TIME2VEC_WIDTH = 8
 
 
-def visit_times(records: Records, days_since_previous: Tensor) -> Tensor:
-    """[S] From 0 at a record's first visit to 1 at its last: by days, or without them by visit numbers."""
+def visit_times(records: PackedRecords, days_since_previous: Tensor) -> Tensor:
+    """[S] Each visit's time, from 0 at its record's first to 1 at its last: by days, else visit numbers."""
     owner, place = records.owner, records.place
     cell = records.timeline[owner] * days_since_previous.shape[1] + records.start[owner] + place
     gaps = take(days_since_previous.flatten(), cell)
     padded = gaps.new_zeros(len(records.length), int(records.length.max()))
-    slots = beside(gaps, owner), beside(gaps, place)
+    slots = to_device_of(gaps, owner), to_device_of(gaps, place)
     elapsed = padded.index_put_(slots, gaps.masked_fill(slots[1] == 0, 0)).cumsum(1)
     span = take(elapsed[:, -1], owner)
     by_number = 1 - records.back / np.maximum(records.length[owner] - 1, 1)
-    return torch.where(span > 0, elapsed[slots] / span, beside(gaps, by_number.astype(np.float32)))
+    return torch.where(span > 0, elapsed[slots] / span, to_device_of(gaps, by_number.astype(np.float32)))
 
 
 class Time2Vec(nn.Module):
-    """Kazemi et al., 2019: one linear term and some sines, here projected to a node's dimension."""
+    """Time2Vec (Kazemi et al., 2019): a linear term and some sines, projected to a node's dimension."""
 
     def __init__(self, dimension: int) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class TimeFactor(nn.Module):
         nn.init.ones_(self.factors.bias)
 
     def forward(self, edge_type: Index, time: Index) -> Tensor:
-        """[edges, 1]"""
+        """[edges, 1] The factor on each edge's attention score."""
         angles = torch.arange(self.most_visits, device=self.frequencies.device)[:, None] * self.frequencies
         table = self.factors(torch.cat([angles.cos(), angles.sin()], dim=1))
         return take(table.view(-1, 1), time * self.factors.out_features + edge_type)

@@ -1,7 +1,8 @@
 """Beam search over walks, and what is read from it: scores and the paths behind them."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import torch
 from torch import Tensor
@@ -9,15 +10,23 @@ from torch import Tensor
 from ..history import Queries
 from ..interface import Attributions
 from ..tensors import order_by, run_starts
-from .edges import NO_EDGE, Actions, Edges, Place
-
-State = tuple[Tensor, ...]
-"""What a policy remembers, a row per walk."""
+from .edges import NO_EDGE, Actions, Edges, Position
 
 PATHS_SHOWN = 3
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True)
+class PolicyState:
+    """What a policy remembers. A subclass names its tensors, each with a row per walk."""
+
+    def take(self, walks: Tensor) -> Self:
+        return type(self)(**{name: rows.index_select(0, walks) for name, rows in vars(self).items()})
+
+
+State = TypeVar("State", bound=PolicyState)
+
+
+class Step(NamedTuple, Generic[State]):
     """A policy's state on arriving somewhere, and what it would do there."""
 
     state: State
@@ -26,33 +35,32 @@ class Step(NamedTuple):
     channels: Tensor
     """[walks, channels, actions] Each channel's probabilities."""
 
-    def chances(self) -> Tensor:
-        """[walks, actions] RL4TKGR's equation 8."""
+    def probabilities(self) -> Tensor:
+        """[walks, actions] The channels' mixture: RL4TKGR's equation 8."""
         return (self.weights[..., None] * self.channels).sum(1)
 
 
-Policy = Callable[[State, Place, Actions], Step]
+Policy = Callable[[State, Position, Actions], Step[State]]
 
 
-class Walks(NamedTuple):
+class Walks(NamedTuple, Generic[State]):
     """Unfinished walks."""
 
     row: Tensor
-    """The query of each."""
-    place: Place
+    """Each walk's query."""
+    position: Position
     state: State
 
     @classmethod
-    def start(cls, queries: Queries, state: State, stay: int) -> "Walks":
+    def start(cls, queries: Queries, state: State, stay: int) -> "Walks[State]":
         row = torch.arange(len(queries.subject), device=queries.subject.device)
-        return cls(row, Place(torch.full_like(row, stay), queries.subject, torch.zeros_like(row)), state)
+        return cls(row, Position(torch.full_like(row, stay), queries.subject, torch.zeros_like(row)), state)
 
-    def move(self, actions: Actions, walk: Tensor, choice: Tensor) -> "Walks":
-        state = tuple(part.index_select(0, walk) for part in self.state)
-        return Walks(self.row[walk], actions.take(walk, choice), state)
+    def move(self, actions: Actions, walk: Tensor, choice: Tensor) -> "Walks[State]":
+        return Walks(self.row[walk], actions.take(walk, choice), self.state.take(walk))
 
 
-class Endings(NamedTuple):
+class FinalBeam(NamedTuple):
     """The walks that a beam kept, each with all its last hops."""
 
     row: Tensor
@@ -60,7 +68,7 @@ class Endings(NamedTuple):
     """[walks, hops - 1] The edges walked so far."""
     actions: Actions
     probability: Tensor
-    """[walks, actions] Of the whole path."""
+    """[walks, actions] The probability of the whole path."""
 
     def scores(self, queries: int, candidates: slice) -> Tensor:
         """[queries, candidates] The log of the summed probability of the paths that end in each."""
@@ -74,7 +82,7 @@ class Endings(NamedTuple):
         # The logarithm of 0 is several times slower than any other, and most candidates are unreached.
         return total.clamp(min=torch.finfo(total.dtype).tiny).log_().masked_fill_(total == 0, -torch.inf)
 
-    def reasons(self, edges: Edges, candidates: Tensor) -> Attributions:
+    def attributions(self, edges: Edges, candidates: Tensor) -> Attributions:
         """The likeliest paths to each of `candidates`, [queries, k]. A weight is a path's probability."""
         wanted = (self.actions.node[..., None] == candidates[self.row, None]).any(2) & (self.probability > 0)
         walk, choice = wanted.nonzero(as_tuple=True)
@@ -94,7 +102,9 @@ class Endings(NamedTuple):
         return Attributions(paths[path, 0], paths[path, 1], path, fact, backwards, weight[path])
 
 
-def search(edges: Edges, policy: Policy, queries: Queries, state: State, *, hops: int, beam: int) -> Endings:
+def search(
+    edges: Edges, policy: Policy[State], queries: Queries, state: State, *, hops: int, beam: int
+) -> FinalBeam:
     """Keep each query's `beam` likeliest walks. The last hop drops nothing.
 
     Even a walk of negligible probability stays: it may be all that ranks the answers new to a patient.
@@ -104,9 +114,9 @@ def search(edges: Edges, policy: Policy, queries: Queries, state: State, *, hops
     trail = walks.row.new_empty(len(walks.row), 0)
     slot, slots = torch.zeros_like(walks.row), 1
     for hops_left in reversed(range(hops)):
-        actions = edges.actions(queries.take(walks.row), walks.place, hops_left)
-        step = policy(walks.state, walks.place, actions)
-        probability = so_far[:, None] * step.chances()
+        actions = edges.actions(queries.take(walks.row), walks.position, hops_left)
+        step = policy(walks.state, walks.position, actions)
+        probability = so_far[:, None] * step.probabilities()
         if not hops_left:
             break
         width = probability.shape[1]
@@ -121,4 +131,4 @@ def search(edges: Edges, policy: Policy, queries: Queries, state: State, *, hops
         walk, choice = walk_at[row, cell // width], cell % width
         trail = torch.cat([trail[walk], actions.edge[walk, choice, None]], dim=1)
         walks = walks._replace(state=step.state).move(actions, walk, choice)
-    return Endings(walks.row, trail, actions, probability)
+    return FinalBeam(walks.row, trail, actions, probability)

@@ -12,7 +12,7 @@ _PATIENT = -1
 NO_EDGE = -1
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """Where walks stand, and by which relation and how old a fact they came."""
 
     relation: Tensor
@@ -22,7 +22,7 @@ class Place(NamedTuple):
 
 
 class Actions(NamedTuple):
-    """[walks, width] The first of each row is to stay put."""
+    """[walks, width] The moves open to each walk. The first of each row is to stay put."""
 
     relation: Tensor
     node: Tensor
@@ -30,8 +30,8 @@ class Actions(NamedTuple):
     edge: Tensor
     allowed: Tensor
 
-    def take(self, walk: Tensor, choice: Tensor) -> Place:
-        return Place(self.relation[walk, choice], self.node[walk, choice], self.lag[walk, choice])
+    def take(self, walk: Tensor, choice: Tensor) -> Position:
+        return Position(self.relation[walk, choice], self.node[walk, choice], self.lag[walk, choice])
 
 
 class Edges:
@@ -52,11 +52,11 @@ class Edges:
         self._answer_type = torch.tensor(vocabulary.answer_type, device=history.device)
 
         edges, fact = history.edges()
-        # Of equally new edges, a fixed jumble is kept: by id, every walk would meet the same few patients.
-        jumbled = ((edges.object * 48271 + edges.subject * 16807 + edges.visit) ** 2 % 1_000_003).argsort(
+        # Equally new edges are shuffled by a hash. Sorted by id, all walks would meet the same patients.
+        shuffled = ((edges.object * 48271 + edges.subject * 16807 + edges.visit) ** 2 % 1_000_003).argsort(
             stable=True
         )
-        edges, fact = edges.take(jumbled), fact[jumbled]
+        edges, fact = edges.take(shuffled), fact[shuffled]
         own = torch.where(edges.subject == history.facts.subject[fact], 2 * edges.subject + 1, -1)
         shared = torch.where(history.shared[fact], 2 * edges.subject, -1)
         keys = [
@@ -73,16 +73,16 @@ class Edges:
         )
         self._fact = fact[order]
 
-    def actions(self, queries: Queries, place: Place, hops_left: int) -> Actions:
-        """Staying put, then the newest edges of the query's relation, then the newest of the others."""
+    def actions(self, queries: Queries, position: Position, hops_left: int) -> Actions:
+        """A walk's actions: staying put, the newest edges of the asked relation, then the newest others."""
         history = self._history
-        at_home = place.node == queries.subject
-        holder = 2 * place.node + at_home
+        at_subject = position.node == queries.subject
+        holder = 2 * position.node + at_subject
         horizon = torch.where(
-            at_home, history.own_horizon(queries.visit), history.shared_horizon(queries.visit)
+            at_subject, history.own_horizon(queries.visit), history.shared_horizon(queries.visit)
         )
         if self._backwards_only:
-            horizon = horizon.minimum(history.shared_horizon(queries.visit - place.lag + 1))
+            horizon = horizon.minimum(history.shared_horizon(queries.visit - position.lag + 1))
         same_end, same_count = self._visible(self._list(holder, queries.relation), horizon)
         any_end, any_count = self._visible(self._list(holder, self.stay), horizon)
         same_count = same_count.clamp(max=self._same_relation if hops_left else self._width - 1)
@@ -93,8 +93,8 @@ class Edges:
         relation, node = self._relation.take(edge), self._node.take(edge)
         lag = queries.visit[:, None] - self._visit.take(edge)
         allowed = is_same | ((slot <= same_count + any_count) & (relation != queries.relation[:, None]))
-        relation[:, 0], node[:, 0], lag[:, 0], edge[:, 0] = self.stay, place.node, place.lag, NO_EDGE
-        allowed &= self._can_end_well(queries, node, hops_left)
+        relation[:, 0], node[:, 0], lag[:, 0], edge[:, 0] = self.stay, position.node, position.lag, NO_EDGE
+        allowed &= self._can_reach_answer(queries, node, hops_left)
         allowed[:, 0] |= ~allowed.any(1)
         # A closed slot still reads some edge, perhaps a held-out one: let it say nothing.
         return Actions(relation * allowed, node * allowed, lag * allowed, edge, allowed)
@@ -112,8 +112,8 @@ class Edges:
         start, end = torch.searchsorted(self._keys, torch.stack([first_key, first_key + horizon]))[..., None]
         return end, end - start
 
-    def _can_end_well(self, queries: Queries, node: Tensor, hops_left: int) -> Tensor | bool:
-        """An answer has the relation's object type, and only a patient is one hop from it."""
+    def _can_reach_answer(self, queries: Queries, node: Tensor, hops_left: int) -> Tensor | bool:
+        """Whether each `node` can lead to an answer: by having its type, or as a patient one hop off."""
         if hops_left > 1 or self._history.vocabulary.is_benchmark:
             return True
         kind = self._node_type.take(node)

@@ -6,17 +6,17 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.study.models.walk import Walking
+from ...schemas.study.models.walk import WalkerSettings
 from ..history import Queries
 from ..vocabulary import Vocabulary
-from .edges import Actions, Place
+from .edges import Actions, Position
 
 SHORT_TABLE = 600
 _WALKS_IN_CACHE = 32
 
 
 class Embedding(nn.Module):
-    def __init__(self, vocabulary: Vocabulary, settings: Walking) -> None:
+    def __init__(self, vocabulary: Vocabulary, settings: WalkerSettings) -> None:
         super().__init__()
         self.sizes = [settings.relation_dimension, settings.entity_dimension, settings.time_dimension]
         self.width = sum(self.sizes)
@@ -29,7 +29,7 @@ class Embedding(nn.Module):
         self.register_load_state_dict_pre_hook(_fit_saved_nodes)  # type: ignore[no-untyped-call]
 
     def make_rows(self, nodes: Tensor) -> None:
-        """Only for the nodes given: a row for each of a large vocabulary would be most of a step's cost."""
+        """Give these nodes a row each. A row for all of a large vocabulary would be most of a step's cost."""
         nodes = nodes.unique()
         self.row_of[nodes] = torch.arange(1, len(nodes) + 1, device=nodes.device)
         rows = _uniform(len(nodes), self.sizes[1])
@@ -46,12 +46,14 @@ class Embedding(nn.Module):
         return torch.cos(self.frequency * visits[:, None] + self.phase)
 
     def query(self, queries: Queries) -> Tensor:
-        """[s; p]"""
+        """[s; p]: the vectors of the subject and the relation, joined."""
         return torch.cat([self.node(queries.subject), self.relation(queries.relation)], dim=1)
 
-    def action(self, place: Place) -> Tensor:
+    def action(self, position: Position) -> Tensor:
         """E(a): the relation, joined to equation 4's entity at a time."""
-        return torch.cat([self.relation(place.relation), self.node(place.node), self.time(place.lag)], dim=1)
+        return torch.cat(
+            [self.relation(position.relation), self.node(position.node), self.time(position.lag)], dim=1
+        )
 
     def match(self, wanted: Tensor, actions: Actions, longest_lag: int) -> tuple[Tensor, Tensor]:
         """The dot products of `wanted`, [walks, heads, width], with each E(a), without building any E(a).

@@ -3,6 +3,8 @@
 Equation 4 is in `embedding`, the sum of equation 8 in `beam.Step`, and equations 10 and 11 in `walker`.
 """
 
+from dataclasses import dataclass, replace
+
 import torch
 from torch import Tensor, nn
 
@@ -11,19 +13,39 @@ from ..batches import Batch
 from ..history import Facts, History, Queries
 from ..interface import Mode
 from ..vocabulary import Vocabulary
-from .beam import State, Step
-from .edges import Actions, Place
+from .beam import PolicyState, Step
+from .edges import Actions, Position
 from .walker import Channel, Walker, among_allowed, answer_at
 
 
 def dual_reward(frequency: Tensor, alpha: Tensor | float) -> Tensor:
-    """Equations 1 to 3 for a walk that ends in a true answer. Any other walk earns nothing."""
+    """The reward of equations 1 to 3, for a walk that ends in a true answer. Any other earns nothing."""
     historical = (frequency > 0) * (1 + frequency)
     nonhistorical = 1.0
     return alpha * historical + (1 - alpha) * nonhistorical
 
 
-class RL4TKGR(Walker[RL4TKGRSettings]):
+@dataclass(frozen=True)
+class OneChannelState(PolicyState):
+    """The state of a walk without the history encoder."""
+
+    nonhistorical_query: Tensor
+    """The query's part of the non-historical channel's first layer."""
+
+
+@dataclass(frozen=True)
+class TwoChannelState(OneChannelState):
+    """The state of a walk with the history encoder."""
+
+    historical_query: Tensor
+    """The query's part of the historical channel's first layer."""
+    beta: Tensor
+    path: Tensor
+    """The LSTM's hidden state, which encodes the path so far."""
+    cell: Tensor
+
+
+class RL4TKGR(Walker[RL4TKGRSettings, OneChannelState]):
     def __init__(self, vocabulary: Vocabulary, settings: RL4TKGRSettings) -> None:
         super().__init__(vocabulary, settings)
         action, hidden = self.embedding.width, settings.hidden_dimension
@@ -49,29 +71,30 @@ class RL4TKGR(Walker[RL4TKGRSettings]):
         is_answer, answer = answer_at(batch, row, last.node)
         return is_answer * dual_reward(frequency, alpha).take(answer)
 
-    def begin(self, queries: Queries, mode: Mode) -> State:
+    def begin(self, queries: Queries, mode: Mode) -> OneChannelState:
         query = self.embedding.query(queries)
         nonhistorical = self.nonhistorical.of_query(query)
         if not self.settings.history_encoder:
-            return (nonhistorical,)
+            return OneChannelState(nonhistorical)
         beta = self._balance(query, queries.visit) * (mode != "without_history")
         blank = torch.zeros_like(nonhistorical)
-        return nonhistorical, self.historical.of_query(query), beta, blank, blank
+        return TwoChannelState(nonhistorical, self.historical.of_query(query), beta, path=blank, cell=blank)
 
-    def step(self, state: State, place: Place, actions: Actions, longest_lag: int) -> Step:
+    def step(
+        self, state: OneChannelState, position: Position, actions: Actions, longest_lag: int
+    ) -> Step[OneChannelState]:
         def probabilities(*wanted: Tensor) -> Tensor:
             by_relation, by_entity = self.embedding.match(torch.stack(wanted, dim=1), actions, longest_lag)
             return among_allowed(by_relation + by_entity, actions)
 
-        last_action = self.embedding.action(place)
-        nonhistorical = self.nonhistorical(state[0], last_action)  # Equation 7
-        if not self.settings.history_encoder:
+        last_action = self.embedding.action(position)
+        nonhistorical = self.nonhistorical(state.nonhistorical_query, last_action)  # Equation 7
+        if not isinstance(state, TwoChannelState):
             return Step(state, torch.ones_like(nonhistorical[:, :1]), probabilities(nonhistorical))
-        _, of_query, beta, path, cell = state
-        path, cell = self.lstm(last_action, (path, cell))  # Equations 5 and 6
-        historical = self.historical(of_query, path)
-        weights = torch.cat([beta, 1 - beta], dim=1)  # Equation 8
-        return Step((*state[:3], path, cell), weights, probabilities(historical, nonhistorical))
+        path, cell = self.lstm(last_action, (state.path, state.cell))  # Equations 5 and 6
+        historical = self.historical(state.historical_query, path)
+        weights = torch.cat([state.beta, 1 - state.beta], dim=1)  # Equation 8
+        return Step(replace(state, path=path, cell=cell), weights, probabilities(historical, nonhistorical))
 
     def beta(self, batch: Batch) -> Tensor | None:
         if not self.settings.history_encoder:
@@ -93,7 +116,7 @@ class Frequencies:
         self._keys = (torch.searchsorted(self._triples, triples) * 2**32 + history.facts.visit).sort().values
 
     def before(self, facts: Facts) -> Tensor:
-        """Each of `facts` must be one of the history's."""
+        """The share of earlier visits with each of `facts`, which must be among the history's."""
         first = torch.searchsorted(self._triples, self._triple(facts))
         earlier = torch.searchsorted(self._keys, first * 2**32 + facts.visit) - first
         return earlier / (facts.visit - 1).clamp(min=1)

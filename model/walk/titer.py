@@ -1,25 +1,38 @@
 """TITer, of Sun et al., "TimeTraveler", EMNLP 2021: the walker that RL4TKGR descends from."""
 
+from dataclasses import dataclass, replace
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.study.models.walk import Walking
+from ...schemas.study.models.walk import WalkerSettings
 from ..batches import Batch, QuerySet
 from ..history import History, Queries
 from ..interface import Mode
 from ..vocabulary import Vocabulary
-from .beam import State, Step
-from .edges import Actions, Place
+from .beam import PolicyState, Step
+from .edges import Actions, Position
 from .walker import Channel, Walker, among_allowed, answer_at
 
 LONGEST_REWARDED_LAG = 300
 
 
-class TITer(Walker[Walking]):
+@dataclass(frozen=True)
+class TITerState(PolicyState):
+    policy_query: Tensor
+    """The query's part of the policy's first layer."""
+    gate_query: Tensor
+    """The query's part of the gate."""
+    path: Tensor
+    """The LSTM's hidden state, which encodes the path so far."""
+    cell: Tensor
+
+
+class TITer(Walker[WalkerSettings, TITerState]):
     backwards_only = True
 
-    def __init__(self, vocabulary: Vocabulary, settings: Walking) -> None:
+    def __init__(self, vocabulary: Vocabulary, settings: WalkerSettings) -> None:
         super().__init__(vocabulary, settings)
         action, hidden = self.embedding.width, settings.hidden_dimension
         query = settings.entity_dimension + settings.relation_dimension
@@ -52,21 +65,24 @@ class TITer(Walker[Walking]):
         lag = last.lag.clamp(max=LONGEST_REWARDED_LAG + 1)
         return is_answer * (1 + self.lag_share[batch.queries.relation[row, None], lag])
 
-    def begin(self, queries: Queries, mode: Mode) -> State:
+    def begin(self, queries: Queries, mode: Mode) -> TITerState:
         query = self.embedding.query(queries)
         of_query = self.policy.of_query(query)
-        return of_query, self.gate_of_query(query), torch.zeros_like(of_query), torch.zeros_like(of_query)
+        blank = torch.zeros_like(of_query)
+        return TITerState(of_query, self.gate_of_query(query), path=blank, cell=blank)
 
-    def step(self, state: State, place: Place, actions: Actions, longest_lag: int) -> Step:
-        of_query, gate_of_query, *before = state
-        after = self.lstm(self.embedding.action(place), tuple(before))
-        stayed = (place.relation == self.edges.stay)[:, None]
+    def step(
+        self, state: TITerState, position: Position, actions: Actions, longest_lag: int
+    ) -> Step[TITerState]:
+        before = state.path, state.cell
+        after = self.lstm(self.embedding.action(position), before)
+        stayed = (position.relation == self.edges.stay)[:, None]
         path, cell = (torch.where(stayed, old, new) for old, new in zip(before, after, strict=True))
 
-        wanted = self.policy(of_query, path)
+        wanted = self.policy(state.policy_query, path)
         heads = torch.stack([wanted, self.gate_of_action.expand_as(wanted)], dim=1)
         by_relation, by_entity = self.embedding.match(heads, actions, longest_lag)
-        gate = torch.sigmoid(gate_of_query + self.gate_of_path(path) + by_relation[:, 1] + by_entity[:, 1])
+        gate = torch.sigmoid(state.gate_query + self.gate_of_path(path) + by_relation[:, 1] + by_entity[:, 1])
         scores = torch.lerp(by_relation[:, 0], by_entity[:, 0], gate)
         channel = among_allowed(scores[:, None], actions)
-        return Step((of_query, gate_of_query, path, cell), torch.ones_like(gate_of_query), channel)
+        return Step(replace(state, path=path, cell=cell), torch.ones_like(state.gate_query), channel)

@@ -1,28 +1,28 @@
 """What the walking models share: REINFORCE over sampled walks, and ranking by beam search."""
 
 from functools import partial
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...schemas.study.models.walk import Walking
+from ...schemas.study.models.walk import WalkerSettings
 from ..batches import Batch, QuerySet
 from ..history import History, Queries
 from ..interface import Attributions, Mode, Model
 from ..vocabulary import Vocabulary
-from .beam import Endings, State, Step, Walks, search
-from .edges import Actions, Edges, Place
+from .beam import FinalBeam, State, Step, Walks, search
+from .edges import Actions, Edges, Position
 from .embedding import Embedding
 
-Settings = TypeVar("Settings", bound=Walking)
+Settings = TypeVar("Settings", bound=WalkerSettings)
 
 _TINY = 1e-12
 
 
-class Walker(Model[Settings]):
-    """A subclass gives the policy, in `begin` and `step`, and the `reward`."""
+class Walker(Model[Settings], Generic[Settings, State]):
+    """A model that walks the graph. A subclass gives the policy, in `begin` and `step`, and the `reward`."""
 
     unit = "query"
     scoring_batch_size = 64
@@ -36,8 +36,8 @@ class Walker(Model[Settings]):
         """The policy's state before the first hop."""
         raise NotImplementedError
 
-    def step(self, state: State, place: Place, actions: Actions, longest_lag: int) -> Step:
-        """The state on arriving at `place`, and the probabilities of the `actions` there."""
+    def step(self, state: State, position: Position, actions: Actions, longest_lag: int) -> Step[State]:
+        """The state on arriving at `position`, and the probabilities of the `actions` there."""
         raise NotImplementedError
 
     def reward(self, batch: Batch, row: Tensor, last: Actions) -> Tensor:
@@ -55,7 +55,7 @@ class Walker(Model[Settings]):
         self.embedding.make_rows(torch.cat([facts.subject, facts.object]))
 
     def loss(self, batch: Batch) -> Tensor:
-        """Equations 10 and 11, with an entropy bonus.
+        """The REINFORCE loss of equations 10 and 11, with an entropy bonus.
 
         The last hop is not sampled: every action's reward is known, so its expectation is taken exactly.
         """
@@ -63,23 +63,23 @@ class Walker(Model[Settings]):
         walks = Walks.start(batch.queries, self.begin(batch.queries, "full"), self.edges.stay)
         log_probability = entropy = torch.zeros((), device=walks.row.device)
         for hops_left in reversed(range(settings.hops)):
-            actions = self.edges.actions(batch.queries.take(walks.row), walks.place, hops_left)
-            step = self.step(walks.state, walks.place, actions, batch.last_visit)
-            chances = step.chances()
+            actions = self.edges.actions(batch.queries.take(walks.row), walks.position, hops_left)
+            step = self.step(walks.state, walks.position, actions, batch.last_visit)
+            probabilities = step.probabilities()
             entropy = entropy + _entropy(step, actions.allowed) / settings.hops
             if not hops_left:
                 break
             # A query's rollouts share the work of their first hop.
-            walk = torch.arange(len(batch) * settings.rollouts, device=chances.device)
-            walk = walk // (len(walk) // len(chances))
-            choice = _sample(chances.detach()[walk])
-            log_probability = log_probability + chances[walk, choice].log()
+            walk = torch.arange(len(batch) * settings.rollouts, device=probabilities.device)
+            walk = walk // (len(walk) // len(probabilities))
+            choice = _sample(probabilities.detach()[walk])
+            log_probability = log_probability + probabilities[walk, choice].log()
             walks = walks._replace(state=step.state).move(actions, walk, choice)
 
         reward = self.reward(batch, walks.row, actions)
-        expected = (chances * reward).sum(1)
+        expected = (probabilities * reward).sum(1)
         with torch.no_grad():
-            spread = ((chances * reward**2).sum(1).mean() - expected.mean() ** 2).clamp(min=1e-4).sqrt()
+            spread = ((probabilities * reward**2).sum(1).mean() - expected.mean() ** 2).clamp(min=1e-4).sqrt()
             advantage = expected - _baseline(expected.view(len(batch), -1))
         # Worth `expected`, with the gradient of equation 11.
         objective = expected + advantage * (log_probability - log_probability.detach())
@@ -89,9 +89,9 @@ class Walker(Model[Settings]):
         return self._search(batch, mode).scores(len(batch), batch.candidates)
 
     def explain(self, batch: Batch, candidates: Tensor) -> Attributions:
-        return self._search(batch, "full").reasons(self.edges, candidates)
+        return self._search(batch, "full").attributions(self.edges, candidates)
 
-    def _search(self, batch: Batch, mode: Mode) -> Endings:
+    def _search(self, batch: Batch, mode: Mode) -> FinalBeam:
         settings = self.settings
         return search(
             self.edges,
@@ -124,8 +124,8 @@ def answer_at(batch: Batch, row: Tensor, node: Tensor) -> tuple[Tensor, Tensor]:
     """Whether each `node`, [walks, actions], answers the query `row`, and its place in `batch.answers`."""
     nodes = batch.history.vocabulary.node_count
     answers, reached = batch.answers.row * nodes + batch.answers.entity, row[:, None] * nodes + node
-    place = torch.searchsorted(answers, reached).clamp(max=len(answers) - 1)
-    return answers.take(place) == reached, place
+    answer = torch.searchsorted(answers, reached).clamp(max=len(answers) - 1)
+    return answers.take(answer) == reached, answer
 
 
 def among_allowed(scores: Tensor, actions: Actions) -> Tensor:
@@ -133,15 +133,18 @@ def among_allowed(scores: Tensor, actions: Actions) -> Tensor:
     return scores.masked_fill(~actions.allowed[:, None], -torch.inf).softmax(2)
 
 
-def _sample(chances: Tensor) -> Tensor:
-    """One draw a row. `torch.multinomial` would draw a number for every cell."""
-    reach = chances.cumsum(1)
-    return torch.searchsorted(reach, (1 - torch.rand_like(reach[:, :1])) * reach[:, -1:]).squeeze(1)
+def _sample(probabilities: Tensor) -> Tensor:
+    """Draw one action from each row. `torch.multinomial` would draw a number for every cell."""
+    cumulative = probabilities.cumsum(1)
+    return torch.searchsorted(
+        cumulative, (1 - torch.rand_like(cumulative[:, :1])) * cumulative[:, -1:]
+    ).squeeze(1)
 
 
-def _entropy(step: Step, allowed: Tensor) -> Tensor:
-    """Of each channel by itself: the mixture's could be had from two channels that err in opposite ways.
+def _entropy(step: Step[State], allowed: Tensor) -> Tensor:
+    """The mean entropy of the channels, each by itself.
 
+    The mixture's entropy would also reward two channels that err in opposite ways.
     Staying put counts as often as there are moves. As one action in fifty it would be pushed aside, and with
     it the short walks to a patient's own facts.
     """
@@ -151,6 +154,6 @@ def _entropy(step: Step, allowed: Tensor) -> Tensor:
 
 
 def _baseline(returns: Tensor) -> Tensor:
-    """Of [queries, rollouts]: the mean of the query's other rollouts, or of the batch if it has none."""
+    """Each rollout's baseline: the mean return of its query's others, or of the batch if it has none."""
     others = returns.shape[1] - 1
     return ((returns.sum(1, keepdim=True) - returns) / others).flatten() if others else returns.mean()

@@ -51,20 +51,20 @@ ODDS = {
 class Recorded(NamedTuple):
     terms: list[str]
     at_visit: Flags
-    """Visits by terms."""
+    """[visits, terms] Whether the visit records the term."""
 
 
 @dataclass(frozen=True)
-class Visits:
+class SimulatedVisits:
     """A row per visit, each patient's together and in order."""
 
     patient: Numbers
     number: Numbers
-    """From 0."""
+    """The visit's place among its patient's, from 0."""
     day: NDArray[np.datetime64]
     recorded: dict[str, Recorded]
     rare_symptoms: Numbers
-    """Visits by a few draws, each a rank in the long tail."""
+    """[visits, 3] Each visit's rare symptoms, as ranks in the long tail."""
 
     def __len__(self) -> int:
         return len(self.patient)
@@ -74,7 +74,7 @@ class Visits:
         return np.roll(flags, 1, axis=0) & (self.number > 0)[:, None]
 
 
-def simulate(clinic: Clinic, visit_counts: Numbers, random: np.random.Generator) -> Visits:
+def simulate(clinic: Clinic, visit_counts: Numbers, random: np.random.Generator) -> SimulatedVisits:
     patient = np.repeat(np.arange(len(visit_counts)), visit_counts)
     first_row = (np.cumsum(visit_counts) - visit_counts)[patient]
     number = np.arange(len(patient)) - first_row
@@ -82,7 +82,7 @@ def simulate(clinic: Clinic, visit_counts: Numbers, random: np.random.Generator)
     waited = np.cumsum(FEWEST_DAYS_BETWEEN_VISITS + random.lognormal(2.8, 1, len(patient)).astype(int))
     day = _FIRST_DAY + random.integers(_DAYS_OF_FIRST_VISITS, size=len(visit_counts))[patient]
     tail = np.prod([len(terms) for terms in clinic.rare_symptoms.values()])
-    return Visits(
+    return SimulatedVisits(
         patient,
         number,
         day + waited - waited[first_row],
@@ -97,15 +97,15 @@ def _later_visits(number: Numbers) -> list[Numbers]:
 
 
 def _causes(clinic: Clinic, number: Numbers, random: np.random.Generator) -> Flags:
-    """Visits by causes, in the order of `Clinic.causes`."""
+    """[visits, causes] Whether each of `Clinic.causes` holds at the visit."""
     names, size = list(clinic.patterns), len(number)
     commonness = 1 / np.arange(3, 3 + len(names))
     pattern = random.choice(len(names), size, p=commonness / commonness.sum())
     successors = np.array(
-        [np.resize([names.index(name) for name in its.turns_into], 6) for its in clinic.patterns.values()]
+        [np.resize([names.index(name) for name in cause.turns_into], 6) for cause in clinic.patterns.values()]
     )
-    stage = random.choice(len(clinic.stages), size, p=[its.share for its in clinic.stages.values()])
-    share, ends = np.array([(its.share, its.ends) for its in clinic.conditions.values()]).T
+    stage = random.choice(len(clinic.stages), size, p=[cause.share for cause in clinic.stages.values()])
+    share, ends = np.array([(cause.share, cause.ends) for cause in clinic.conditions.values()]).T
     has = random.random((size, len(share))) < share
     for rows in _later_visits(number):
         turned = successors[pattern[rows - 1], random.integers(6, size=len(rows))]
@@ -123,10 +123,10 @@ def _record(
 ) -> Recorded:
     odds = ODDS[field]
     lists: list[list[str]] = [getattr(cause, field) for cause in (*clinic.causes, clinic.anyone)]
-    terms = list(dict.fromkeys(term for its in lists for term in its))
+    terms = list(dict.fromkeys(term for likely in lists for term in likely))
     chance = np.zeros((len(lists), len(terms)))
-    for row, its in zip(chance, lists, strict=True):
-        row[[terms.index(term) for term in its]] = np.linspace(odds.first, odds.last, len(its))
+    for row, likely in zip(chance, lists, strict=True):
+        row[[terms.index(term) for term in likely]] = np.linspace(odds.first, odds.last, len(likely))
     chance[-1, [terms.index(term) for term in lists[-1]]] = odds.anyone / (1 + np.arange(len(lists[-1])) / 2)
     # A term is missed only if every cause at hand misses it
     log_missed = np.log1p(-chance)

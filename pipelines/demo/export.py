@@ -10,14 +10,14 @@ from pyarrow import csv
 
 from . import wording
 from .clinic import Clinic, load_clinic
-from .course import FEWEST_DAYS_BETWEEN_VISITS, Numbers, Visits, simulate
+from .course import FEWEST_DAYS_BETWEEN_VISITS, Numbers, SimulatedVisits, simulate
 from .labs import breath_test, lab_results
 
 FEWEST_WITH_FOUR_VISITS = 40
 """However small the scale, CG-TKG-4 has enough patients to train."""
 _PATIENTS_AT_ONCE = 6000
 _HAS_GASTROSCOPY = (0.6, 0.2)
-"""At a first visit, and at a later one."""
+"""The chance of a gastroscopy at a first visit, and at a later one."""
 
 # Nobody's own: a carrier's service number, a reserved domain, and the stock example of a resident id
 _PLANTED = ("电话13800138000复诊", "报告发至patient@example.com", "身份证11010519491231002X")
@@ -49,7 +49,9 @@ def visit_counts(clinic: Clinic, scale: float) -> Numbers:
     return np.repeat(np.arange(1, len(patients) + 1), patients)
 
 
-def _tables(clinic: Clinic, visits: Visits, first: int, random: np.random.Generator) -> dict[str, pa.Table]:
+def _tables(
+    clinic: Clinic, visits: SimulatedVisits, first: int, random: np.random.Generator
+) -> dict[str, pa.Table]:
     size = visits.patient[-1] + 1
     codes = pa.array([f"P{first + patient + 1:06d}" for patient in range(size)])
     code, day = codes.take(visits.patient), _written(visits.day)
@@ -94,8 +96,8 @@ def _written(days: np.ndarray) -> pa.Array:
     return pa.array(days).cast(pa.string())
 
 
-def _with_slips(notes: pa.Table, visits: Visits) -> pa.Table:
-    """Only patients who came once are touched, so no cohort gains or loses anyone."""
+def _with_slips(notes: pa.Table, visits: SimulatedVisits) -> pa.Table:
+    """Add the slips of real exports, to patients who came once, so that no cohort gains or loses anyone."""
     came_once = np.flatnonzero(np.bincount(visits.patient)[visits.patient] == 1)[:12]
     rows = notes.to_pylist()
     chosen = [rows[place] for place in came_once]

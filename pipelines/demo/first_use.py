@@ -10,7 +10,7 @@ DEMO_EXPORT = "demo-export"
 
 
 def demo_export(study: Study, output: Path) -> Path:
-    """A folder per scale, since an export that the user may have edited is never written over."""
+    """The export's folder: a new one per scale, since one that the user may have edited is never replaced."""
     return output / (DEMO_EXPORT if study.demo_scale in (None, 1) else f"{DEMO_EXPORT}-{study.demo_scale:g}")
 
 

@@ -5,22 +5,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .clinic import Clinic
-from .course import Flags, Numbers, Visits
+from .course import Flags, Numbers, SimulatedVisits
 from .wording import picked
 
-_STRAYS_BY_CHANCE = 0.02
+_OUT_OF_RANGE_BY_CHANCE = 0.02
 _HAS_BREATH_TEST = 0.35
 
 
 def lab_results(
-    clinic: Clinic, visits: Visits, random: np.random.Generator
+    clinic: Clinic, visits: SimulatedVisits, random: np.random.Generator
 ) -> tuple[Numbers, dict[str, pa.Array]]:
     """Each result's visit, and the columns that state it."""
     rows, tables = [], []
     for panel in clinic.panels.values():
         ordered = np.flatnonzero(random.random(len(visits)) < panel.share)
         for indicator, reference in panel.indicators.items():
-            high, low = (_strays(visits, indicator + arrow, random)[ordered] for arrow in "↑↓")
+            high, low = (_out_of_range(visits, indicator + arrow, random)[ordered] for arrow in "↑↓")
             value, normal = _measured(reference, high, low, random) if reference else _graded(high, random)
             constants = {"检验项目": indicator, "单位": "".join(reference[2:]), "参考范围": normal}
             columns = {header: pa.repeat(text, len(ordered)) for header, text in constants.items()}
@@ -32,17 +32,17 @@ def lab_results(
     return visit[order], {header: table[header].combine_chunks() for header in table.column_names}
 
 
-def breath_test(visits: Visits, random: np.random.Generator) -> pa.Array:
+def breath_test(visits: SimulatedVisits, random: np.random.Generator) -> pa.Array:
     """The one result that the doctor types into the note, without its range."""
-    high = _strays(visits, "碳13呼气试验↑", random)
+    high = _out_of_range(visits, "碳13呼气试验↑", random)
     value, _ = _measured(["0", "4"], high, np.zeros_like(high), random)
     text = pc.binary_join_element_wise("碳13呼气试验", value, "DOB", " ")
     return pc.if_else(random.random(len(visits)) < _HAS_BREATH_TEST, text, "")
 
 
-def _strays(visits: Visits, term: str, random: np.random.Generator) -> Flags:
+def _out_of_range(visits: SimulatedVisits, term: str, random: np.random.Generator) -> Flags:
     terms, flags = visits.recorded["labs"]
-    by_chance = random.random(len(visits)) < _STRAYS_BY_CHANCE
+    by_chance = random.random(len(visits)) < _OUT_OF_RANGE_BY_CHANCE
     return by_chance | flags[:, terms.index(term)] if term in terms else by_chance
 
 

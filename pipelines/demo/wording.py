@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .clinic import Clinic
-from .course import Flags, Numbers, Visits
+from .course import Flags, Numbers, SimulatedVisits
 
 _MOST_CHANGES_TO_REPEAT = 5
 _DRUG_DIRECTIONS = ("每日2次 口服", "tid po", "bid 餐前", "每日三次")
@@ -35,7 +35,7 @@ def picked(terms: list[str] | tuple[str, ...], places: Numbers) -> pa.Array:
     return pa.array(terms).take(places)
 
 
-def chief_complaint(visits: Visits, random: np.random.Generator) -> pa.Array:
+def chief_complaint(visits: SimulatedVisits, random: np.random.Generator) -> pa.Array:
     terms, flags = visits.recorded["symptoms"]
     how_long = picked(("1周", "半月", "1个月", "3月余", "半年", "2年"), random.integers(6, size=len(visits)))
     onset = picked(("", "", "反复", "无明显诱因出现"), random.integers(4, size=len(visits)))
@@ -43,10 +43,10 @@ def chief_complaint(visits: Visits, random: np.random.Generator) -> pa.Array:
     return pc.if_else((visits.number == 0) & flags.any(axis=1), complaint, "")
 
 
-def present_illness(clinic: Clinic, visits: Visits, random: np.random.Generator) -> pa.Array:
+def present_illness(clinic: Clinic, visits: SimulatedVisits, random: np.random.Generator) -> pa.Array:
     terms, now = visits.recorded["symptoms"]
     before = visits.before(now)
-    remarked = np.isin(terms, clinic.asked_about + [its.symptoms[0] for its in clinic.patterns.values()])
+    remarked = np.isin(terms, clinic.asked_about + [cause.symptoms[0] for cause in clinic.patterns.values()])
     eased = now & before & remarked & (random.random(now.shape) < 0.4)
     asked = [term for term in terms if term in clinic.asked_about]
     denied = (~now & ~before)[:, np.isin(terms, asked)] & (random.random((len(visits), len(asked))) < 0.35)
@@ -71,17 +71,17 @@ def _long_tail(clinic: Clinic) -> list[str]:
     return ["".join(word for _, word in words) for words in by_rarity]
 
 
-def tongue_and_pulse(visits: Visits) -> pa.Array:
+def tongue_and_pulse(visits: SimulatedVisits) -> pa.Array:
     tongue, coating, pulse = (listed(*visits.recorded[part], "") for part in ("tongue", "coating", "pulse"))
     return joined("，", joined("", tongue, coating), pulse)
 
 
-def diagnoses(visits: Visits, random: np.random.Generator) -> pa.Array:
+def diagnoses(visits: SimulatedVisits, random: np.random.Generator) -> pa.Array:
     suspected = pc.if_else(random.random(len(visits)) < 0.01, "胃癌待排", "")
     return joined("；", listed(*visits.recorded["diagnoses"], "；"), suspected)
 
 
-def prescription(clinic: Clinic, visits: Visits, random: np.random.Generator) -> pa.Array:
+def prescription(clinic: Clinic, visits: SimulatedVisits, random: np.random.Generator) -> pa.Array:
     herbs, drugs = visits.recorded["herbs"], visits.recorded["drugs"]
     dosed_herbs = [
         f"{herb}{(10, 15, 6, 12, 9)[place % 5]}g"

@@ -47,9 +47,9 @@ class _Resampled:
         return pd.DataFrame({"model": self.models, "ci_low": low, "ci_high": high, **sizes})
 
     def difference(self, model: str, reference: str) -> dict[str, float]:
-        own, other = self.models.index(model), self.models.index(reference)
-        low, high = bootstrap_interval(self.draws[:, own] - self.draws[:, other], self.patients)
-        return {"difference": self.mrr[own] - self.mrr[other], "ci_low": low, "ci_high": high}
+        first, second = self.models.index(model), self.models.index(reference)
+        low, high = bootstrap_interval(self.draws[:, first] - self.draws[:, second], self.patients)
+        return {"difference": self.mrr[first] - self.mrr[second], "ci_low": low, "ci_high": high}
 
 
 def breakdown(database: Database, cohort: str) -> pd.DataFrame:
@@ -67,7 +67,7 @@ def breakdown(database: Database, cohort: str) -> pd.DataFrame:
 
 
 def contrasts(database: Database, metrics: pd.DataFrame) -> pd.DataFrame:
-    """`metrics` are those of the targets together."""
+    """Compare each ordered pair of models. `metrics` are those of the targets together."""
     resampled = _Resampled(database.run(_PER_PATIENT.format(subset=_SUBSETS["all"])).df())
     by_seed = {
         model: dict(zip(runs["seed"], runs[list(RANK_METRICS)].to_numpy(), strict=True))
@@ -81,8 +81,8 @@ def contrasts(database: Database, metrics: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _seed_by_seed(own: dict[int, Floats], other: dict[int, Floats]) -> dict[str, float]:
-    differences = np.array([own[seed] - other[seed] for seed in own if seed in other])
+def _seed_by_seed(model: dict[int, Floats], reference: dict[int, Floats]) -> dict[str, float]:
+    differences = np.array([model[seed] - reference[seed] for seed in model if seed in reference])
     return {
         "shared_seeds": len(differences),
         "seeds_ahead": sum(mrr > 0 for mrr, *_ in differences),

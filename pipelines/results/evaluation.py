@@ -14,7 +14,7 @@ from ...schemas.tables.table import Table
 from ..database import Database, connect
 from .bootstrap import breakdown, contrasts
 from .metrics import beta_by_visit, calibration_per_run, compare_over_seeds, metrics_per_run, reliability
-from .runs import load_runs
+from .saved_runs import load_runs
 
 
 def write_evaluation(study: Study, output: Path, staging: Path, *, runs: list[RunKey]) -> Summary:

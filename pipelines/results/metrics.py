@@ -4,7 +4,7 @@ import pandas as pd
 
 from ...schemas.tables.results import EVERY_TARGET, HITS_AT, LIST_LENGTHS, LIST_METRICS, RANK_METRICS
 from ..database import Database
-from .runs import CALIBRATED_TOP
+from .saved_runs import CALIBRATED_TOP
 from .statistics import over_seeds
 
 _BINS = 10
@@ -65,7 +65,7 @@ def metrics_per_run(database: Database) -> pd.DataFrame:
 
 
 def compare_over_seeds(metrics: pd.DataFrame) -> pd.DataFrame:
-    """From the metrics of the targets together."""
+    """Each model's mean, SD and interval over seeds, from the metrics of the targets together."""
     return pd.DataFrame(
         {
             "model": model,

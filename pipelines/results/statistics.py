@@ -4,13 +4,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # Loads `scipy.stats` on first use, which spares other commands its half second.
 from numpy.typing import NDArray
-from scipy import special
 
 Floats = NDArray[np.float64]
 
 RESAMPLES = 2000
-_UPPER_TAIL = 0.975
+_CONFIDENCE = 0.95
 _DRAWS_AT_ONCE = 100_000
 
 
@@ -22,13 +22,15 @@ class OverSeeds(NamedTuple):
 
 
 def over_seeds(values: Floats) -> OverSeeds:
-    """With the 95% t interval. One value has no spread, which is not a spread of 0."""
+    """The mean, SD and 95% t interval of a score. One value has no spread, which is not a spread of 0."""
     mean, seeds = float(values.mean()), len(values)
     if seeds < 2:
         return OverSeeds(mean, math.nan, math.nan, math.nan)
     sd = float(values.std(ddof=1))
-    margin = float(special.stdtrit(seeds - 1, _UPPER_TAIL)) * sd / math.sqrt(seeds)
-    return OverSeeds(mean, sd, mean - margin, mean + margin)
+    if not sd:  # A model without randomness. scipy takes no scale of 0.
+        return OverSeeds(mean, sd, mean, mean)
+    low, high = scipy.stats.t.interval(_CONFIDENCE, seeds - 1, loc=mean, scale=sd / math.sqrt(seeds))
+    return OverSeeds(mean, sd, float(low), float(high))
 
 
 def pooled_t_test(differences: Floats) -> float:
@@ -38,9 +40,9 @@ def pooled_t_test(differences: Floats) -> float:
     """
     if len(differences) < 2 or not differences.any():
         return math.nan
-    error = differences.std(ddof=1) / math.sqrt(differences.size)
-    t = abs(differences.mean()) / error if error else math.inf
-    return float(2 * special.stdtr(differences.size - 1, -t))
+    if not np.ptp(differences):  # t is infinite, of which scipy would warn.
+        return 0.0
+    return float(scipy.stats.ttest_1samp(differences.ravel(), 0).pvalue)
 
 
 def resample_patients(totals: Floats, queries: Floats) -> Floats:
@@ -69,5 +71,6 @@ def bootstrap_interval(resampled: Floats, patients: int) -> Floats:
     """
     if patients < 2:
         return np.full((2, *resampled.shape[1:]), np.nan)
-    tail = special.ndtr(-math.sqrt(patients / (patients - 1)) * special.stdtrit(patients - 1, _UPPER_TAIL))
+    t_low, _ = scipy.stats.t.interval(_CONFIDENCE, patients - 1)
+    tail = scipy.stats.norm.cdf(math.sqrt(patients / (patients - 1)) * t_low)
     return np.quantile(resampled, [tail, 1 - tail], axis=0)

@@ -8,7 +8,7 @@ from .section import Section
 
 
 def _fraction(typed: Any) -> Any:
-    """A bare 1 or 5 is refused: meant as a percentage, it would open the gate to everything."""
+    """Read `5%` or `0.05`. A bare 1 or 5 is refused: meant as a percentage, it would let everything in."""
     if not isinstance(typed, str):
         return typed
     number = typed.strip().replace(",", ".")
@@ -27,8 +27,12 @@ Share = Annotated[float, BeforeValidator(_fraction), Field(ge=0, le=1)]
 
 
 class AuditSettings(Section):
+    """The study keys that decide when records are refused, and what reviewers are shown."""
+
     quarantine_limit: Share = 0.05
-    """The records are refused if more of one source's rows than this are in quarantine, wholly or in part."""
+    """The share of a source's rows that may be in quarantine, wholly or in part. Past it, the records are
+    refused."""
     review_sample: int = Field(default=30, ge=1, le=1000)
     """How many facts of each relation the review workbook holds."""
     review_seed: int = 0
+    """The seed that draws the review workbook's facts."""

@@ -40,17 +40,21 @@ class CohortDesign(Section):
     """The study keys that decide what the split folders hold."""
 
     cohorts: Cohorts = Field(default=["4", "8", "12", ALL], min_length=1)
+    """The cohorts to cut: N for the patients with exactly N visits, `all` for those with two or more."""
     at_least: bool = False
-    """Cohort N takes the patients with N or more visits, cut to their first N."""
+    """Whether cohort N also takes the patients with more than N visits, cut to their first N."""
     split_seed: int = 0
+    """The seed of the hash that assigns each patient to training, validation or test."""
     train_unscored: bool = False
-    """Train a cohort that is too small to score, for `predict` alone."""
+    """Whether to train a cohort that is too small to score, for `predict` alone."""
     calendar_cutoff: date | None = None
-    """Every training visit lies before this day, and every scored visit on or after it."""
+    """A day that every training visit lies before, and every scored visit on or after."""
     targets: Many[AnyCase[str]] | None = Field(default=None, min_length=1)
-    """Relations to predict, or `all`. Unset: the usual targets that occur, else all."""
+    """The relations to predict, or `all`. Unset: whichever of diagnosis, syndrome and medication occur, else
+    all."""
     known_today: Many[AnyCase[str]] | None = None
-    """Relations of a visit that the `today` setting may see, each with its `no_` twin."""
+    """The relations of a visit in progress that the `today` setting may see, each with its `no_` twin. Unset:
+    symptoms, signs, tongue, coating, pulse and results."""
 
     def targets_among(self, relations: list[str]) -> list[str]:
         if self.targets is None:
@@ -61,7 +65,7 @@ class CohortDesign(Section):
         return [name for name in relations if name.casefold() in self.targets]
 
     def known_today_among(self, relations: list[str]) -> list[str]:
-        """A target's twin would give the answer away, so it is never known."""
+        """The relations that `today` may see. A target and its twin would give the answer away."""
         _require_relations("known_today", self.known_today or [], [*relations, *map(_stem, relations)])
         listed = USUALLY_KNOWN_TODAY if self.known_today is None else self.known_today
         known = set(map(_stem, listed)) - set(map(_stem, self.targets_among(relations)))

@@ -12,7 +12,7 @@ from .section import AnyCase, Many, Section
 
 Device = Literal["auto", "cpu", "cuda"]
 YARDSTICK = "recurrence"
-"""Always scored: a model that loses to "the same as last time" should never look good for want of it."""
+"""The baseline that is always scored, so that a model which loses to "the same as last time" shows it."""
 
 
 def _in_catalogue(name: str) -> str:
@@ -26,14 +26,21 @@ ModelName = Annotated[AnyCase[str], AfterValidator(_in_catalogue)]
 
 
 class Experiment(Section):
+    """The study keys that decide which models are trained, and how."""
+
     models: Many[ModelName] = Field(default=["rl4tkgr", "pathsum", "recurrence", "popularity"], min_length=1)
+    """The models to train on each cohort. `recurrence` is always scored beside them."""
     seeds: Many[NonNegativeInt] = Field(default=[0], min_length=1)
+    """The training seeds. Each model is trained once with each."""
     seeds_by_model: dict[ModelName, Many[NonNegativeInt]] = Field(default={})
-    """Replaces `seeds` for the models that it names."""
+    """Other seeds for the models that it names, in place of `seeds`."""
     settings: Many[AnyCase[Setting]] = Field(default=["forecast"], min_length=1)
+    """What a query sees: with `forecast`, earlier visits; with `today`, also its visit's `known_today`."""
     training: dict[ModelName, dict[str, Any]] = Field(default={})
-    """Per model, the hyperparameters that differ from its defaults."""
+    """Per model, the hyperparameters that differ from its defaults. Each model's class in
+    `cgtkg.schemas.study.models` describes them."""
     device: AnyCase[Device] = "auto"
+    """Where to train: `cpu`, `cuda`, or `auto` for a GPU if there is one."""
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers then do the training."""
 

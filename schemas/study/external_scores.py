@@ -11,8 +11,8 @@ from .models import CATALOGUE
 from .section import AnyCase, Many, Section, StudyPath
 
 
-def _own_name(name: str) -> str:
-    """It names a model folder, which must not be another run's."""
+def _free_name(name: str) -> str:
+    """Accept a name that can be a model folder's, and that none of cgtkg's own runs uses."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9._+-]{0,39}", name):
         raise ValueError("a model's name has up to 40 letters, digits, '-', '_', '+' and '.', such as re-gcn")
     if name in CATALOGUE or name.endswith("-today"):
@@ -23,12 +23,18 @@ def _own_name(name: str) -> str:
 
 
 class ScoreFile(Section):
-    model: Annotated[AnyCase[str], AfterValidator(_own_name)]
+    """One run of a model outside cgtkg, and the file of its scores."""
+
+    model: Annotated[AnyCase[str], AfterValidator(_free_name)]
+    """The name that the model goes by in the tables, such as re-gcn."""
     cohort: CohortName
+    """The cohort whose text export it was run on."""
     file: StudyPath
     """A table of subject_id, relation_id, visit_index, object_id and score, in the text export's ids."""
     setting: AnyCase[Setting] = "forecast"
+    """What its queries saw: `forecast` or `today`."""
     seed: NonNegativeInt = 0
+    """The run's seed, which tells apart several files of one model."""
 
     @property
     def key(self) -> RunKey:
@@ -43,4 +49,7 @@ def _one_per_run(files: list[ScoreFile]) -> list[ScoreFile]:
 
 
 class ExternalScores(Section):
+    """The study key for models that were run elsewhere."""
+
     external_scores: Annotated[Many[ScoreFile], AfterValidator(_one_per_run)] = Field(default=[])
+    """Files of scores from other programs, to be ranked and shown beside the trained models."""

@@ -14,21 +14,26 @@ from .sources import RecordMapping
 
 
 class Study(RecordMapping, CohortDesign, AuditSettings, Experiment, ExternalScores):
+    """A study file: where the records are, what their columns mean, and what to train."""
+
     name: str = Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")
-    """Names the default output folder. Unset: the study file's name."""
+    """The study's name, which its default output folder takes. In a file it defaults to the file's name."""
     description: str = ""
+    """A sentence about the study, shown at the top of its reports."""
     synthetic: bool = False
-    """Every report then says that its records are made up."""
+    """Whether the records are made up, which every report then says."""
     input: StudyPath | None = None
     """The file or folder of records."""
     demo_scale: PositiveFloat | None = None
     """Without an input, simulate the synthetic clinic at this multiple of the paper's size."""
     benchmark: bool = False
-    """The input is a folder of train.txt, valid.txt and test.txt, which has no patients and comes split."""
+    """Whether the input is a benchmark: train.txt, valid.txt and test.txt, with no patients."""
     exports: Many[AnyCase[Literal["text", "meds"]]] = Field(default=[])
+    """Further formats to write the graph in: `text`, as benchmarks have it, and `meds`."""
     memory_limit: ByteSize = ByteSize(3 * 1000**3)
-    """What DuckDB may hold while building; the rest spills into the output folder."""
+    """The memory that DuckDB may use, such as 3GB. The rest spills into the output folder."""
     threads: PositiveInt | None = None
+    """The CPU threads for building and training. Unset: DuckDB and torch choose."""
 
     def only(self, keys: Iterable[str]) -> Self:
         """A copy in which reading any other key is an error, bar the two that change no result."""

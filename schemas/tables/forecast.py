@@ -13,9 +13,9 @@ class Patients(NamedTuple):
     """Patients' records under a model's ids. One whom the model does not know has an id past its own."""
 
     codes: pa.Table
-    """subject_id, patient_id"""
+    """Each patient's subject_id and patient_id."""
     visits: pa.Table
-    """As a split's."""
+    """Their visits, with the columns of SPLIT_VISITS."""
     facts: pa.Table
     """Quadruples, with `late`. A fact whose relation or entity the model lacks is left out."""
 
@@ -24,7 +24,7 @@ class Prediction(NamedTuple):
     """What a model says of asked visits, under its ids."""
 
     candidates: pa.Table
-    """subject_id, visit_index, relation_id, rank, object_id, probability, beta"""
+    """The best candidates: subject_id, visit_index, relation_id, rank, object_id, probability, beta."""
     hops: pa.Table
     """Each candidate's strongest paths: the three ids of its query, object_id, path, hop, weight, own,
     backwards, and the fact walked as fact_relation_id, fact_object_id and fact_visit_index."""
@@ -48,19 +48,21 @@ FORECAST = Table(
 
 @dataclass(frozen=True)
 class Forecast:
+    """What `predict` gives: the ranked candidates, and how they came about."""
+
     table: pa.Table
-    """As FORECAST."""
+    """A row per patient, target and rank, with the columns of FORECAST."""
     run: RunKey
     chosen_because: str
     served: int
     not_served: dict[str, int]
-    """Patients, by the reason."""
+    """How many patients were not served, by the reason."""
     uncalibrated_because: str | None
     remarks: list[str]
-    """On the run, and on what of the records could not be used."""
+    """Remarks on the run, and on what of the records could not be used."""
 
     def summary(self) -> str:
-        """For a person to read. It holds no patient's value."""
+        """What was forecast, with which model, for a person to read. It holds no patient's value."""
         lines = [
             f"Model: {self.run}, {self.chosen_because}.",
             f"Patients served: {self.served:,}. Not served: {sum(self.not_served.values()):,}.",

@@ -97,7 +97,7 @@ CALIBRATION = Table(
         _PREDICTIONS,
         _number("ece", "Expected calibration error over ten bins of equal width"),
         _number("brier", "Mean squared error of the probabilities"),
-        _number("constant_brier", "That of giving each of these candidates their overall share of hits"),
+        _number("constant_brier", "The Brier score of giving each candidate their overall share of hits"),
     ),
 )
 """A row per calibrated run."""
@@ -120,7 +120,7 @@ BETA_BY_VISIT = Table(
         Column("visit_index", pa.int32(), "The visit that was asked about"),
         _PATIENTS,
         _number("mean", "Beta over the patients of all three splits, and over seeds"),
-        _number("sd", "Its sample standard deviation"),
+        _number("sd", "The sample standard deviation of beta"),
     ),
 )
 """A row per model with a beta, relation and visit number."""

@@ -17,6 +17,8 @@ _CARD = "run.json"
 
 
 class RunKey(NamedTuple):
+    """What tells one training run from another."""
+
     cohort: str
     model: str
     setting: Setting

@@ -22,6 +22,7 @@ ENTITIES = sorted({(fact.relation, fact.entity) for fact in FACTS})
 MODELS = list(CATALOGUE)
 ORIGINALS = [name for name, entry in CATALOGUE.items() if not entry.variant_of]
 LEARNERS = [name for name in ORIGINALS if isinstance(CATALOGUE[name].defaults, Training)]
+EXPLAINERS = ["rl4tkgr", "titer", "pathsum", "recurrence", "trans"]
 
 
 @pytest.fixture(scope="module")
@@ -98,19 +99,31 @@ def test_a_saved_model_scores_as_it_did(name, fitted, tmp_path):
     assert {path.suffix for path in tmp_path.iterdir()} == {".json", ".parquet", ".safetensors"}
 
 
-@pytest.mark.parametrize("name", ORIGINALS)
-def test_reasons_are_facts_that_the_query_may_see(name, fitted):
-    model, (history, asked) = fitted(name, "today")
+def explained(model, dataset, method):
+    """The first test batch, its three best candidates a query, and what `method` says of them."""
+    history, asked = dataset
     model.attach(history)
     batch = next(batches_for(model, history, asked["test"]))
     candidates = best_candidates(batch, score(model, batch), 3).entity
-    if (reasons := model.explain(batch, candidates)) is None:
-        return
-    queries = batch.queries.take(reasons.row)
-    assert len(reasons.row)
-    assert history.sees(queries.subject, queries.visit, reasons.fact).all()
-    assert (candidates[reasons.row] == reasons.candidate[:, None]).any(1).all()
-    assert (reasons.weight > 0).all()
+    return batch, candidates, getattr(model, method)(batch, candidates)
+
+
+@pytest.mark.parametrize("name", [name for name in ORIGINALS if name not in EXPLAINERS])
+def test_a_model_that_is_not_listed_as_explaining_gives_no_attributions(name, fitted):
+    *_, attributions = explained(*fitted(name, "today"), "explain")
+    assert attributions is None
+
+
+@pytest.mark.parametrize("method", ["explain", "explain_quickly"])
+@pytest.mark.parametrize("name", EXPLAINERS)
+def test_attributions_are_facts_that_the_query_may_see(name, method, fitted):
+    batch, candidates, attributions = explained(*fitted(name, "today"), method)
+    assert attributions is not None
+    queries = batch.queries.take(attributions.row)
+    assert len(attributions.row)
+    assert batch.history.sees(queries.subject, queries.visit, attributions.fact).all()
+    assert (candidates[attributions.row] == attributions.candidate[:, None]).any(1).all()
+    assert (attributions.weight > 0).all()
 
 
 @pytest.mark.parametrize("name", [name for name in ORIGINALS if CATALOGUE[name].runs_on_benchmarks])

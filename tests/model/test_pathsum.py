@@ -56,7 +56,7 @@ def test_the_score_is_the_mixture_that_beta_names(fitted):
         mixed, new = (score(model, batch, mode).softmax(1) for mode in ("full", "without_history"))
         beta = model.beta(batch).detach()
         of_history = mixed - (1 - beta[:, None]) * new
-        own = batch.tally(torch.ones(len(batch.timelines.fact)), batch.parts[0]) > 0
+        own = batch.scatter_sum(torch.ones(len(batch.timelines.fact)), batch.parts[0]) > 0
         torch.testing.assert_close(of_history.sum(1), beta)
         assert of_history[~own].abs().max() < 1e-5
         assert (of_history[own] > 0).all()
@@ -69,13 +69,13 @@ def test_removing_the_evidence_lowers_the_score_more_than_removing_as_many_other
     model, (history, asked) = fitted
     batch = next(batches_for(model, history, asked["test"]))
     seen, scores = batch.timelines, score(model, batch)
-    own = batch.tally(torch.ones(len(seen.fact)), batch.parts[0]) > 0
+    own = batch.scatter_sum(torch.ones(len(seen.fact)), batch.parts[0]) > 0
     candidates = best_candidates(batch, scores.masked_fill(own != repeated, -torch.inf), 1).entity
-    reasons, chance = model.explain(batch, candidates), random.Random(0)
+    attributions, chance = model.explain(batch, candidates), random.Random(0)
     named, others = [], []
-    for row in reasons.row.unique():
-        strongest = reasons.fact[reasons.row == row][
-            reasons.weight[reasons.row == row].argsort(descending=True)
+    for row in attributions.row.unique():
+        strongest = attributions.fact[attributions.row == row][
+            attributions.weight[attributions.row == row].argsort(descending=True)
         ]
         named += (evidence := strongest[:3].tolist())
         others += chance.sample(
@@ -90,7 +90,7 @@ def test_removing_the_evidence_lowers_the_score_more_than_removing_as_many_other
             history.vocabulary, "forecast", history.facts.take(kept), visits, **flags, device=CPU
         )
         after = score(model, next(batches_for(model, thinned, asked["test"])))
-        return (scores - after).gather(1, candidates - batch.candidates.start)[reasons.row.unique()]
+        return (scores - after).gather(1, candidates - batch.candidates.start)[attributions.row.unique()]
 
     with_evidence, with_others = fall_without(named), fall_without(others)
     assert len(with_evidence) > 0.7 * len(batch)

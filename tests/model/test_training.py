@@ -51,7 +51,9 @@ def test_a_damaged_checkpoint_is_not_trusted(split, tmp_path):
     first = results(run_folder(LEARNER, split, tmp_path / "run"))
     checkpoint = tmp_path / "run.checkpoint"
     whole = checkpoint.read_bytes()
-    for damaged in (whole[:-100], whole[:9000] + bytes(len(whole) - 10000) + whole[-1000:]):
+    other_progress = whole.replace(rb"{\"epoch\":1,", rb"{\"epoch\":7,")
+    assert other_progress != whole
+    for damaged in (b"", whole[:-100], whole[:-5000] + bytes(4000) + whole[-1000:], other_progress):
         checkpoint.write_bytes(damaged)
         assert results(run_folder(LEARNER, split, tmp_path / "run")) == first
 

@@ -11,7 +11,7 @@ from cgtkg.model.saving import load_model
 from cgtkg.model.split import read_split
 from cgtkg.pipelines.export.text import write_text_export
 from cgtkg.pipelines.results.evaluation import write_evaluation
-from cgtkg.pipelines.results.external import COLUMNS
+from cgtkg.pipelines.results.score_files import COLUMNS
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.store.artifact import Artifact
 from cgtkg.schemas.store.manifest import Recipe

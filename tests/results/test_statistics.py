@@ -26,6 +26,15 @@ def test_the_interval_over_seeds_is_scipys(seeds, draw):
     assert (low, high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
 
 
+def test_the_interval_over_seeds_follows_the_t_table():
+    # Student's 97.5% point for two degrees of freedom is 4.303.
+    assert over_seeds(np.array([1.0, 2.0, 3.0]))[2:] == pytest.approx([2 - 2.4843, 2 + 2.4843], abs=1e-3)
+
+
+def test_seeds_that_agree_have_an_interval_without_width():
+    assert over_seeds(np.full(3, 0.5)) == (0.5, 0, 0.5, 0.5)
+
+
 def test_one_seed_has_no_spread():
     mean, *spread = over_seeds(np.array([0.4]))
     assert mean == 0.4

@@ -4,8 +4,8 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cgtkg.model.sequence.records import Records
-from cgtkg.model.trans.graph import Codes
+from cgtkg.model.sequence.packing import PackedRecords
+from cgtkg.model.trans.patient_graph import Codes
 from cgtkg.model.trans.spatial import EIGENVECTORS, WALK_STEPS, encode_records
 from cgtkg.model.trans.temporal import visit_times
 
@@ -16,7 +16,7 @@ def records_of(*patients, start=0):
     facts = [(number, 0, *code) for number, visit in enumerate(visits) for code in sorted(visit)]
     lengths = np.array([len(patient) for patient in patients])
     columns = np.array(facts, dtype=np.int64).reshape(-1, 4).T
-    return Records(np.arange(len(patients)), np.full_like(lengths, start), lengths, *columns)
+    return PackedRecords(np.arange(len(patients)), np.full_like(lengths, start), lengths, *columns)
 
 
 def encodings_of(*patients):

@@ -62,10 +62,12 @@ def ulcers(output):
 @torch.no_grad()
 def test_the_planted_cause_weighs_most_for_each_new_patient(method, ulcers):
     model, batch, candidates = ulcers
-    reasons = getattr(model, method)(batch, candidates)
-    strongest = torch.stack([(reasons.weight * (reasons.row == row)).argmax() for row in range(len(batch))])
+    attributions = getattr(model, method)(batch, candidates)
+    strongest = torch.stack(
+        [(attributions.weight * (attributions.row == row)).argmax() for row in range(len(batch))]
+    )
     names = model.vocabulary.entities["name"].take(
-        batch.history.facts.object[reasons.fact[strongest]].numpy()
+        batch.history.facts.object[attributions.fact[strongest]].numpy()
     )
     assert len(batch) >= 10
     assert names.to_pylist() == [CAUSE] * len(batch)
@@ -82,9 +84,11 @@ def test_reasons_do_not_depend_on_what_else_is_explained(method, ulcers, monkeyp
     model, batch, candidates = ulcers
 
     def weights(wanted):
-        reasons = getattr(model, method)(batch, wanted)
-        own = reasons.candidate == candidates[0, 0]
-        return torch.zeros(len(batch.history.moment)).index_add(0, reasons.fact[own], reasons.weight[own])
+        attributions = getattr(model, method)(batch, wanted)
+        own = attributions.candidate == candidates[0, 0]
+        return torch.zeros(len(batch.history.moment)).index_add(
+            0, attributions.fact[own], attributions.weight[own]
+        )
 
     alone = weights(candidates)
     monkeypatch.setattr("cgtkg.model.trans.model._FACTS_EXPLAINED_AT_ONCE", 200)

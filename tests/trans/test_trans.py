@@ -53,7 +53,7 @@ def one_patients_state(model, graphs, record):
 
 def updated(layer, nodes, node, edges):
     query = layer.query[node[0]](nodes[node]).view(2, 4)
-    heard = torch.zeros(2, 4)
+    received = torch.zeros(2, 4)
     for head in range(2 if edges else 0):
         scores, messages = [], []
         for sender, _, kind, time in edges:
@@ -63,9 +63,9 @@ def updated(layer, nodes, node, edges):
             product = key @ edge.matrices[head] @ query[head] * edge.importance[head].squeeze()
             scores.append(factor * product / math.sqrt(4))
             messages.append(value @ edge.matrices[2 + head])
-        heard[head] = torch.stack(scores).softmax(0) @ torch.stack(messages)
+        received[head] = torch.stack(scores).softmax(0) @ torch.stack(messages)
     gamma = layer.gamma_logit[node[0]].sigmoid()
-    return gamma * layer.merge[node[0]](F.gelu(heard.flatten())) + (1 - gamma) * nodes[node]
+    return gamma * layer.merge[node[0]](F.gelu(received.flatten())) + (1 - gamma) * nodes[node]
 
 
 @pytest.mark.parametrize(("setting", "layers"), [("forecast", 2), ("today", 3)])

@@ -7,7 +7,7 @@ import torch
 
 from cgtkg.model.history import Queries
 from cgtkg.model.split import read_split
-from cgtkg.model.walk.edges import Edges, Place
+from cgtkg.model.walk.edges import Edges, Position
 from support.models import CPU
 from support.splits import clinic, events, write_benchmark_split, write_split
 
@@ -30,7 +30,7 @@ def situations(history, count=150):
     queries = queries.take(torch.randint(len(history.moment), (count,)))
     anywhere = torch.randint(history.vocabulary.node_count, (count,))
     node = torch.where(torch.rand(count) < 0.4, queries.subject, anywhere)
-    return queries, Place(queries.relation, node, (torch.rand(count) * queries.visit).long())
+    return queries, Position(queries.relation, node, (torch.rand(count) * queries.visit).long())
 
 
 def scanned(history, query, node):
@@ -52,23 +52,23 @@ def offered(history, edges, actions, walk):
 @pytest.mark.parametrize("backwards_only", [False, True])
 def test_with_room_for_all_a_walk_is_offered_exactly_the_visible_edges(history, backwards_only):
     edges = Edges(history, width=200, same_relation=200, backwards_only=backwards_only)
-    queries, place = situations(history)
-    actions = edges.actions(queries, place, hops_left=2)
-    for walk, node in enumerate(place.node):
+    queries, position = situations(history)
+    actions = edges.actions(queries, position, hops_left=2)
+    for walk, node in enumerate(position.node):
         expected = scanned(history, queries.take(walk), node)
         if backwards_only:
-            expected = [edge for edge in expected if edge[2] >= place.lag[walk]]
+            expected = [edge for edge in expected if edge[2] >= position.lag[walk]]
         assert Counter(offered(history, edges, actions, walk)) == Counter(expected)
     assert actions.allowed[:, 0].all()
     assert (actions.relation[:, 0] == edges.stay).all()
-    assert actions.node[:, 0].equal(place.node)
+    assert actions.node[:, 0].equal(position.node)
 
 
 def test_short_of_room_the_newest_of_the_querys_relation_come_first(history):
     edges = Edges(history, width=6, same_relation=3, backwards_only=False)
-    queries, place = situations(history)
-    actions = edges.actions(queries, place, hops_left=2)
-    for walk, (node, relation) in enumerate(zip(place.node, queries.relation.tolist(), strict=True)):
+    queries, position = situations(history)
+    actions = edges.actions(queries, position, hops_left=2)
+    for walk, (node, relation) in enumerate(zip(position.node, queries.relation.tolist(), strict=True)):
         visible, kept = scanned(history, queries.take(walk), node), offered(history, edges, actions, walk)
         assert Counter(kept) <= Counter(visible)
         same = sorted((edge[3] for edge in visible if edge[0] == relation), reverse=True)[:3]
@@ -79,9 +79,9 @@ def test_short_of_room_the_newest_of_the_querys_relation_come_first(history):
 
 def test_the_last_hop_ends_in_a_candidate_or_stays_put(history):
     edges = Edges(history, width=200, same_relation=1, backwards_only=False)
-    queries, place = situations(history)
-    actions = edges.actions(queries, place, hops_left=0)
-    for walk, (node, relation) in enumerate(zip(place.node, queries.relation.tolist(), strict=True)):
+    queries, position = situations(history)
+    actions = edges.actions(queries, position, hops_left=0)
+    for walk, (node, relation) in enumerate(zip(position.node, queries.relation.tolist(), strict=True)):
         span = history.vocabulary.candidates(relation)
         expected = [e for e in scanned(history, queries.take(walk), node) if span.start <= e[1] < span.stop]
         assert Counter(offered(history, edges, actions, walk)) == Counter(expected)

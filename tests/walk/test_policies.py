@@ -51,8 +51,8 @@ def rewards(model, batch, lags=(1, 1, 1, 1)):
 
 def first_hop(model, batch, mode="full"):
     walks = Walks.start(batch.queries, model.begin(batch.queries, mode), model.edges.stay)
-    actions = model.edges.actions(batch.queries, walks.place, 2)
-    return model.step(walks.state, walks.place, actions, batch.last_visit).chances()
+    actions = model.edges.actions(batch.queries, walks.position, 2)
+    return model.step(walks.state, walks.position, actions, batch.last_visit).probabilities()
 
 
 # The history reward is 1 + 3/3 for "always", 1 + 1/3 for "once" and 0 for "new". "gone" is no answer.
@@ -78,7 +78,7 @@ def test_the_reward_is_equations_1_to_3_and_carries_no_gradient(name, expected, 
 
 def test_the_mixture_is_equation_8():
     step = Step((), torch.tensor([[0.8, 0.2]]), torch.tensor([[[0.5, 0.5, 0.0], [0.1, 0.2, 0.7]]]))
-    assert step.chances()[0].tolist() == pytest.approx([0.42, 0.44, 0.14])
+    assert step.probabilities()[0].tolist() == pytest.approx([0.42, 0.44, 0.14])
 
 
 def test_the_policy_mixes_the_channels_probabilities_by_beta(dataset, batch):
@@ -149,14 +149,14 @@ def test_patient_a_is_answered_from_two_visits_and_the_thirds_symptoms(tmp_path)
     model, dataset = trained("rl4tkgr", split, "today", epochs=30, validate_every=30, **quickly)
     vocabulary = model.vocabulary
 
-    def chances(dataset, relation_name):
+    def probabilities(dataset, relation_name):
         relation = vocabulary.relation_names.index(relation_name)
         names = vocabulary.entities["name"].to_pylist()[vocabulary.candidates(relation)]
         scores = scores_of(model, dataset, "valid")[vocabulary.entity_count, relation, 3]
         return dict(zip(names, scores.exp().tolist(), strict=True))
 
-    diagnoses, medicines = chances(dataset, "diagnosis"), chances(dataset, "medication")
+    diagnoses, medicines = probabilities(dataset, "diagnosis"), probabilities(dataset, "medication")
     assert max(diagnoses, key=diagnoses.get) == "chronic gastritis"
     assert max(medicines, key=medicines.get) == CAPSULES
     still_a_lump = read_split(write_split(tmp_path / "lump", gastritis_clinic(LUMP), "3"), "today", CPU)
-    assert chances(still_a_lump, "medication")[TABLETS] > medicines[TABLETS] + 0.05
+    assert probabilities(still_a_lump, "medication")[TABLETS] > medicines[TABLETS] + 0.05

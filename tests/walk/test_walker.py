@@ -29,11 +29,11 @@ def every_walk(model, batch, row):
     """(edges, end, probability, reward) of each."""
 
     def continued(walks, trail, so_far, hops_left):
-        actions = model.edges.actions(batch.queries.take(walks.row), walks.place, hops_left)
-        step = model.step(walks.state, walks.place, actions, batch.last_visit)
-        chances = step.chances()
+        actions = model.edges.actions(batch.queries.take(walks.row), walks.position, hops_left)
+        step = model.step(walks.state, walks.position, actions, batch.last_visit)
+        probabilities = step.probabilities()
         for choice in actions.allowed[0].nonzero():
-            longer, probability = (*trail, int(actions.edge[0, choice])), so_far * chances[0, choice[0]]
+            longer, probability = (*trail, int(actions.edge[0, choice])), so_far * probabilities[0, choice[0]]
             if hops_left:
                 moved = walks._replace(state=step.state).move(actions, torch.tensor([0]), choice)
                 yield from continued(moved, longer, probability, hops_left - 1)
@@ -73,21 +73,25 @@ def test_reasons_are_the_likeliest_paths_and_lead_from_the_patient_to_the_answer
     model, batch = walker
     facts = batch.history.facts
     candidates = best_candidates(batch, score(model, batch), 3).entity
-    reasons = model.explain(batch, candidates)
+    attributions = model.explain(batch, candidates)
     for row, own in enumerate(candidates.tolist()):
         paths = defaultdict(lambda: defaultdict(float))
         for trail, end, probability, _ in every_walk(model, batch, row):
             paths[end][tuple(edge for edge in trail if edge != NO_EDGE)] += float(probability)
         for candidate in own:
             weights = []
-            for path in reasons.path[(reasons.row == row) & (reasons.candidate == candidate)].unique():
-                hops, at = reasons.path == path, batch.queries.subject[row]
-                for fact, backwards in zip(reasons.fact[hops], reasons.backwards[hops], strict=True):
+            for path in attributions.path[
+                (attributions.row == row) & (attributions.candidate == candidate)
+            ].unique():
+                hops, at = attributions.path == path, batch.queries.subject[row]
+                for fact, backwards in zip(
+                    attributions.fact[hops], attributions.backwards[hops], strict=True
+                ):
                     head, tail = (facts.subject[fact], facts.object[fact])[:: -1 if backwards else 1]
                     assert head == at
                     at = tail
                 assert at == candidate
-                weights.append(float(reasons.weight[hops][0]))
+                weights.append(float(attributions.weight[hops][0]))
             assert weights == pytest.approx(sorted(paths[candidate].values(), reverse=True)[:PATHS_SHOWN])
 
 

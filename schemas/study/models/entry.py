@@ -16,17 +16,19 @@ class Hyperparameters(Section):
 
 @dataclass(frozen=True)
 class Entry:
+    """A model that a study can name."""
+
     name: str
     description: str
     family: Family
     """The asset that trains it: `<family>_models`."""
     implementation: str
-    """`module:Class` below `cgtkg`, imported only when training starts."""
+    """Its `module:Class` below `cgtkg`, imported only when training starts."""
     defaults: Hyperparameters
     variant_of: str | None = None
-    """An ablation takes the study's settings for the model that it is cut from."""
+    """For an ablation, the model that it is cut from, whose settings in the study it takes."""
     serves_new_patients: bool = True
-    """False for a model with per-patient parameters."""
+    """Whether it can rank for patients it was not trained on, having no per-patient parameters."""
     runs_on_benchmarks: bool = False
 
     @property

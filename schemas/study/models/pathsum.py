@@ -7,22 +7,26 @@ from .training import Training
 
 
 class PathsumSettings(Training):
+    """The settings of `pathsum`."""
+
     epochs: PositiveInt = 20
     patience: PositiveInt = 4
     batch_size: PositiveInt = 256
-    """Visits."""
+    """The visits in a batch."""
     fewest_steps: PositiveInt = 16
     learning_rate: PositiveFloat = 0.01
     average_weights: bool = True
     dimensions: PositiveInt = 48
+    """The size of the embeddings and of the patient's state."""
     dropout: float = Field(default=0.3, ge=0, lt=1)
+    """The dropout rate in the network that makes the patient's state."""
     embedded: PositiveInt = 4096
     """This many findings and parent codes, the commonest, have an embedding. The rest are only counted."""
     shrinkage: PositiveFloat = 25.0
-    """The precision of a normal prior around the start, which is recurrence. It weighs the less, the more
-    training facts there are, so one value serves small cohorts and large."""
+    """The precision of a normal prior that holds the model near recurrence. More training facts outweigh it,
+    so one value serves small cohorts and large."""
     ranking_weight: NonNegativeFloat = 3.0
-    """Of the smoothed reciprocal rank, beside the log-likelihood."""
+    """The weight of the smoothed reciprocal rank in the loss, beside the log-likelihood."""
     margin: NonNegativeFloat = 2.0
     """What was learned is kept if it beats recurrence on validation by this many standard errors over
     patients. Otherwise the model ranks as recurrence does. At 0, it is always kept."""

@@ -11,24 +11,30 @@ Dropout = Annotated[float, Field(ge=0, lt=1)]
 
 
 class StaticSettings(Training):
-    """A batch counts visits; on a benchmark, the days of one subject."""
+    """The settings of `transe` and `distmult`. A batch counts visits; on a benchmark, a subject's days."""
 
     epochs: PositiveInt = 100
     validate_every: PositiveInt = 2
     patience: PositiveInt = 10
-    """Generous, as the score often dips between learning what is common and learning the patients."""
+    """Stop after this many validations in a row without a better MRR. It is generous, as the score often dips
+    between learning what is common and learning the patients."""
     learning_rate: PositiveFloat = 0.01
     dimension: PositiveInt = 100
+    """The size of each node's and relation's vector."""
     dropout: Dropout = 0.5
-    """Of the subject's vector."""
+    """The dropout rate on the subject's vector."""
 
 
 class RGCNSettings(StaticSettings):
+    """The settings of `rgcn`."""
+
     epochs: PositiveInt = 70
     layers: PositiveInt = 1
+    """The rounds of message passing."""
     bases: PositiveInt = 2
-    """Each relation's matrix is a weighted sum of so many shared ones."""
+    """How many shared matrices each relation's matrix is a weighted sum of."""
     edge_dropout: Dropout = 0.4
+    """The share of the edges that a training step leaves out."""
 
 
 def _entry(name: str, description: str, implementation: str, defaults: StaticSettings) -> Entry:

@@ -11,7 +11,7 @@ from .training import Training
 
 
 class SequenceSettings(Training):
-    """What the three share. A batch counts visits to predict."""
+    """The settings of `retain`, which `transformer` and `trans` share. A batch counts visits to predict."""
 
     patience: PositiveInt = 3
     batch_size: PositiveInt = 256
@@ -19,13 +19,18 @@ class SequenceSettings(Training):
     weight_decay: NonNegativeFloat = 0.01
     average_weights: bool = True
     dimension: PositiveInt = 128
+    """The size of each code's and visit's vector."""
     dropout: Dropout = 0.3
+    """The dropout rate on the visits' vectors and the patient's state."""
     most_visits: PositiveInt = 32
-    """A longer record is read from its latest visits, as attention grows with the square of their number."""
+    """How many of a record's latest visits are read. Attention grows with the square of their number."""
 
 
 class TransformerSettings(SequenceSettings):
+    """The settings of `transformer`."""
+
     heads: PositiveInt = 2
+    """The attention heads. Their number must divide `dimension`."""
 
     @model_validator(mode="after")
     def _heads_divide_dimension(self) -> Self:
@@ -35,14 +40,17 @@ class TransformerSettings(SequenceSettings):
 
 
 class TransSettings(TransformerSettings):
+    """The settings of `trans` and its ablations."""
+
     weight_decay: NonNegativeFloat = 0.3
     layers: PositiveInt = 2
+    """The rounds of message passing over the patient's graph."""
     spatial_encoding: bool = True
-    """Laplacian and random-walk encodings of the code nodes."""
+    """Whether code nodes get Laplacian and random-walk encodings."""
     temporal_embedding: bool = True
-    """Time2Vec on the visit nodes, and the time factor on the edges."""
+    """Whether visit nodes get Time2Vec, and edges the time factor."""
     sequence: bool = True
-    """The Transformer that starts the visit nodes, and has a part in the output."""
+    """Whether a Transformer over the visits starts the visit nodes, and has a part in the output."""
 
 
 _TRANS = Entry(

@@ -11,33 +11,42 @@ from .training import Training
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Walking(Training):
-    """What RL4TKGR and TITer share. A batch counts distinct (subject, relation, visit) queries."""
+class WalkerSettings(Training):
+    """The settings of `titer`, which `rl4tkgr` shares. A batch counts (subject, relation, visit) queries."""
 
     epochs: PositiveInt = 18
     validate_every: PositiveInt = 3
     patience: PositiveInt = 2
     entity_dimension: PositiveInt = 100
+    """The size of each entity's and patient's vector."""
     relation_dimension: PositiveInt = 100
+    """The size of each relation's vector."""
     time_dimension: PositiveInt = 20
+    """The size of the vector that says how long ago a fact was."""
     hidden_dimension: PositiveInt = 100
+    """The size of the LSTM's state and of the MLPs' hidden layers."""
     hops: PositiveInt = 3
+    """The length of a walk, in which staying put counts as a hop."""
     actions: Annotated[int, Field(ge=2)] = 50
-    """Open at each hop, staying put included."""
+    """The most actions open at a hop, staying put included."""
     same_relation: NonNegativeInt = 35
     """At most so many actions go to edges of the query's relation, before the last hop."""
     rollouts: PositiveInt = 2
     """Walks sampled for each training query."""
     entropy_weight: NonNegativeFloat = 2.0
-    """High, because reward alone puts all mass on one answer and leaves the others unranked."""
+    """The weight of the entropy bonus. It is high because reward alone puts all probability on one answer,
+    and leaves the others unranked."""
     beam: PositiveInt = 100
+    """The walks that beam search keeps for each query when ranking."""
     validation_beam: PositiveInt = 30
-    """The beam between epochs."""
+    """The narrower beam used for validation between epochs."""
 
 
-class RL4TKGRSettings(Walking):
+class RL4TKGRSettings(WalkerSettings):
+    """The settings of `rl4tkgr` and its ablations."""
+
     history_encoder: bool = True
-    """Without it, the policy is the MLP channel alone."""
+    """Whether the policy has the LSTM channel. Without it, it is the MLP channel alone."""
     alpha: Share | None = None
     """The historical reward's weight. Unset, it is each query's beta."""
 
@@ -85,7 +94,7 @@ ENTRIES: tuple[Entry, ...] = (
         "Walks the graph backwards in time with one channel and a time-shaped reward, trained by REINFORCE",
         "baseline",
         "model.walk.titer:TITer",
-        Walking(),
+        WalkerSettings(),
         serves_new_patients=False,
         runs_on_benchmarks=True,
     ),

@@ -11,11 +11,13 @@ from ..vocabulary import Vocabulary
 
 _LEAST_WEIGHT = 1e-300
 _NEVER_RECORDED = -1000.0
-"""Below the logarithm of the least weight."""
+"""The score of a candidate that the patient never had: below the logarithm of the least weight."""
 _TIE_BREAK = 1e-9
 
 
 class Popularity(Model[Settings]):
+    """Ranks by how often training records an entity under the relation."""
+
     counts: Tensor
     """[relations that can be asked, entities] Training facts."""
 
@@ -34,9 +36,11 @@ class Popularity(Model[Settings]):
 
 
 class Recurrence(Popularity[RecurrenceSettings]):
+    """Ranks the patient's earlier facts first, weighted by recency, and the rest by popularity."""
+
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         popularity = super().score(batch)
-        recurrence = batch.tally(self._weights(batch), batch.parts[0])
+        recurrence = batch.scatter_sum(self._weights(batch), batch.parts[0])
         return torch.where(
             recurrence > 0, recurrence.log() + _TIE_BREAK * popularity, _NEVER_RECORDED + popularity
         )

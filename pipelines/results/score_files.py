@@ -15,7 +15,7 @@ from ..read.table import Wanted, read_table
 
 COLUMNS = ("subject_id", "relation_id", "visit_index", "object_id", "score")
 MOST_SCORES = 30_000_000
-"""Of those that bear on a query. They are ranked in memory."""
+"""The limit on scores that bear on a query, since they are ranked in memory."""
 
 # As numbers with a fraction, since numpy saves even ids so. An id past the last relation asks its inverse.
 _GIVEN = f"""
@@ -81,7 +81,7 @@ def read_scores(study: Study, file: Path, split: Path, scratch: Path) -> Scores:
 
 
 def _refuse_bad_rows(database: Database, file: Path, export: str) -> None:
-    """A row is never set aside: without it, a true answer could rise."""
+    """Refuse the file at its first bad row. None is set aside, since a true answer could then rise."""
     advice = f"Give the ids of {export}, as it is exported now"
     problems = {
         "given WHERE malformed": "it has more or fewer fields than the header",
@@ -98,7 +98,7 @@ def _refuse_bad_rows(database: Database, file: Path, export: str) -> None:
 
 
 def _covered_splits(database: Database, file: Path, export: str) -> list[Split]:
-    """Test in full, and validation in full or not at all."""
+    """The splits that the file scores. It must cover test in full, and validation in full or not at all."""
     counted = database.run(
         f"""SELECT split, count(*), count_if(scored IS NULL)
         FROM queries LEFT JOIN (SELECT DISTINCT {_QUERY}, true AS scored FROM kept) USING ({_QUERY})

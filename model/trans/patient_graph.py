@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..sequence.records import Index, Records
+from ..sequence.packing import Index, PackedRecords
 
 
 class Codes(NamedTuple):
@@ -22,7 +22,7 @@ class Codes(NamedTuple):
     record: Index
 
     @classmethod
-    def of(cls, records: Records) -> "Codes":
+    def of(cls, records: PackedRecords) -> "Codes":
         record, entities = records.owner[records.visit], records.entity.max(initial=0) + 1
         keys = (records.relation * len(records.length) + record) * entities + records.entity
         _, from_end, of_fact = np.unique(keys[::-1], return_index=True, return_inverse=True)
@@ -36,9 +36,9 @@ class Block(NamedTuple):
     nodes: Index
     """The graph's nodes that it reads."""
     updated: Index
-    """Those that it writes, as places in `nodes`."""
+    """The nodes that it writes, as places in `nodes`."""
     node_type: Index
-    """Of `nodes`."""
+    """The type of each of `nodes`."""
     sender: Index
     """Per edge, a place in `nodes`."""
     receiver: Index
@@ -48,8 +48,8 @@ class Block(NamedTuple):
     """Per edge, its visit's place in the record; between two visits, the later's."""
 
 
-def blocks(records: Records, codes: Codes, relations: int, layers: int) -> list[Block]:
-    """From the first layer to the last, which updates each record's last visit and nothing else.
+def blocks(records: PackedRecords, codes: Codes, relations: int, layers: int) -> list[Block]:
+    """A block per layer, first to last. The last updates each record's last visit and nothing else.
 
     Only that node is read out, so leaving out what cannot reach it in the layers left changes no score.
     """

@@ -10,11 +10,14 @@ from ..tensors import places_by_count
 from ..vocabulary import Vocabulary
 
 
-class Findings(nn.Module):
-    """Row 0 stands for nothing, and stays zero. A finding stated as absent has a row of its own."""
+class CodeEmbedding(nn.Module):
+    """Embeddings of the commonest entities and parent codes.
+
+    Row 0 stands for nothing, and stays zero. A finding stated as absent has a row of its own.
+    """
 
     rows: Tensor
-    """[present or absent, entities, itself and its parents]"""
+    """[present or absent, entities, itself and its parents] Rows of `embedding`."""
     parents: Tensor
     absences: Tensor
 
@@ -27,9 +30,9 @@ class Findings(nn.Module):
         size = 1 + min(most, len(self._items().unique()) - entities * int(not self.absences.any()))
         self.embedding = nn.Parameter(0.05 * torch.randn(size, dimensions))
         self.as_answer = nn.Parameter(torch.zeros(size, dimensions))
-        """What the embedding lacks for telling when the entity is the answer."""
+        """Added to the embedding where the entity is a candidate answer."""
         self.traits = nn.Parameter(torch.zeros(size, 3))
-        """How much likelier it is as a new answer, to come back, and to come back after repeats."""
+        """Per row, three biases: for being a new answer, for recurring, and for recurring after repeats."""
 
     def choose_rows(self, facts: Facts) -> None:
         items = self._items()
@@ -56,7 +59,7 @@ class Findings(nn.Module):
         return bags.view(-1, groups, size) @ self.embedding
 
     def _items(self) -> Tensor:
-        """As `rows`, numbering from 1 all that could have a row. A parent of one code alone could not."""
+        """Number all that could have a row, from 1, in the shape of `rows`. A parent of one code gets 0."""
         entities = len(self.parents)
         numbers = 1 + torch.arange(entities, device=self.parents.device)
         present = [numbers]

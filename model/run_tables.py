@@ -14,7 +14,7 @@ from .batches import Batch, QuerySet
 from .calibration import DEPTH, Calibration, Curve
 from .history import History, Queries
 from .interface import Model
-from .ranking import Best, answer_ranks, batches_for, best_candidates, score
+from .ranking import TopK, answer_ranks, batches_for, best_candidates, score
 from .vocabulary import Vocabulary
 
 
@@ -22,16 +22,18 @@ class Shortlist(NamedTuple):
     """One batch's best candidates, on the CPU."""
 
     queries: Queries
-    best: Best
+    best: TopK
     recorded: Tensor
 
 
-class Ranked(NamedTuple):
+class RankedSplit(NamedTuple):
+    """The ranks of a split's answers, and the best candidates of its queries."""
+
     ranks: pa.Table
     shortlists: list[Shortlist]
 
 
-def rank_split(model: Model[Any], history: History, asked: QuerySet, split: Split) -> Ranked:
+def rank_split(model: Model[Any], history: History, asked: QuerySet, split: Split) -> RankedSplit:
     ranks, shortlists = [], []
     for batch in batches_for(model, history, asked):
         scores = score(model, batch)
@@ -39,21 +41,21 @@ def rank_split(model: Model[Any], history: History, asked: QuerySet, split: Spli
         best = best_candidates(batch, scores, DEPTH)
         recorded = batch.truth(batch.parts[0]).gather(1, best.entity - batch.candidates.start)
         queries = batch.queries.to(torch.device("cpu"))
-        shortlists.append(Shortlist(queries, Best(best.entity.cpu(), best.score.cpu()), recorded.cpu()))
-    return Ranked(_joined(RANKS, ranks), shortlists)
+        shortlists.append(Shortlist(queries, TopK(best.entity.cpu(), best.score.cpu()), recorded.cpu()))
+    return RankedSplit(_joined(RANKS, ranks), shortlists)
 
 
 def calibrate(shortlists: list[Shortlist]) -> Calibration:
     found: dict[int, list[tuple[Tensor, Tensor]]] = {}
     for queries, best, recorded in shortlists:
         for relation in queries.relation.unique().tolist():
-            own = queries.relation == relation
-            found.setdefault(relation, []).append((best.score[own], recorded[own]))
+            rows = queries.relation == relation
+            found.setdefault(relation, []).append((best.score[rows], recorded[rows]))
     curves = {r: Curve.fit(*map(torch.cat, zip(*parts, strict=True))) for r, parts in sorted(found.items())}
     return Calibration(curves=curves)
 
 
-def top_table(vocabulary: Vocabulary, ranked: dict[Split, Ranked], calibration: Calibration) -> pa.Table:
+def top_table(vocabulary: Vocabulary, ranked: dict[Split, RankedSplit], calibration: Calibration) -> pa.Table:
     def tables() -> Iterator[pa.Table]:
         for split, (_, shortlists) in ranked.items():
             for queries, best, recorded in shortlists:
@@ -66,7 +68,9 @@ def top_table(vocabulary: Vocabulary, ranked: dict[Split, Ranked], calibration: 
                     rank=as_column(rank + 1),
                     object_id=vocabulary.graph_nodes(entity.flatten()),
                     is_true=as_column(recorded[:, :TOP_KEPT]),
-                    probability=as_column(calibration.chances(queries.relation, best.score[:, :TOP_KEPT])),
+                    probability=as_column(
+                        calibration.probabilities(queries.relation, best.score[:, :TOP_KEPT])
+                    ),
                 )
 
     return _joined(TOP, list(tables()))
@@ -75,8 +79,8 @@ def top_table(vocabulary: Vocabulary, ranked: dict[Split, Ranked], calibration: 
 @torch.no_grad()
 def beta_table(model: Model[Any], history: History, asked: dict[Split, QuerySet]) -> pa.Table:
     tables = []
-    for split, own in asked.items():
-        for batch in batches_for(model, history, own):
+    for split, queries in asked.items():
+        for batch in batches_for(model, history, queries):
             if (beta := model.beta(batch)) is None:
                 return BETAS.schema.empty_table()
             tables.append(_query_rows(history.vocabulary, split, batch.queries, beta=as_column(beta)))
@@ -111,14 +115,14 @@ def query_columns(vocabulary: Vocabulary, queries: Queries) -> dict[str, pa.Arra
 
 
 def _query_rows(vocabulary: Vocabulary, split: Split, queries: Queries, **columns: pa.Array) -> pa.Table:
-    """An inverse query keeps its sides as asked: `subject_id` is the stated fact's object."""
+    """A table of queries and `columns`. In an inverse query, `subject_id` is the stated fact's object."""
     inverse = as_column(queries.relation >= vocabulary.relation_count)
     sides = {"split": pa.repeat(split, len(inverse)), "inverse": inverse}
     return pa.table(query_columns(vocabulary, queries) | sides | columns)
 
 
 def as_column(values: Tensor) -> pa.Array:
-    """NaN becomes null."""
+    """A tensor as a flat Arrow array, in which NaN becomes null."""
     return pa.array(values.flatten().cpu().numpy(), from_pandas=True)
 
 

@@ -16,7 +16,7 @@ from ..history import History
 Index: TypeAlias = NDArray[np.int64]
 
 
-class Records(NamedTuple):
+class PackedRecords(NamedTuple):
     """V records, with S visits and N facts among them, each from old to new."""
 
     timeline: Index
@@ -59,7 +59,7 @@ class RecordReader:
         self._history, self._most_visits = history, most_visits
         _, self._relation, self._entity, self._visit = (column.cpu().numpy() for column in history.facts)
 
-    def read(self, batch: Batch, timeline: Index | None = None) -> Records:
+    def read(self, batch: Batch, timeline: Index | None = None) -> PackedRecords:
         """A record for each of `batch.timelines`, or for the rows `timeline`, which may repeat."""
         if timeline is None:
             timeline = np.arange(batch.on_host.shape[1])
@@ -74,35 +74,38 @@ class RecordReader:
         place = self._visit[fact] - 1 - start[record]
         kept = place >= 0
         fact, visit = fact[kept], ((length.cumsum() - length)[record] + place)[kept]
-        return Records(timeline, start, length, visit, fact, self._relation[fact], self._entity[fact])
+        return PackedRecords(timeline, start, length, visit, fact, self._relation[fact], self._entity[fact])
 
 
 def places_within(sizes: Index) -> Index:
-    """0, 1, .. up to each size in turn."""
+    """Count from 0 up to each size in turn: [2, 3] gives [0, 1, 0, 1, 2]."""
     starts: Index = (sizes.cumsum() - sizes).repeat(sizes)
     return np.arange(len(starts)) - starts
 
 
-def beside(tensor: Tensor, array: NDArray[np.generic]) -> Tensor:
-    """`array` on the device of `tensor`."""
+def to_device_of(tensor: Tensor, array: NDArray[np.generic]) -> Tensor:
+    """`array` as a tensor on the device of `tensor`."""
     return torch.from_numpy(array).to(tensor.device, non_blocking=True)
 
 
 def take(tensor: Tensor, rows: Index) -> Tensor:
-    return tensor.index_select(0, beside(tensor, rows))
+    return tensor.index_select(0, to_device_of(tensor, rows))
 
 
-def add_up(values: Tensor, group: Index, groups: int) -> Tensor:
-    return values.new_zeros(groups, *values.shape[1:]).index_add_(0, beside(values, group), values)
+def segment_sum(values: Tensor, group: Index, groups: int) -> Tensor:
+    """[groups, ...] The sum of each group's `values`."""
+    return values.new_zeros(groups, *values.shape[1:]).index_add_(0, to_device_of(values, group), values)
 
 
-def attend(scores: Tensor, values: Tensor, group: Index, groups: int) -> Tensor:
-    """[groups, heads * size] Each group's `values`, [n, heads, size], weighted by a softmax of `scores`.
+def segment_attention(scores: Tensor, values: Tensor, group: Index, groups: int) -> Tensor:
+    """[groups, heads * size] Sum each group's `values`, [n, heads, size], weighted by a softmax of `scores`.
 
     A group without rows gets zeros.
     """
     highest = scores.new_full((groups, scores.shape[1]), -torch.inf)
-    highest.scatter_reduce_(0, beside(scores, group)[:, None].expand_as(scores), scores.detach(), "amax")
+    highest.scatter_reduce_(
+        0, to_device_of(scores, group)[:, None].expand_as(scores), scores.detach(), "amax"
+    )
     weights = (scores - take(highest, group)).exp()
-    weights = weights / take(add_up(weights, group, groups), group)
-    return add_up((weights[..., None] * values).flatten(1), group, groups)
+    weights = weights / take(segment_sum(weights, group, groups), group)
+    return segment_sum((weights[..., None] * values).flatten(1), group, groups)

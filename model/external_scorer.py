@@ -1,4 +1,4 @@
-"""Scores that were made elsewhere, dressed as a model so that the one ranker ranks them."""
+"""Scores from another program, wrapped as a model so that they are ranked as any model's are."""
 
 from pathlib import Path
 
@@ -13,14 +13,14 @@ from .batches import Batch
 from .calibration import Calibration
 from .history import Queries
 from .interface import Mode, Model
-from .results import rank_split, top_table
+from .run_tables import rank_split, top_table
 from .split import read_split
 from .tensors import spans
 from .vocabulary import Vocabulary, as_tensor
 
 
 class ExternalScorer(Model[Hyperparameters]):
-    """A candidate without a score was not reached, and ties for last."""
+    """A model that looks its scores up. A candidate without a score ties for last."""
 
     def __init__(self, vocabulary: Vocabulary, scores: pa.Table) -> None:
         super().__init__(vocabulary, Hyperparameters())
@@ -47,11 +47,11 @@ class ExternalScorer(Model[Hyperparameters]):
 
 
 def write_ranks(split: Path, staging: Path, setting: Setting, scores: pa.Table, covered: list[Split]) -> None:
-    """`scores` are in the graph's ids, and hold every query of the `covered` splits."""
+    """Write a run's tables from `scores`, in the graph's ids, for every query of the `covered` splits."""
     history, asked = read_split(split, setting, torch.device("cpu"))
     model = ExternalScorer(history.vocabulary, scores)
     ranked = {name: rank_split(model, history, asked[name].answered(), name) for name in covered}
-    RANKS.write(staging, pa.concat_tables([own.ranks for own in ranked.values()]))
+    RANKS.write(staging, pa.concat_tables([part.ranks for part in ranked.values()]))
     # Scores come only for queries with an answer, so a calibration on them would promise too much.
     TOP.write(staging, top_table(history.vocabulary, ranked, Calibration()))
     BETAS.write(staging, BETAS.schema.empty_table())
