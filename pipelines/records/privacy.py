@@ -21,8 +21,9 @@ KIND_NAMES = {
     "email": "e-mail addresses",
 }
 LIKE_A_CODE = re.compile(r"[A-Za-z0-9._/:-]*\d{11}[A-Za-z0-9._/:-]*")
+DECIMAL = re.compile(r"\d\.\d+")
 SHARED_BY = 5
-"""A number that so many patients have is nobody's own."""
+"""The number of patients from which a long number is a code, and nobody's own."""
 FEWEST_TO_JUDGE = 3
 NEARLY_ONE = 1.2
 
@@ -49,7 +50,7 @@ def identifiers_among_patients(db: Database, source: OpenSource) -> set[str]:
 def cells_with_identifiers(
     source: OpenSource, field: Field, table: str, relations: Relations
 ) -> dict[int, str]:
-    """For each cell of `table` that holds one, the header of the column that it stands in."""
+    """The cells of `table` that hold an identifier, each with the header of its column."""
     columns, db = source.columns, source.columns.db
     inputs = field.inputs
     partner = inputs.pop("partner")
@@ -65,12 +66,22 @@ def cells_with_identifiers(
         holds = f"{key} IN (SELECT unnest({constant(db, texts)}))"
         innocent = _only_codes(source, field, table, relations, key, holds) if key in codes else set()
         found = db.run(f"SELECT cell, {relation}, {key} FROM {table} WHERE {holds}").fetchall()
-        withheld |= {cell: columns.header(key) for cell, *text in found if tuple(text) not in innocent}
+        withheld |= {
+            cell: columns.header(key)
+            for cell, group, text in found
+            if (group, text) not in innocent and not _is_unrounded_result(field, relations, group, text)
+        }
     return withheld
 
 
+def _is_unrounded_result(field: Field, relations: Relations, group: str, text: str) -> bool:
+    """Whether a seeming identifier is a decimal. In a note, 1.13812345678 is a list's first item."""
+    wording = relations.wording(relations.named(group or field.relation))
+    return (field.kind == "measurement" or wording == "labs") and not find_identifier(DECIMAL.sub("#", text))
+
+
 def _relation(source: OpenSource, field: Field) -> str:
-    """In a long table, each relation counts as a column of its own."""
+    """SQL for a row's relation. In a long table, each relation counts as a column of its own."""
     return f"lower(concat('', {source.columns.sql(field.facts.relation)}))"
 
 
@@ -111,7 +122,7 @@ def _codes(lookalikes: dict[str, set[str]], column: set[str], is_coded: bool) ->
 
 
 def _among_their_like(lookalikes: Collection[str], column: set[str]) -> set[str]:
-    """Those whose shape is mostly that of values that identify nobody."""
+    """The lookalikes whose shape is mostly that of values that identify nobody."""
     innocent = Counter(map(_shape, column.difference(lookalikes)))
     suspect = Counter(map(_shape, lookalikes))
     return {

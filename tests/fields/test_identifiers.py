@@ -4,14 +4,31 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cgtkg.pipelines.fields import find_identifier, is_identifier
+from support.records import build
 
 IDENTIFIERS = {
     "phone": [
         *("13800138000", "138-0013-8000", "138 0013 8000", "+86 13800138000", "１３８００１３８０００"),
         *("010-88886666", "(0571) 8888 6666", "(202) 555-0143", "202-555-0143", "+44 20 7946 0958"),
+        *("01062345678", "057188886666", "010 - 62345678", "013812345678", "一三八一二三四五六七八"),
+        *("138 123 45678", "138-12345-678", "13812 345678", "138/1234/5678", "1 3 8 1 2 3 4 5 6 7 8"),
+        *(
+            "617 555 0123",
+            "617 555-0123",
+            "1 617 555 0123",
+            "(617)5550123",
+            "617/555-0123",
+            "+1.617.555.0123",
+        ),
     ],
-    "resident_id": ["11010519491231002X", "11010519491231002x", "110105 19491231 002X"],
-    "ssn": ["078-05-1120", "078 05 1120"],
+    "resident_id": [
+        "11010519491231002X",
+        "11010519491231002x",
+        "110105 19491231 002X",
+        *("11010519491231002×", "11010519491231002Ⅹ", "1101 0519 4912 3100 2X"),
+        *("110105491231002", "110105 491231 002"),
+    ],
+    "ssn": ["078-05-1120", "078 05 1120", "078.05.1120"],
     "email": ["patient@example.com", "a.b+c@mail.example.org", "patient＠example.com"],
 }
 ORDINARY = [
@@ -25,6 +42,9 @@ ORDINARY = [
         "电话2020-01-05随访",
         "000-12-3456",
     ),
+    *("132281000119108", "3.110105491231002", "12.13812345678", "1.138123456789", "08489800001"),
+    *("250 500 1000 mg", "135 145 120 80", "red cell 4500000", "pH 7.350000000", "13000-150000"),
+    *("seen @ clinic. Net loss 2 kg", "bed #4, common room", "call 2021-03-14 10:30", "联系2021.03.14复诊"),
 ]
 EACH = [(kind, text) for kind, texts in IDENTIFIERS.items() for text in texts]
 
@@ -46,15 +66,33 @@ def test_an_identifier_is_found_alone_and_amid_text(kind, text):
         "138<b>0013</b>8000",
         "身份证号110105491231002",
         "张三@example.com",
+        *("联系方式：62345678", "联系电话（女儿）6234 5678", "傳真/電話:62345678", "fax no. 555.0123"),
+        *("cell: 6175550123", "Cell# 16175550123", "call 6175550123", "contact number is 6175550123"),
+        *("1.13812345678", "家属：1.01062345678 2.不详", "证件号 990105 19491231 0023"),
+        *("SS# 123456789", "ss no: 123456789", "S.S.N. 987-65-4321", "Soc Sec # 123456789"),
+        *("zhang＠qq。com", "zhang @ qq.com", "zhang#163.com", "zhang[at]qq[dot]com", "li@qq. com"),
+        "zhang at example dot com",
     ],
 )
-def test_a_label_or_domain_gives_away_other_forms(text):
+def test_a_label_a_domain_or_a_place_in_a_list_gives_away_other_forms(text):
     assert find_identifier(text)
 
 
 @pytest.mark.parametrize("text", ORDINARY)
 def test_codes_dates_and_results_are_not_identifiers(text):
     assert find_identifier(text) is None
+
+
+def test_a_decimal_of_eleven_places_is_a_result_among_labs_and_a_phone_number_in_a_note(tmp_path):
+    export = """
+        patient_id,visit_number,relation,text
+        a,1,lab_result,WBC 5.14285714286 (3.5-9.5)
+        a,1,symptom,1.13812345678
+        a,1,lab_result,WBC 11.2 tel 13812345678
+    """
+    built = build(tmp_path, facts=export)
+    assert built.history("a") == [{"WBC: normal"}]
+    assert [(row, rule) for _, row, _, rule in built.quarantine] == [(3, "identifier"), (4, "identifier")]
 
 
 @given(st.uuids(), st.integers(0, 10**10 - 1))
