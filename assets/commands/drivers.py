@@ -15,9 +15,10 @@ from .serving import choose_run, trained_runs
 def history_that_matters(
     output: Path, entity: str, *, model: str | None = None, cohort: str | int | None = None, top: int = 20
 ) -> pa.Table:
-    """Explains each patient's first predicted visit that records `entity`, by default with `trans`.
+    """Explain each patient's first predicted visit that records `entity`, by default with `trans`.
 
-    A row is a fact that 11 or more of them had by then. `importance` is its mean weight among those.
+    A row is a fact that 11 or more of them had by then, and whose name holds no date.
+    `importance` is its mean weight among those who had it.
     """
     if top < 1:
         raise UserError("--top is the number of rows to list: 1 or more.")

@@ -41,7 +41,7 @@ def start_members(db: Database) -> None:
 def write_changes(
     db: Database, totals: Totals, earlier: Artifact, staging: Path, *, refused: bool
 ) -> Change | None:
-    """Compare with `earlier`, this stage's own last output. None for a first build, and for a refused one."""
+    """Give the change since `earlier`, the last audit. A first or refused build has none."""
     _open_earlier(db, earlier)
     if refused:
         # The next good build is to be compared with the last good one.

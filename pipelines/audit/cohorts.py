@@ -1,11 +1,11 @@
-"""The profile of one cohort, from its split folder."""
+"""The cohorts' profiles, from their split folders."""
 
 from pathlib import Path
 
 from ...schemas.store.artifact import Artifact
 from ...schemas.tables.splits import GIVEN, SPLIT_ASKED, SPLIT_FACTS, SPLIT_VISITS, Cohort
 from ..database import Database
-from ..disclosure import FEWEST_PATIENTS_TO_NAME
+from ..disclosure import FEWEST_PATIENTS_TO_NAME, groups_to_show
 from .summary import Answers, CohortProfile, rows_as
 
 _TABLES = """
@@ -45,14 +45,35 @@ _CALENDAR = """
     JOIN visits USING (subject_id, visit_index)
     WHERE side = 'train' OR ($numbered AND visit_index < first_scored)
 """
-_GAPS = """
-    SELECT round(avg(days_since_previous), 6), round(var_samp(days_since_previous), 3) FROM cohort_visits
-    WHERE days_since_previous IS NOT NULL HAVING count(DISTINCT subject_id) >= $fewest
+_ADD_GAPS = """
+    INSERT INTO cohort_gaps SELECT $cohort, subject_id, visit_index, days_since_previous FROM cohort_visits
+    WHERE days_since_previous IS NOT NULL
+"""
+_GAPS = "SELECT cohort, round(avg(days), 6), round(var_samp(days), 3) FROM cohort_gaps GROUP BY cohort"
+_OVERLAPS = """
+    SELECT cohorts, min(DISTINCT subject_id, $fewest) FROM (
+        SELECT subject_id, list_sort(list(cohort)) AS cohorts
+        FROM cohort_gaps GROUP BY subject_id, visit_index
+    ) GROUP BY cohorts
 """
 
 
-def profile_cohort(db: Database, output: Path, name: str) -> CohortProfile:
-    """Also adds the cohort's patients to the table `members`."""
+def profile_cohorts(db: Database, output: Path, names: list[str]) -> list[CohortProfile]:
+    """Profile each cohort, and add its patients to the table `members`."""
+    db.run("CREATE TABLE cohort_gaps (cohort TEXT, subject_id INTEGER, visit_index INTEGER, days INTEGER)")
+    profiles = {name: _profile_cohort(db, output, name) for name in names}
+    # Cohorts overlap, so one's gaps less the others' may be those of a few patients.
+    overlaps = db.run(_OVERLAPS, fewest=FEWEST_PATIENTS_TO_NAME).fetchall()
+    shown = groups_to_show(
+        names, {frozenset(cohorts): patients for cohorts, patients in overlaps}, FEWEST_PATIENTS_TO_NAME
+    )
+    for name, mean, variance in db.run(_GAPS).fetchall():
+        if name in shown:
+            profiles[name].gap_mean, profiles[name].gap_variance = mean, variance
+    return list(profiles.values())
+
+
+def _profile_cohort(db: Database, output: Path, name: str) -> CohortProfile:
     split = Artifact.split(output, name)
     cohort, manifest = Cohort.read(split.folder), split.manifest()
     db.open(split.folder, *SPLIT_FACTS.values(), SPLIT_VISITS, SPLIT_ASKED, prefix="cohort_")
@@ -62,7 +83,7 @@ def profile_cohort(db: Database, output: Path, name: str) -> CohortProfile:
         cohort=name,
     )
     subjects = "UNION SELECT subject_id FROM cohort_asked" if name == GIVEN else ""
-    gap_mean, gap_variance = db.run(_GAPS, fewest=FEWEST_PATIENTS_TO_NAME).fetchone() or (None, None)
+    db.run(_ADD_GAPS, cohort=name)
     dated, later = db.run(_CALENDAR, numbered=cohort.kind == "numbered").fetchall()[0]
     return CohortProfile(
         title=cohort.title,
@@ -74,8 +95,6 @@ def profile_cohort(db: Database, output: Path, name: str) -> CohortProfile:
         ),
         relations=db.count("SELECT count(DISTINCT relation_id) FROM vocabulary"),
         facts=cohort.facts,
-        gap_mean=gap_mean,
-        gap_variance=gap_variance,
         answers=rows_as(Answers, db, _ANSWERS, targets=cohort.targets)[0],
         dated_training_visits=dated,
         after_a_test_visit=later,

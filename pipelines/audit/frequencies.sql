@@ -1,9 +1,6 @@
 -- How many facts and patients each term, entity and relation has. Patients are counted only as far as it
 -- takes to tell whether a name may be shown: `patients` is exact for a rare one, and else a lower bound.
 
-CREATE MACRO may_be_named(name, patients) AS
-patients >= getvariable('fewest') AND NOT regexp_matches(name, getvariable('a_date'));
-
 -- Each patient sets one of 64 bits, so a term with 11 bits has at least 11 patients.
 CREATE TABLE term_bounds AS
 SELECT term, count(*) AS facts, bit_count(bit_or(1::UBIGINT << (patient % 64)::UBIGINT)) AS bound

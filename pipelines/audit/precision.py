@@ -48,7 +48,7 @@ _PRECISION = """
 
 
 def judge(db: Database, study: Study) -> list[Precision]:
-    """Also makes the table `judged`, with a row per verdict."""
+    """Count each relation's verdicts, and make the table `judged` with a row per verdict."""
     verdicts = read_verdicts(db, study)
     rows = _with_terms(db, study, verdicts) if verdicts else []
     db.connection.from_arrow(pa.Table.from_pylist(rows, _VERDICTS)).create("verdicts")
@@ -57,7 +57,7 @@ def judge(db: Database, study: Study) -> list[Precision]:
 
 
 def _with_terms(db: Database, study: Study, verdicts: dict[Fact, Verdict]) -> list[dict[str, object]]:
-    """A verdict follows its fact through synonyms that were added after the review."""
+    """Give each verdict its term, following its fact through synonyms that were added after the review."""
     with connect(study, db.scratch) as apart:
         run_script(apart, "setup")
         merged = Interpreter(apart, study).merged

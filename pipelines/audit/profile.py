@@ -2,23 +2,24 @@
 
 from pathlib import Path
 
-from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
+from ...schemas.study.relations import Relations
 from ...schemas.study.study import Study
 from ...schemas.tables.records import RowOutcome
 from ..database import Database
-from ..disclosure import A_DATE, FEWEST_PATIENTS_TO_NAME, UNNAMED
+from ..disclosure import FEWEST_PATIENTS_TO_NAME, UNNAMED, count_range, define_macros, relation_may_be_named
 from ..fields import tidy
-from .summary import Account, Band, Coverage, LookAlike, RelationProfile, Shape, Tail, Totals, rows_as
+from .summary import Account, LookAlike, Missingness, RelationProfile, Shape, Tail, Totals, rows_as
 
-BAND_STARTS = (1, 2, 3, 4, 5, 9, 13)
+VISITS_SAMPLED = (1, 2, 3, 4, 5, 8, 12, 20)
+"""The visit numbers at which missingness is given. No patient has two visits of one number."""
+FEWEST_AT_A_VISIT = 2 * FEWEST_PATIENTS_TO_NAME
 NAMED_PER_RELATION = 3
 NAMED_LOOK_ALIKES = 10
 PLOTTED_TAILS = 6
 
 
 def make_profile_tables(db: Database, study: Study) -> None:
-    db.run("SET VARIABLE fewest = $fewest", fewest=FEWEST_PATIENTS_TO_NAME)
-    db.run("SET VARIABLE a_date = $pattern", pattern=A_DATE)
+    define_macros(db)
     _run_script(db, "accounts")
     _run_script(db, "frequencies")
     _label_relations(db, study)
@@ -32,14 +33,13 @@ def _run_script(db: Database, name: str) -> None:
 
 
 def _label_relations(db: Database, study: Study) -> None:
-    """A relation that only a cell names is a cell's text, so it falls under the same rule as an entity."""
+    """Make `labels`, which has what each relation may be called."""
     roles = (role for (role,) in db.run("SELECT role FROM fields").fetchall())
     relations = Relations(study.relations)
-    declared = {*BUILT_IN_RELATIONS, *study.relations, *map(relations.base, roles)}
-    common = "SELECT relation, may_be_named(relation, patients) FROM relation_counts"
+    declared = {*study.relations, *map(relations.base, roles)}
     labels = {
-        name: name if is_common or relations.base(name) in declared else UNNAMED
-        for name, is_common in db.run(common).fetchall()
+        name: name if relation_may_be_named(name, patients, declared) else UNNAMED
+        for name, patients in db.run("SELECT relation, patients FROM relation_counts").fetchall()
     }
     db.run(
         "CREATE TABLE labels AS SELECT unnest($names::TEXT[]) AS relation, unnest($labels::TEXT[]) AS label",
@@ -49,12 +49,13 @@ def _label_relations(db: Database, study: Study) -> None:
 
 
 def _find_rare_columns(db: Database) -> None:
-    """A column of flags bears its entity's name, which the macro `label_of` withholds if that is rare."""
+    """Make the macro `label_of`, which withholds a header that holds a date or is a rare flag's name."""
     headers = [header for (header,) in db.run('SELECT DISTINCT "column" FROM fields').fetchall()]
     db.run(
         """CREATE TABLE rare_columns AS
         SELECT header FROM (SELECT unnest($headers::TEXT[]) AS header, unnest($titles::TEXT[]) AS title)
-        WHERE lower(title) IN (SELECT lower(name) FROM entity_counts WHERE patients < $fewest)""",
+        WHERE lower(title) IN (SELECT lower(name) FROM entity_counts WHERE patients < $fewest)
+            OR holds_date(title)""",
         headers=headers,
         titles=list(map(tidy, headers)),
         fewest=FEWEST_PATIENTS_TO_NAME,
@@ -63,7 +64,7 @@ def _find_rare_columns(db: Database) -> None:
 
 
 def totals(db: Database, *, of_benchmark: bool) -> Totals:
-    """Count from the record tables, since refused records have no graph. A benchmark has only its graph."""
+    """Count the graph's parts from the record tables, since refused records have no graph."""
     facts, entities, relations = (
         ("count(*) FROM quadruples", "entities", "relations")
         if of_benchmark
@@ -82,17 +83,17 @@ def accounts(db: Database) -> list[Account]:
 
 
 def shape(db: Database) -> Shape:
-    bands = _bands(db)
+    reached = _sampled_visits(db)
     relations = _relations(db)
     return Shape(
         relations=relations,
         patients_by_visits=_tally(db, "SELECT count(*) AS size FROM record_visits GROUP BY patient"),
         visits_by_facts=_tally(db, "SELECT sum(facts) AS size FROM visit_facts GROUP BY visit"),
-        bands=bands,
-        by_relation=_coverage(
-            db, bands, "visit_facts", "SELECT DISTINCT kind, label AS name FROM drawn_terms"
+        patients_at_visit=reached,
+        missing_by_relation=_missingness(
+            db, reached, "visit_facts", "SELECT DISTINCT kind, label AS name FROM drawn_terms"
         ),
-        by_column=_column_coverage(db, bands),
+        missing_by_column=_column_missingness(db, reached),
         tails=_tails(db, [profile.relation for profile in _widest(relations)]),
         look_alikes=db.count("SELECT count(looks_like) FROM spellings"),
         commonest_look_alikes=_look_alikes(db),
@@ -119,36 +120,31 @@ def _relations(db: Database) -> list[RelationProfile]:
     )
 
 
-def _bands(db: Database) -> list[Band]:
-    """A band that few patients reach would describe just them, so it joins the one before."""
+def _sampled_visits(db: Database) -> dict[int, int]:
+    """The number of patients who reach each of `VISITS_SAMPLED`, where that is enough for two ranges."""
     reached = _tally(db, "SELECT visit_index AS size FROM record_visits")
-    starts = [start for start in BAND_STARTS if reached.get(start, 0) >= FEWEST_PATIENTS_TO_NAME]
-    ends = [*starts[1:], len(reached) + 1]
+    return {visit: reached[visit] for visit in VISITS_SAMPLED if reached.get(visit, 0) >= FEWEST_AT_A_VISIT}
+
+
+def _missingness(db: Database, reached: dict[int, int], pairs: str, names: str) -> list[Missingness]:
+    """Count the patients who lack each kind. `pairs` has each (visit, kind) once; `names` names them."""
+    counted = db.run(
+        f"""SELECT name, map(list(visit_index), list(patients)) FROM ({names}) JOIN (
+            SELECT kind, visit_index, count(*) AS patients FROM {pairs} JOIN record_visits USING (visit)
+            WHERE list_contains($visits::INTEGER[], visit_index) GROUP BY ALL
+        ) USING (kind) GROUP BY kind, name HAVING max(patients) >= getvariable('fewest') ORDER BY kind""",
+        visits=list(reached),
+    )
     return [
-        Band(first=start, last=end - 1, visits=sum(reached[index] for index in range(start, end)))
-        for start, end in zip(starts, ends, strict=False)
+        Missingness(
+            name=name,
+            patients=[count_range(total - having.get(visit, 0), total) for visit, total in reached.items()],
+        )
+        for name, having in counted.fetchall()
     ]
 
 
-def _coverage(db: Database, bands: list[Band], pairs: str, names: str) -> list[Coverage]:
-    """`pairs` has each (visit, kind) once, and `names` names the kinds."""
-    if not bands:
-        return []
-    per_band = ", ".join(
-        f"coalesce(sum(visits) FILTER (visit_index BETWEEN {band.first} AND {band.last}), 0)"
-        for band in bands
-    )
-    return rows_as(
-        Coverage,
-        db,
-        f"""SELECT name, [{per_band}] AS visits FROM ({names}) LEFT JOIN (
-            SELECT kind, visit_index, count(*) AS visits
-            FROM {pairs} JOIN record_visits USING (visit) GROUP BY ALL
-        ) USING (kind) GROUP BY kind, name ORDER BY kind""",
-    )
-
-
-def _column_coverage(db: Database, bands: list[Band]) -> list[Coverage]:
+def _column_missingness(db: Database, reached: dict[int, int]) -> list[Missingness]:
     columns = db.count(
         """CREATE TABLE fact_columns AS
         SELECT min(cell) AS kind, source, "column", source || ': ' || "column" AS name
@@ -158,7 +154,7 @@ def _column_coverage(db: Database, bands: list[Band]) -> list[Coverage]:
         return []
     pairs = """(SELECT DISTINCT visit, kind FROM observations
         JOIN (SELECT cell, kind FROM cells JOIN fact_columns USING (source, "column")) USING (cell))"""
-    return _coverage(db, bands, pairs, "FROM fact_columns")
+    return _missingness(db, reached, pairs, "FROM fact_columns")
 
 
 def _widest(relations: list[RelationProfile]) -> list[RelationProfile]:
@@ -166,7 +162,7 @@ def _widest(relations: list[RelationProfile]) -> list[RelationProfile]:
 
 
 def _tails(db: Database, relations: list[str]) -> list[Tail]:
-    """Twenty points to each power of ten."""
+    """Each relation's curve of facts per entity, thinned to twenty points to each power of ten."""
     return rows_as(
         Tail,
         db,

@@ -45,8 +45,8 @@ SELECT place, top.place, 'one letter' FROM slips
 WHERE 5 * facts <= top.facts AND names <= 3 AND (recurs <= 2 OR NOT regexp_matches(dropped || top.dropped, '\p{Han}'));
 
 CREATE TABLE spellings AS
-SELECT own.*, commoner, differs_in, other.name AS looks_like, other.facts AS its_facts, other.patients AS its_patients
-FROM entity_counts AS own
+SELECT entity.*, commoner, differs_in, other.name AS looks_like, other.facts AS its_facts, other.patients AS its_patients
+FROM entity_counts AS entity
 LEFT JOIN (
     SELECT place, min(commoner) AS commoner,
         first(differs_in ORDER BY commoner, differs_in = 'one letter', differs_in) AS differs_in

@@ -15,7 +15,7 @@ from . import profile
 from .catalogue import RECORD_CHECKS
 from .changes import start_members, write_changes
 from .check import read_results, write_results
-from .cohorts import profile_cohort
+from .cohorts import profile_cohorts
 from .precision import judge
 from .summary import AuditSummary, Filled, Noticed, Quarantined, rows_as
 from .worklist import write_worklist
@@ -50,7 +50,7 @@ def write_audit(study: Study, output: Path, staging: Path) -> Summary:
 def _summarise(db: Database, study: Study, output: Path, staging: Path, *, refused: bool) -> AuditSummary:
     start_members(db)
     totals = profile.totals(db, of_benchmark=study.benchmark)
-    cohorts = [] if refused else [profile_cohort(db, output, name) for name in study.cohorts]
+    cohorts = [] if refused else profile_cohorts(db, output, study.cohorts)
     earlier = Artifact.stage(output, "audit")
     return AuditSummary(
         totals=totals,

@@ -20,7 +20,7 @@ Row = TypeVar("Row", bound=BaseModel)
 
 
 def rows_as(model: type[Row], db: Database, sql: str, **parameters: Any) -> list[Row]:
-    """A query's columns fill the model's fields by name."""
+    """Give a query's rows as models, whose fields its columns fill by name."""
     result = db.run(sql, **parameters)
     names = [column[0] for column in result.description]
     return [model.model_validate(dict(zip(names, row, strict=True))) for row in result.fetchall()]
@@ -32,7 +32,7 @@ class Totals(BaseModel):
     visits: int
     facts: int
     entities: int
-    """Without the patients."""
+    """The entities other than patients."""
     relations: int
 
 
@@ -79,18 +79,12 @@ class RelationProfile(BaseModel):
     commonest: list[Common]
 
 
-class Band(BaseModel):
-    """The visits with a number from `first` to `last`."""
+class Missingness(BaseModel):
+    """How often a relation, or a column, gives no fact."""
 
-    first: int
-    last: int
-    visits: int
-
-
-class Coverage(BaseModel):
     name: str
-    visits: list[int]
-    """Per band, those with a fact of this relation or column."""
+    patients: list[tuple[int, int]]
+    """The range that the number of patients without one lies in, for each of `Shape.patients_at_visit`."""
 
 
 class Tail(BaseModel):
@@ -113,9 +107,9 @@ class Shape(BaseModel):
     relations: list[RelationProfile]
     patients_by_visits: dict[int, int]
     visits_by_facts: dict[int, int]
-    bands: list[Band]
-    by_relation: list[Coverage]
-    by_column: list[Coverage]
+    patients_at_visit: dict[int, int]
+    missing_by_relation: list[Missingness]
+    missing_by_column: list[Missingness]
     tails: list[Tail]
     look_alikes: int
     commonest_look_alikes: list[LookAlike]
@@ -137,8 +131,9 @@ class CohortProfile(BaseModel):
     entities: int
     relations: int
     facts: dict[Split, int]
-    gap_mean: float | None
-    gap_variance: float | None
+    gap_mean: float | None = None
+    """The mean number of days between visits; None without dates, and where it is withheld."""
+    gap_variance: float | None = None
     answers: Answers
     dated_training_visits: int
     after_a_test_visit: int
@@ -160,7 +155,7 @@ class Movement(BaseModel):
 
 
 class Change(BaseModel):
-    """From the last build that differed."""
+    """What changed since the last build that differed."""
 
     before: Totals
     movements: list[Movement]
@@ -173,7 +168,7 @@ class AuditSummary(BaseModel):
     notices: list[Noticed]
     fields: list[Filled]
     cohorts: list[CohortProfile]
-    """Empty where the records were refused, and so not cut."""
+    """Each cohort's profile; none where the records were refused, and so not cut."""
     shape: Shape
     review: list[Precision]
     change: Change | None

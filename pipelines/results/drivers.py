@@ -9,12 +9,12 @@ from ...schemas.errors import UserError, did_you_mean
 from ...schemas.tables.graph import ABSENT_PREFIX
 from ...schemas.tables.splits import SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, Cohort
 from ..database import Database
-from ..disclosure import FEWEST_PATIENTS_TO_NAME
+from ..disclosure import FEWEST_PATIENTS_TO_NAME, define_macros
 from ..fields import fold
 from ..formats import listing
 
 MOST_PATIENTS = 1000
-"""The most that are explained. Of more, an even sample is."""
+"""The most patients that are explained. Of more, an even sample is."""
 
 _ANSWERS = """
     CREATE TABLE answers AS
@@ -25,18 +25,19 @@ _ANSWERS = """
     WHERE list_contains($targets, name)
     GROUP BY ALL
 """
-_COMMON_ANSWERS = f"""
+_COMMON_ANSWERS = """
     SELECT relations.name, entities.name, relation_id, object_id
     FROM answers JOIN relations USING (relation_id) JOIN entities ON entity_id = object_id
-    GROUP BY ALL HAVING count(*) >= {FEWEST_PATIENTS_TO_NAME} ORDER BY ALL
+    GROUP BY ALL HAVING may_be_named(entities.name, count(*)) AND may_be_named(relations.name, count(*))
+    ORDER BY ALL
 """
-_TABLE = f"""
+_TABLE = """
     SELECT row_number() OVER (ORDER BY importance DESC, relation, entity)::INTEGER AS rank, *
     FROM (
         SELECT relations.name AS relation, entities.name AS entity, weight / patients AS importance,
             patients, patients / $explained AS share_of_patients
         FROM weights JOIN relations USING (relation_id) JOIN entities ON entity_id = object_id
-        WHERE patients >= {FEWEST_PATIENTS_TO_NAME} AND weight > 0
+        WHERE may_be_named(entities.name, patients) AND may_be_named(relations.name, patients) AND weight > 0
     )
     ORDER BY rank LIMIT $top
 """
@@ -46,14 +47,16 @@ def visits_to_explain(db: Database, split: Path, typed: str) -> pa.Table:
     """Each patient's first predicted visit that records the answer which `typed` names."""
     cohort = Cohort.read(split)
     db.open(split, *SPLIT_FACTS.values(), SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_RELATIONS)
+    define_macros(db)
     db.run(_ANSWERS, targets=cohort.targets)
     relation, entity = _find(db.run(_COMMON_ANSWERS).fetchall(), typed, cohort)
-    own = "FROM answers WHERE relation_id = $relation AND object_id = $entity ORDER BY subject_id"
-    cases = db.connection.sql(own, params={"relation": relation, "entity": entity}).to_arrow_table()
+    chosen = "FROM answers WHERE relation_id = $relation AND object_id = $entity ORDER BY subject_id"
+    cases = db.connection.sql(chosen, params={"relation": relation, "entity": entity}).to_arrow_table()
     return cases.take(np.linspace(0, len(cases), min(len(cases), MOST_PATIENTS), endpoint=False, dtype=int))
 
 
 def rank_drivers(db: Database, weights: pa.Table, explained: int, top: int) -> pa.Table:
+    """The facts that may be named, the weightiest first. It follows `visits_to_explain` on one connection."""
     db.connection.register("weights", weights)
     return db.connection.sql(_TABLE, params={"explained": explained, "top": top}).to_arrow_table()
 
@@ -73,9 +76,10 @@ def _find(answers: list[tuple[str, str, int, int]], typed: str, cohort: Cohort) 
     ]
     if not matches:
         hint = did_you_mean(typed, [answer[1] for answer in answers])
+        targets = " or ".join(sorted({answer[0] for answer in answers})) or "target"
         raise UserError(
-            f"That names no {' or '.join(cohort.targets)} that {FEWEST_PATIENTS_TO_NAME} or more patients of "
-            f"{cohort.title} have after their first visit.{hint}"
+            f"That names no {targets} that {FEWEST_PATIENTS_TO_NAME} or more patients of {cohort.title} have "
+            f"after their first visit, and whose name holds no date.{hint}"
         )
     if len(matches) > 1:
         examples = listing([f"'{relation}: {name}'" for relation, name, *_ in matches[:3]])

@@ -76,9 +76,11 @@ def test_the_long_tail_and_missingness(workspace, facts):
     assert diagnosis.rare == (entities["nunique"] < 11).sum() > diagnosis.seen_once
     assert shape.visits_by_facts == Counter(facts.groupby(["patient_id", "visit"]).size())
 
-    assert [(band.first, band.last, band.visits) for band in shape.bands][-2:] == [(4, 4, 100), (5, 6, 100)]
-    with_symptom = Counter(facts.query("relation == 'symptom'").visit.clip(upper=5))
-    assert shape.by_relation[-1].visits == [with_symptom[visit] for visit in range(1, 6)]
+    assert shape.patients_at_visit == {1: 200, 2: 150, 3: 100, 4: 100, 5: 50}
+    with_symptom = facts.query("relation == 'symptom'").groupby("visit").patient_id.nunique()
+    symptom = shape.missing_by_relation[-1]
+    for (visit, patients), (low, high) in zip(shape.patients_at_visit.items(), symptom.patients, strict=True):
+        assert low <= patients - with_symptom[visit] <= high <= low + 12
 
 
 def test_a_calendar_cutoff_leaves_no_training_visit_after_a_test_visit(tmp_path):

@@ -71,8 +71,8 @@ def _about_patients(summary: AuditSummary) -> dict[str, object]:
         "changes": cohorts.change_tables(summary),
         "relations": shape.relations_table(summary),
         "figures": shape.figures_of(summary),
-        "by_relation": shape.coverage_by_relation(summary.shape),
-        "by_column": shape.coverage_by_column(summary.shape),
+        "by_relation": shape.missing_by_relation(summary.shape),
+        "by_column": shape.missing_by_column(summary.shape),
         "look_alikes": shape.look_alikes_table(summary.shape),
         "precision": precision_table(summary),
     }

@@ -52,7 +52,8 @@ def data_set_table(summary: AuditSummary, *, has_patients: bool) -> ReportTable:
         measures["Days between visits: variance"] = lambda cohort: _number(cohort.gap_variance)
         if any(cohort.gap_mean is None for cohort in summary.cohorts):
             notes.append(
-                f"Days are given where {FEWEST_PATIENTS_TO_NAME} or more patients have dated visits."
+                f"Days are given where {FEWEST_PATIENTS_TO_NAME} or more patients have dated visits, unless "
+                "taking one cohort's from another's would give those of fewer."
             )
     measures["Large enough to train"] = lambda cohort: (
         Cell("no", tone="warn") if cohort.not_trained_because else "yes"

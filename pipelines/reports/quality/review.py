@@ -1,19 +1,15 @@
 """What the reviewers found: each relation's precision."""
 
-import math
-
 from ...audit.summary import AuditSummary, Precision
 from ..tables import Cell, Content, ReportTable
 
-_Z = 1.959964
-
 
 def wilson_interval(correct: int, judged: int) -> tuple[float, float]:
-    """At 95%. Unlike the normal approximation, it holds for a small sample that is all correct."""
-    centre = correct + _Z**2 / 2
-    spread = _Z * math.sqrt(correct * (judged - correct) / judged + _Z**2 / 4)
-    low, high = ((centre + side * spread) / (judged + _Z**2) for side in (-1, 1))
-    return low if correct else 0, high if correct < judged else 1
+    """The 95% Wilson interval, which holds even for a small sample that is all correct."""
+    from scipy.stats import binomtest  # Slow to import, and most builds have no verdicts.
+
+    low, high = binomtest(correct, judged).proportion_ci(method="wilson")
+    return float(low), float(high)
 
 
 def precision_table(summary: AuditSummary) -> ReportTable:

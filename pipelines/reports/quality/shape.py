@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...audit.summary import AuditSummary, Band, Coverage, Shape
+from ...audit.summary import AuditSummary, Missingness, Shape
 from ...disclosure import FEWEST_PATIENTS_TO_NAME
 from .. import figures
 from ..figures import Figure, Line
@@ -98,44 +98,45 @@ def _tails(shape: Shape) -> Figure:
     return figures.lines("tails", caption, series, "Entity, from the commonest", "Facts", **axes)
 
 
-def coverage_by_relation(shape: Shape) -> ReportTable:
-    caption = "Missingness by visit number: the share of visits with no fact of a relation."
+def missing_by_relation(shape: Shape) -> ReportTable:
+    caption = "Missingness by visit number: the share of patients with no fact of a relation at that visit."
     order = {profile.relation: place for place, profile in enumerate(shape.relations)}
-    largest_first = sorted(shape.by_relation, key=lambda coverage: order[coverage.name])
-    return _coverage("missing-by-relation", caption, "Relation", largest_first, shape.bands)
+    largest_first = sorted(shape.missing_by_relation, key=lambda missing: order[missing.name])
+    return _missingness("missing-by-relation", caption, "Relation", largest_first, shape.patients_at_visit)
 
 
-def coverage_by_column(shape: Shape) -> ReportTable:
-    return _coverage("missing-by-column", "", "Source and column", shape.by_column, shape.bands)
+def missing_by_column(shape: Shape) -> ReportTable:
+    return _missingness(
+        "missing-by-column", "", "Source and column", shape.missing_by_column, shape.patients_at_visit
+    )
 
 
-def _coverage(name: str, caption: str, title: str, covered: list[Coverage], bands: list[Band]) -> ReportTable:
-    header = [
-        f"Visit {band.first}" if band.first == band.last else f"{band.first} to {band.last}" for band in bands
-    ]
-    if bands and bands[-1].last > bands[-1].first:
-        header[-1] = f"From {bands[-1].first}"
-    rows: list[Sequence[Content]] = [
-        [
-            one.name,
-            *(
-                Cell.share(band.visits - has, band.visits)
-                for band, has in zip(bands, one.visits, strict=True)
-            ),
-        ]
-        for one in covered
-    ]
-    sizes = [
-        Cell("Visits", tone="muted"),
-        *(Cell(f"{band.visits:,}", band.visits, "muted") for band in bands),
-    ]
-    return ReportTable(name, caption, [title, *header], [sizes, *rows] if rows else [])
+def _missingness(
+    name: str, caption: str, title: str, missing: list[Missingness], reached: dict[int, int]
+) -> ReportTable:
+    totals = reached.values()
+    sizes = [Cell("Patients", tone="muted"), *(Cell(f"{total:,}", total, "muted") for total in totals)]
+    rows: list[Sequence[Content]] = [[one.name, *map(_share_range, one.patients, totals)] for one in missing]
+    return ReportTable(
+        name,
+        caption,
+        [title, *(f"Visit {visit}" for visit in reached)],
+        [sizes, *rows] if rows else [],
+        note=f"Each share is a range of {FEWEST_PATIENTS_TO_NAME} or more patients, so that it points to "
+        f"none of them. What fewer than {FEWEST_PATIENTS_TO_NAME} have at each of these visits is left out.",
+    )
+
+
+def _share_range(patients: tuple[int, int], total: int) -> Cell:
+    """A range of patients as whole percentages, rounded outwards."""
+    low, high = 100 * patients[0] // total, -(-100 * patients[1] // total)
+    return Cell(f"{low}–{high}%", (low + high) / 2)
 
 
 def look_alikes_table(shape: Shape) -> ReportTable:
     return ReportTable(
         "look-alikes",
-        "Those that are common enough to be named here.",
+        "The look-alikes that are common enough to be named here.",
         ["Spelling", "Looks like", "Facts"],
         [[one.spelling, one.looks_like, one.facts] for one in shape.commonest_look_alikes],
     )
