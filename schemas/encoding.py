@@ -1,12 +1,34 @@
 """Which encoding a user's text file was saved in."""
 
+import re
+
 import chardet
 
-HEAD_BYTES = 200_000
 # Left to choose freely, detectors garble a GBK file that has few Chinese rows.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+ENOUGH_BYTES = 20_000
+# The second byte of a GB18030 letter may be a digit or a bar, but is never below "0".
+_SIGNS_AS_SPACES = bytes(32 if byte < ord("0") or byte in b";<>" else byte for byte in range(256))
+_DIGITS_AND_BARS = re.compile(rb"(?<![\x80-\xff])[\d|]+")
 
 
-def detect_encoding(head: bytes) -> str:
-    """A codec's name. Give a whole file, or whole lines that are not all ASCII, and decode strictly."""
-    return chardet.detect(head, max_bytes=len(head) or 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+def detect_encoding(text: bytes) -> str:
+    """A codec's name, for a whole file or whole lines of one. Decode strictly."""
+    words = _distinct_words(text)
+    return (
+        chardet.detect(words, max_bytes=len(words) or 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    )
+
+
+def _distinct_words(text: bytes) -> bytes:
+    """The words that are not ASCII, each once: 男 and 女 on every line would mislead the detector."""
+    words: dict[bytes, None] = {}
+    size = 0
+    for run in dict.fromkeys(text.translate(_SIGNS_AS_SPACES).split()):
+        for word in () if run.isascii() else _DIGITS_AND_BARS.split(run):
+            if not word.isascii() and word not in words:
+                words[word] = None
+                size += len(word)
+        if size > ENOUGH_BYTES:
+            break
+    return b" ".join(words)

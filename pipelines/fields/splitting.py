@@ -57,9 +57,53 @@ def prose(text: str) -> str:
 
 
 _list_items = Splitter(r"[,;、|\r\n]")
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+# As Python, JSON, PostgreSQL and R write a list. In round brackets, only quotes tell one from a remark.
+_WRITTEN_LIST = re.compile(rf"""(?:[\[{{]|c?\((?=['"]))((?:{_QUOTED}|[^\[\]{{}}'"]|(?<=\w)')*+)""")
+_WRITTEN_ITEM = re.compile(rf"""\s*({_QUOTED})|((?:\([^()]*\)|[^,])+)""")
+_NO_ITEM = ("None", "nan", "NaN", "null", "NULL", "NA", "<NA>")
+_ESCAPE = re.compile(r"(?:\\u[\da-fA-F]{4})+|\\(.)")
+_CODE = r"(?:[A-Z]\d\d|\d{3})[\dA-Zx.]*[+*†]?"
+_CODES_BETWEEN_SPACES = re.compile(rf"{_CODE}(?: {_CODE})+")
 
 
 def split_list(text: str, separator: str | None = None) -> list[str]:
     """The names in a plain list. No cue word is read, so codes stay as they are."""
-    pieces = plain(text).split(plain(separator)) if separator else _list_items(plain(text))
+    text = plain(text).strip()
+    inside = _inside_brackets(text)
+    pieces = _cut(text, separator) if inside is None else _written_items(inside, separator)
     return [name for piece in pieces if (name := tidy(piece))]
+
+
+def is_written_list(text: str) -> bool:
+    """Whether a cell is a list as a program writes one: `['a', 'b']`, `{a,b}` or `c("a", "b")`."""
+    return _inside_brackets(text) is not None
+
+
+def _inside_brackets(text: str) -> str | None:
+    closing = {"[": "]", "{": "}"}.get(text[:1], ")")
+    written = _WRITTEN_LIST.fullmatch(text[:-1]) if text.endswith(closing) else None
+    return written[1] if written else None
+
+
+def _written_items(inside: str, separator: str | None) -> Iterator[str]:
+    for quoted, bare in _WRITTEN_ITEM.findall(inside):
+        if quoted:
+            yield _ESCAPE.sub(_unescaped, quoted[1:-1])
+        elif bare.strip() not in _NO_ITEM:
+            yield from _cut(bare, separator)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if letter := escape[1]:
+        return " " if letter in "nrt" else letter
+    return bytes.fromhex(escape[0].replace("\\u", "")).decode("utf-16-be", errors="replace")
+
+
+def _cut(text: str, separator: str | None) -> list[str]:
+    if separator:
+        return text.split(plain(separator))
+    items = map(tidy, _list_items(text))
+    return [
+        name for item in items for name in (item.split() if _CODES_BETWEEN_SPACES.fullmatch(item) else [item])
+    ]

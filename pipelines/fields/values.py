@@ -24,7 +24,12 @@ _AGE_PART = re.compile(
     rf"({_AMOUNT})[ -]?(?:{'|'.join(f'({unit})' for unit in _UNITS_A_YEAR)})?[ ,零又]{{0,2}}"
 )
 _AGE_BAND = re.compile(rf"[\[(]?({_AMOUNT}) ?(?:[-~–,]|to) ?({_AMOUNT})[\])]? ?(?:岁|years?)?")
-_AROUND_AGE = re.compile(r"^(?:aged?:? ?|[>≥]=? ?)|(?:\+|[ -]old|以上|余|半)$")
+_AROUND_AGE = re.compile(
+    r"^(?:aged?:? ?|[>≥]=? ?)|(?:\+|[ -]old| (?:or|and) (?:older|over|above)|及?以上|余|半)$"
+)
+_OVER_YEARS = re.compile(
+    r"(?:aged? ?)?(?:>|over|above|older than|大于|超过) ?(\d{1,3}) ?(?:周?岁|y[a-z/ ]*)?"
+)
 
 
 def read_number(text: str, decimal_comma: bool = False) -> float | None:
@@ -40,12 +45,14 @@ def read_number(text: str, decimal_comma: bool = False) -> float | None:
 
 def read_sex(text: str) -> Literal["F", "M"] | None:
     """Words, the codes 1 and 2 of ISO 5218 and GB/T 2261.1, and OMOP's two concepts."""
-    word = fold(text)
+    word = fold(text).removesuffix(".0")
     return "F" if word in _FEMALE else "M" if word in _MALE else None
 
 
 def read_age(text: str) -> float | None:
-    """Years. A band, such as `[70-80)` or `>89`, gives its lower end."""
+    """Years. A band, such as `[70-80)`, gives its lower end, and that of `>89` is 90."""
+    if over := _OVER_YEARS.fullmatch(fold(text)):
+        return int(over[1]) + 1
     age = _AROUND_AGE.sub("", fold(text))
     if (years := read_number(age)) is not None:
         return years if years >= 0 else None

@@ -8,7 +8,7 @@ from .grid import Grid, table_name
 from .header import Header, Wanted, find_header, fold
 from .limits import COLUMNS
 from .passed_over import PassedOver, Reason
-from .workbook import Sheet
+from .sheet import Sheet
 
 _FORECAST_COLUMNS = set(map(fold, FORECAST.schema.names))
 
@@ -34,6 +34,7 @@ def choose_tables(
             rows = grid.rows_below(header) if isinstance(grid, Sheet) else None
             others.append((header, PassedOver(file, grid.sheet, reason, rows)))
         else:
+            _refuse_unsaved_formulas(grid, header, table_name(file, grid.sheet))
             widths.add(len(header.names))
             yield grid, header
     _refuse_mistakes(file, wanted, widths, others, is_alone)
@@ -53,6 +54,16 @@ def _why_not_read(grid: Grid, header: Header, wanted: Sequence[Wanted], is_named
     if not header.places or (is_hidden and header.missing(wanted)):
         return Reason.OTHER_COLUMNS
     return Reason.HIDDEN_SHEET if is_hidden else Reason.LACKS_COLUMNS if header.missing(wanted) else None
+
+
+def _refuse_unsaved_formulas(grid: Grid, header: Header, where: str) -> None:
+    unsaved = grid.unsaved_formulas if isinstance(grid, Sheet) else {}
+    for place, *_ in header.places.values():
+        if rows := [row for row in unsaved.get(place, ()) if row > header.index + 1]:
+            raise UserError(
+                f"{where}: column '{header.label(place)}' has formulas without a saved value "
+                f"({len(rows):,}, from row {rows[0]:,}). Open the workbook in Excel and save it again."
+            )
 
 
 def _refuse_mistakes(

@@ -7,7 +7,6 @@ from itertools import chain, islice
 
 import pyarrow.compute as pc
 
-from ...schemas.errors import UserError
 from .files import InputFile
 from .grid import Block
 from .header import HEAD_ROWS, Header, Row, Wanted, find_header
@@ -17,7 +16,6 @@ from .text import read_pieces
 
 SEPARATORS = ",\t;|"
 DECLARED_SEPARATOR = re.compile(r'"?sep=([\t -~])"?\s*$', re.IGNORECASE)
-MARKUP = ("<html", "<?xml", "<!doc", "<table", "<meta", "%pdf")
 # ="007" is how an export keeps a spreadsheet from dropping zeros.
 FORMULA_QUOTES = r'^="(.*)"$'
 SINGLE_QUOTES = r"^'(.*)'$"
@@ -29,13 +27,13 @@ class DelimitedText:
     def __init__(self, file: InputFile, encoding: str | None, wanted: Sequence[Wanted]) -> None:
         self.file, self.encoding = file, encoding
         lines = list(islice(_each_line(read_pieces(file, encoding)), HEAD_ROWS)) or [""]
-        if lines[0].lstrip()[:6].lower().startswith(MARKUP):
-            raise UserError(f"{file.name} is not a CSV, Excel or Parquet table. Save it as CSV or .xlsx.")
         if declared := DECLARED_SEPARATOR.match(lines[0]):
             lines[0] = ""
         heads = {sign: _head(lines, sign) for sign in (declared[1] if declared else SEPARATORS)}
         self.separator = max(heads, key=lambda sign: _fit(heads[sign][0], wanted))
         rows, self.last_lines = heads[self.separator]
+        if _has_row_names(rows, is_quoted=lines[0].startswith('"')):
+            rows[0] = ["", *rows[0]]
         header = find_header(rows, ())
         # As in AHRQ's files, which quote some columns with ' and others with ".
         self.single_quoted = all(re.match(SINGLE_QUOTES, name) for name in header.names)
@@ -83,6 +81,18 @@ def _head(lines: list[str], separator: str) -> tuple[list[Row], list[int]]:
         rows.append(cut_roughly(lines[start], separator) if fields is None else fields)
         ends.append(start + (1 if fields is None else length))
     return rows, ends[1:]
+
+
+def _has_row_names(rows: list[Row], is_quoted: bool) -> bool:
+    """Whether R wrote the file: it starts each row with a name of its own, and the header with none."""
+    records = [row for row in rows[1:] if len(row) == len(rows[0]) + 1]
+    names = {row[0] for row in records}
+    return (
+        len(rows[0]) > 1
+        and len(names) == len(records) > max(1, 0.9 * sum(map(any, rows[1:])))
+        and (is_quoted or all(name.isdigit() for name in names))
+        and any(row[-1].strip() for row in records)
+    )
 
 
 def _fit(head: list[Row], wanted: Sequence[Wanted]) -> tuple[int, int, int]:

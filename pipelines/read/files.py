@@ -19,7 +19,9 @@ from ...schemas.errors import UserError, did_you_mean
 from ...schemas.store.folder import MARKER
 from .limits import check_packing
 
-TABLE_SUFFIX = re.compile(r"\.(csv|tsv|tab|psv|txt|xls[xmb]?|parquet|pq)(\.gz)?$", re.IGNORECASE)
+TABLE_SUFFIX = re.compile(
+    r"\.(csv|tsv|tab|psv|txt|xls[xmb]?|parquet|pq|sas7bdat|xpt|z?sav|dta)(\.gz)?$", re.IGNORECASE
+)
 # Hidden files, Office's lock files and the copies that macOS adds to an archive.
 CLUTTER = (".", "~$", "__MACOSX", "lost+found")
 PAPERWORK = ("readme", "license", "licence", "changelog", "sha256sums", "说明")
@@ -80,12 +82,16 @@ class _Metered(io.RawIOBase):
         return size
 
 
+def damaged(file: str) -> UserError:
+    return UserError(f"{file} is damaged or cut short. Copy or export it again.")
+
+
 @contextmanager
 def _plain_failures(name: str) -> Iterator[None]:
     try:
         yield
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError):
-        raise UserError(f"{name} is damaged or cut short. Copy or export it again.") from None
+        raise damaged(name) from None
     except NotImplementedError:
         raise UserError(f"{name} is packed in a way that cannot be read. Unpack it first.") from None
     except PermissionError:
@@ -109,7 +115,9 @@ def find_files(root: Path | None, patterns: Sequence[str] = (), required: bool =
     if root.name.casefold() in map(str.casefold, patterns):
         return find_files(root)
     if not patterns:
-        raise UserError(f"{root} holds no CSV, Excel or Parquet file. Point --input at the records.")
+        raise UserError(
+            f"{root} holds no CSV, Excel, Parquet, SAS, SPSS or Stata file. Point --input at the records."
+        )
     names = {PurePosixPath(file.name).name for file in files}
     hint = did_you_mean(patterns[0], names) or " Check --input, and the study's 'file'."
     raise UserError(f"{root} holds no file named {' or '.join(map(repr, patterns))}.{hint}")

@@ -6,14 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, zip_longest
 
 from ...schemas.errors import UserError, did_you_mean
 
 HEAD_ROWS = 200
 """The header is looked for in so many rows."""
 LISTED_COLUMNS = 30
-# A number, a date or a study code: no column is named so.
-LIKE_A_VALUE = re.compile(r"^\W*\d[\d\W年月日T]*$|\d{3}|^[A-Za-z][-_ ]?\d+$")
+NUMBER_OR_DATE = re.compile(r"^\W*\d[\d\W年月日T]*$")
+# No column is named like one of these, or like a study code.
+LIKE_A_VALUE = re.compile(rf"{NUMBER_OR_DATE.pattern}|\d{{3}}|^[A-Za-z][-_ ]?\d+$")
 
 Row = list[str]
 
@@ -34,6 +36,19 @@ class Header:
     names: Row
     places: dict[str, list[int]]
     """Per key that was found, the columns so named."""
+    groups: Sequence[str] = ()
+    """In a header of two rows, the name that stands over each column; empty where none does."""
+
+    def full_name(self, place: int) -> str:
+        """A column's name after its group's, as in `西医诊断/名称`."""
+        group = self.groups[place] if place < len(self.groups) else ""
+        return "/".join(filter(None, (group, self.names[place].strip())))
+
+    def label(self, place: int) -> str:
+        """A column's name, with its group if another column has the same."""
+        name = self.names[place].strip()
+        is_repeated = self.groups and sum(fold(other) == fold(name) for other in self.names) > 1
+        return self.full_name(place) if is_repeated else name
 
     @property
     def is_plausible(self) -> bool:
@@ -48,7 +63,11 @@ class Header:
         if missing := self.missing(wanted):
             names = " or ".join(f"'{name}'" for name in missing[0].names)
             raise UserError(f"{where} has no column {names}.{self._advice(missing[0])}")
-        for first, *others in self.places.values():
+        for key, (first, *others) in self.places.items():
+            if others and self.full_name(first) != self.full_name(others[0]) and self.groups:
+                name = next(column.names[0] for column in wanted if column.key == key)
+                choices = " or ".join(f"'{self.full_name(place)}'" for place in (first, *others))
+                raise UserError(f"{where} has several columns under '{name}'. Name one of them: {choices}.")
             if others:
                 raise UserError(
                     f"{where} has two columns named '{self.names[first].strip()}', "
@@ -60,7 +79,9 @@ class Header:
         if not self.is_plausible:
             return " It seems to have no header: add a first row that names the columns."
         taken = {place for places in self.places.values() for place in places}
-        free = [name.strip() for place, name in enumerate(self.names) if place not in taken and name.strip()]
+        free = [
+            self.label(place) for place, name in enumerate(self.names) if place not in taken and name.strip()
+        ]
         if hint := next(filter(None, (did_you_mean(name, free) for name in column.names)), ""):
             return hint
         others = ""
@@ -80,25 +101,61 @@ def find_header(head: Sequence[Row], wanted: Sequence[Wanted]) -> Header:
     if not head:
         return Header(0, [], {})
     guess = _first_full_row(head)
-    best = Header(guess, head[guess], {})
-    for index, row in enumerate(head):
-        if len(places := _places(row, wanted)) > len(best.places):
-            best = Header(index, row, places)
+    best = _header_at(head, guess, ())
+    for index in range(len(head) if wanted else 0):
+        if len((header := _header_at(head, index, wanted)).places) > len(best.places):
+            best = header
         # Later rows are records: only a header that lacks something is worth bettering.
         if best.places and index >= guess and not best.missing(wanted):
             break
+    while best.index + 1 < len(head) and _goes_on(head[best.index], head[best.index + 1]):
+        best = _header_at(head, best.index + 1, wanted)
     return best
 
 
-def _places(row: Row, wanted: Sequence[Wanted]) -> dict[str, list[int]]:
-    by_name: dict[str, list[int]] = {}
-    for place, cell in enumerate(row):
-        by_name.setdefault(fold(cell), []).append(place)
+def _header_at(head: Sequence[Row], index: int, wanted: Sequence[Wanted]) -> Header:
+    names, groups = head[index], []
+    if index and _names_groups(head[index - 1], names):
+        pairs = list(zip_longest(map(str.strip, head[index - 1]), names, fillvalue=""))
+        # A name that is merged over both rows, or over several columns, is saved in its first cell only.
+        names = [name if name.strip() else above for above, name in pairs]
+        tops: Row = [above for above, _ in pairs]
+        spread = accumulate(tops, lambda left, above: above or left)
+        groups = [g if name.strip() not in ("", g) else "" for g, name in zip(spread, names, strict=True)]
+    return Header(index, names, _places(names, groups, wanted), groups)
+
+
+def _names_groups(above: Row, row: Row) -> bool:
+    """Whether `above` has names that each stand over several of `row`'s. A title has only one."""
+    tops = [cell.strip() for cell in above] + [""] * (len(row) - len(above))
+    filled = [place for place, top in enumerate(tops) if top]
+    if filled in ([], [0]):
+        return False
+    spans = (row[at].strip() and tops[at] in ("", tops[at - 1]) for at in range(filled[0] + 1, len(row)))
+    return any(spans) and not any(NUMBER_OR_DATE.match(cell.strip()) for cell in (*above, *row))
+
+
+def _goes_on(header: Row, below: Row) -> bool:
+    """Whether the row below a header is its second row. A record would fill the first named column."""
+    if not _names_groups(header, below):
+        return False
+    first = next(place for place, name in enumerate(header) if name.strip())
+    return below[first].strip() in ("", header[first].strip())
+
+
+def _places(names: Row, groups: Sequence[str], wanted: Sequence[Wanted]) -> dict[str, list[int]]:
+    own: dict[str, list[int]] = {}
+    by_group: dict[str, list[int]] = {}
+    for place, (name, group) in enumerate(zip_longest(names, groups, fillvalue="")):
+        own.setdefault(fold(name), []).append(place)
+        for spelling in (f"{group}/{name}", group + name, group) if group else ():
+            by_group.setdefault(fold(spelling), []).append(place)
+    by_name = by_group | own
     found: dict[str, list[int]] = {}
     for column in wanted:
-        if name := next((name for name in column.names if fold(name) in by_name), None):
+        if name := next((name for name in column.names if fold(name) in by_name), ""):
             alike = by_name[fold(name)]
-            found[column.key] = [place for place in alike if row[place].strip() == name] or alike
+            found[column.key] = [place for place in alike if names[place].strip() == name] or alike
     return found
 
 

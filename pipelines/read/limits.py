@@ -5,6 +5,7 @@ from ...schemas.errors import UserError
 CELL_BYTES = 1_000_000
 ROW_CHARACTERS = 10_000_000
 BUNDLE_CHARACTERS = 500_000_000
+MARKUP_CHARACTERS = 200_000_000
 COLUMNS = 20_000
 WORKBOOK_BYTES = 2_000_000_000
 """Unpacked. A workbook is read in memory."""

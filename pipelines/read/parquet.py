@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ...schemas.errors import UserError
+from .files import damaged
 from .grid import Block
 from .header import Header, Row
 
@@ -46,7 +47,7 @@ class ParquetTable:
             with pq.ParquetFile(self.path) as file:
                 yield file
         except (pa.ArrowException, OSError):
-            raise UserError(f"{self.name} is damaged or cut short. Copy or export it again.") from None
+            raise damaged(self.name) from None
 
 
 def _as_text(cells: pa.Array) -> pa.Array:
@@ -54,7 +55,11 @@ def _as_text(cells: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(kind):
         return _as_text(cells.dictionary).take(cells.indices)
     if pa.types.is_list(kind) or pa.types.is_large_list(kind):
-        return pc.binary_join(cells.cast(pa.list_(pa.string())), ";")
+        # One null item would make the whole list null.
+        items = _as_text(cells.values).fill_null("")
+        return pc.if_else(
+            pc.is_null(cells), None, pc.binary_join(type(cells).from_arrays(cells.offsets, items), ";")
+        )
     if pa.types.is_timestamp(kind):
         clock = pc.local_timestamp(cells) if kind.tz else cells
         return pc.floor_temporal(clock, unit="second").cast(pa.timestamp("s")).cast(pa.string())

@@ -21,6 +21,10 @@ from .text import split_lines
 
 csv.field_size_limit(max(csv.field_size_limit(), ROW_CHARACTERS))
 
+SELDOM_QUOTED = "\t|"
+"""Databases, and OHDSI's Athena, write these separators without quoting, so a quote may be plain text."""
+QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
+
 
 def first_record(lines: Iterator[str], separator: str) -> tuple[Row | None, int]:
     """The first record's fields, or None if its quotes do not close well; and how many lines were read."""
@@ -54,7 +58,10 @@ class RowParser:
         self.width = usual if is_the_rule and usual <= COLUMNS else len(names)
         self.widest = max(self.width, len(names))
         sign = re.escape(separator)
-        cell = f'(?:"(?:[^"]|"")*"(?:[^"{sign}\\n][^{sign}\\n]*)?|[^"{sign}\\n][^{sign}\\n]*|)'
+        self.may_be_unquoted = separator in SELDOM_QUOTED and not padded
+        bare = f'[^"{sign}\\n][^{sign}\\n]*'
+        quoted = f'"(?:[^"{sign}]|"")*"' if self.may_be_unquoted else f'"(?:[^"]|"")*"(?:{bare})?'
+        cell = f"(?:{quoted}|{bare}|)"
         self.closed_line = f"^{cell}(?:{sign}{cell})*\\n$"
         self.schema = pa.schema([(str(place), pa.string()) for place in range(self.width)])
 
@@ -65,7 +72,8 @@ class RowParser:
         """The rows, the count of their lines, and the text of a last row that is still open."""
         lines = split_lines(text.encode())
         numbers = np.arange(first, first + len(lines))
-        table, is_parsed = self._parse_plain(lines, bool(self.padded_quote and self.padded_quote in text))
+        doubtful = '"' if self.may_be_unquoted else self.padded_quote
+        table, is_parsed = self._parse_plain(lines, bool(doubtful and doubtful in text))
         if is_parsed.all():
             return [_block(numbers, table)], len(lines), ""
         is_plain = is_parsed.copy()
@@ -73,12 +81,12 @@ class RowParser:
         plain = _block(numbers[is_plain], table.filter(is_plain[is_parsed]))
         return [plain, others], done, "".join(lines[done:].to_pylist())
 
-    def _parse_plain(self, lines: pa.Array, has_padded_quote: bool) -> tuple[pa.Table, np.ndarray]:
+    def _parse_plain(self, lines: pa.Array, has_odd_quote: bool) -> tuple[pa.Table, np.ndarray]:
         """The lines that are one row of the right width, and which they are."""
         is_parsed = np.ones(len(lines), bool)
         table, misfits = self._arrow_rows(lines)
         # Quotes are looked at only if some row did run over its line.
-        if len(table) + len(misfits) < len(lines) or has_padded_quote or not self._are_closed(lines[-1:])[0]:
+        if len(table) + len(misfits) < len(lines) or has_odd_quote or not self._are_closed(lines[-1:])[0]:
             is_parsed = self._are_closed(lines)
             table, misfits = self._arrow_rows(lines.filter(is_parsed))
         if misfits:
@@ -129,11 +137,17 @@ class RowParser:
         for start in np.flatnonzero(~is_plain).tolist():
             if start < free:
                 continue
+            literal = self._literal_fields(lines, start)
+            if literal and self._literal_fields(lines, start + 1):
+                rows[first + start] = literal
+                continue
             fields, length = first_record((lines[at].as_py() for at in range(start, done)), self.separator)
             if fields is None and may_wait and start + length == done:
                 is_plain[start:], done = False, start
                 break
             is_sound = fields is not None and self._is_sound(fields)
+            if literal and not is_sound and (fields is None or length == 1):
+                fields, length, is_sound = literal, 1, True
             if fields is None:
                 fields, length = cut_roughly(lines[start].as_py(), self.separator), 1
             rows[first + start] = fields
@@ -142,6 +156,15 @@ class RowParser:
             free = start + length
             is_plain[start:free] = False
         return Block.of(rows, self.width, malformed), done
+
+    def _literal_fields(self, lines: pa.Array, at: int) -> Row | None:
+        """A line's fields, if it is a whole row when its stray quotes are taken as text."""
+        if not self.may_be_unquoted or at >= len(lines):
+            return None
+        fields = lines[at].as_py().rstrip("\n").split(self.separator)
+        if len(fields) != self.width:
+            return None
+        return [cell[1:-1].replace('""', '"') if QUOTED_CELL.fullmatch(cell) else cell for cell in fields]
 
     def _is_sound(self, fields: Row) -> bool:
         fits = self.named <= len(fields) <= self.widest and self._ends_blank(fields)

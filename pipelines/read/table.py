@@ -17,15 +17,18 @@ from .files import InputFile
 from .grid import Block, Grid, table_name
 from .header import Header, Wanted, find_header
 from .limits import CELL_BYTES
+from .markup import open_markup
 from .meds import Events, is_meds
 from .parquet import ParquetTable
+from .partitions import with_partitions
 from .passed_over import PassedOver
+from .signatures import format_of
 from .spool import Spool
+from .statistical import StatisticalTable
 from .workbook import open_sheets
 
 __all__ = ["Cells", "SourceFile", "Wanted", "open_grids", "read_table"]
 
-WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 POSITION = [("part", pa.int32()), ("row", pa.int64())]
 
 
@@ -83,7 +86,7 @@ def read_table(
             file, grid, header = table
             part = SourceFile(file.name, grid.sheet)
             places = header.positions(wanted, str(part))
-            part.headers = {key: header.names[place].strip() for key, place in places.items()}
+            part.headers = {key: header.label(place) for key, place in places.items()}
             for block in grid.body(header):
                 rows.add(_records(block, header, places, part), part=len(parts))
                 fields.add(_malformed_fields(block), part=len(parts))
@@ -98,15 +101,19 @@ def open_grids(
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> Iterator[Grid | PassedOver]:
-    """The format is told by content: many an `.xls` from a hospital system is tab-separated text."""
-    start = file.start(4)
-    if start in WORKBOOK_STARTS:
+    """A file's tables, whatever its format."""
+    kind = format_of(file)
+    if kind == "workbook":
         yield from open_sheets(file.unpacked(scratch), file.name, sheet)
-    elif start == b"PAR1":
-        table = ParquetTable(file.unpacked(scratch), file.name)
+    elif kind == "markup":
+        yield from open_markup(file, sheet, encoding)
+    elif kind == "parquet":
+        table = with_partitions(ParquetTable(file.unpacked(scratch), file.name), file.name)
         yield Events(table) if wanted and is_meds(table.head[0]) else table
+    elif kind == "text":
+        yield with_partitions(DelimitedText(file, encoding, wanted), file.name)
     else:
-        yield DelimitedText(file, encoding, wanted)
+        yield StatisticalTable(file.unpacked(scratch), file.name, kind, encoding)
 
 
 def _all_tables(

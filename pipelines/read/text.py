@@ -8,12 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...schemas.encoding import HEAD_BYTES, detect_encoding
+from ...schemas.encoding import detect_encoding
 from ...schemas.errors import UserError
 from .files import InputFile
 from .limits import ROW_CHARACTERS
 
 PIECE_BYTES = 1 << 20
+TELLING_BYTES = 8 << 20
+"""So much text, from the first letter that is not ASCII, tells the encoding."""
 
 
 def read_pieces(file: InputFile, encoding: str | None, longest_line: int = ROW_CHARACTERS) -> Iterator[str]:
@@ -43,8 +45,10 @@ def _decoded(file: InputFile, encoding: str | None) -> Iterator[str]:
         with file.open() as stream:
             while data := stream.read(PIECE_BYTES):
                 if not decoder and (encoding or not data.isascii()):
-                    data += stream.read(HEAD_BYTES)
-                    encoding = encoding or detect_encoding(_telling_lines(data))
+                    if not encoding:
+                        # To a line's end, since half a letter would mislead.
+                        data += stream.read(TELLING_BYTES) + stream.readline(ROW_CHARACTERS)
+                        encoding = detect_encoding(data)
                     decoder = codecs.getincrementaldecoder(encoding)()
                 yield line_ends.decode(decoder.decode(data) if decoder else data.decode("ascii"))
             yield line_ends.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
@@ -55,13 +59,6 @@ def _decoded(file: InputFile, encoding: str | None) -> Iterator[str]:
         ) from None
     except LookupError:
         raise UserError(f"'encoding': '{encoding}' is unknown. Try utf-8, gb18030 or cp1252.") from None
-
-
-def _telling_lines(data: bytes) -> bytes:
-    """Whole lines from the first that is not ASCII, since half a letter would mislead."""
-    first = int(np.argmax(np.frombuffer(data, np.uint8) > 127))
-    lines = data[max(data.rfind(b"\n", 0, first) + 1, first - 1000) :][:HEAD_BYTES]
-    return lines[: lines.rfind(b"\n") + 1] or lines
 
 
 def split_lines(data: bytes) -> pa.Array:

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -49,7 +51,8 @@ def test_sex():
     ("text", "years"),
     {
         **{"45": 45, "45岁": 45, "45 y": 45, "45-year-old": 45, "6个月": 0.5, "1岁6个月": 1.5, "300": 300},
-        **{"[70-80)": 70, ">89": 89, "90+": 90, "-3": None, "成人": None, "": None},
+        **{"[70-80)": 70, "90+": 90, "-3": None, "成人": None, "": None},
+        **dict.fromkeys([">89", "> 89", "＞89岁", "over 89", "大于89岁", ">=90", "≥90", "90 or older"], 90),
     }.items(),
 )
 def test_ages(text, years):
@@ -64,3 +67,25 @@ def test_lists():
         "溃疡(胃,十二指肠)",
     ]
     assert split_list("Gastritis, unspecified / GERD", "/") == ["Gastritis, unspecified", "GERD"]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    {
+        **dict.fromkeys(["['a', 'b']", '["a","b"]', "{a,b}", "[a; b]", "['a' 'b']", 'c("a", "b")'], "a/b"),
+        **dict.fromkeys(["('a', 'b')", "{a,NULL,b}", "['a', None, nan, 'b']", "［a，b］"], "a/b"),
+        **dict.fromkeys(["[]", "{}"], ""),
+        '{"ulcer, gastric",Crohn\'s}': "ulcer, gastric/Crohn's",
+        "[D]Pain, [X]Fall [home]": "[D]Pain/[X]Fall [home]",
+        "(left) pain (old)": "(left) pain (old)",
+        "K58.000 F41.101, I10.x00  4019": "K58.000/F41.101/I10.x00/4019",
+        "vitamin B12, K58.000 肠易激综合征, T12 L1": "vitamin B12/K58.000肠易激综合征/T12 L1",
+    }.items(),
+)
+def test_lists_as_programs_and_coders_write_them(text, names):
+    assert "/".join(split_list(text)) == names
+
+
+@given(st.lists(st.text("a胃 ,;'\"[]{}\\", min_size=1, max_size=6)), st.sampled_from([repr, json.dumps]))
+def test_a_list_that_python_wrote_is_read_back(names, written):
+    assert split_list(written(names)) == [tidy(name) for name in names if tidy(name)]

@@ -40,6 +40,8 @@ SAVED_AS = {
     "separator after each record": CLEAN.replace("\n", ",\n").replace("note,", "note"),
     "empty rows": CLEAN.replace("NA\n", "NA\n\n  \n,,\n , ,,,\n") + "\n\n",
     "zeros kept by a formula": CLEAN.replace("007", '="007"'),
+    "R's row names": "id,day,note\n"
+    + "".join(f"{n},{row}\n" for n, row in enumerate(CLEAN.splitlines()) if n),
     "padded with NUL": CLEAN.replace("NA", "NA\0\0"),
 }
 
@@ -57,6 +59,39 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, form):
 def test_the_first_letter_that_is_not_ascii_may_come_late(tmp_path, encoding, note):
     content = "id,day,note\n" + "a,1,some long and plain finding\n" * 50_000 + f"b,2,{note}\n"
     assert read(write(tmp_path / "a.csv", content.encode(encoding))).cells[-1] == ("b", "2", note)
+
+
+@pytest.mark.parametrize("separator", ",\t;|")
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-16"])
+@pytest.mark.parametrize("later", [[], ["慢性胃炎"]])
+def test_chinese_that_is_at_first_only_the_sexes(tmp_path, separator, encoding, later):
+    notes = ["男", "女"] * 4_000 + later
+    rows = [("id", "day", "note"), *((f"P{n}", "2020-01-05", note) for n, note in enumerate(notes))]
+    content = "\n".join(map(separator.join, rows)).encode(encoding)
+    assert read(write(tmp_path / "a.csv", content)).cells == rows[1:]
+
+
+@pytest.mark.parametrize("separator", "\t|")
+@pytest.mark.parametrize("order", [(0, 1, 2), (0, 2, 1)])
+def test_in_a_file_that_quotes_nothing_a_quote_is_text(tmp_path, separator, order):
+    notes = ['"Dry" gastritis', '"Ulcer, unspecified', "Anaemia", 'Tube 2"', '"a" or "b"', '"last']
+    rows = [("id", "day", "note"), *((f"P{n}", "1", note) for n, note in enumerate(notes))]
+    content = "\n".join(separator.join(row[place] for place in order) for row in rows)
+    assert read(write(tmp_path / "a.csv", content)).cells == rows[1:]
+
+
+def test_a_tab_separated_file_may_still_quote_its_cells(tmp_path):
+    content = 'id\tday\tnote\na\t1\t"two\nlines"\nb\t2\t"a\tb"\n"c"\t3\t"say ""ah"""\n'
+    assert [note for *_, note in read(write(tmp_path / "a.tsv", content)).cells] == [
+        "two\nlines",
+        "a\tb",
+        'say "ah"',
+    ]
+
+
+def test_an_unnamed_last_column_is_not_taken_for_row_names(tmp_path):
+    result = read(write(tmp_path / "a.csv", "id,day,note\nP1,1,x,y\nP2,2,x,y\n"))
+    assert (result.cells, list(result.malformed)) == ([], [2, 3])
 
 
 def test_rows_are_numbered_as_an_editor_numbers_them_and_each_is_accounted_for(tmp_path):
@@ -116,7 +151,6 @@ def test_whatever_a_csv_writer_wrote_is_read_back_wherever_the_pieces_end(
     tmp_path, monkeypatch, rows, separator, piece
 ):
     monkeypatch.setattr(text, "PIECE_BYTES", piece)
-    monkeypatch.setattr(text, "HEAD_BYTES", 0)
     saved, sound, malformed = io.StringIO(), {}, set()
     writer = csv.writer(saved, delimiter=separator, lineterminator="\n")
     writer.writerows([["id", "day", "note"], *[["P", "1", "x"]] * 13])
@@ -158,7 +192,8 @@ def test_ahrq_files_are_read_as_published(tmp_path):
         (CLEAN.replace("note", "notes"), "no column 'note'. Did you mean 'notes'?"),
         (CLEAN.replace("note", "remark"), "Its other columns are: remark"),
         (CLEAN.replace("note", "note,Note,note"), "two columns named 'note', numbers 3 and 5"),
-        ("<html><table><tr><td>id</td></tr></table>", "not a CSV, Excel or Parquet table"),
+        ("%PDF-1.7", "a.csv is a PDF"),
+        (b"7z\xbc\xaf\x27\x1c", "Unpack it first"),
         ((CLEAN * 5_000).encode() + CLEAN.encode("gbk"), "'encoding: gb18030'"),
         ("id,day,note\na,1,x\na,1," + "x" * 1_000_001, "row 3: the cell in 'note' is over 1,000,000 bytes"),
         ("id,day,note\na,1," + "x" * 12_000_000, "row of over 10,000,000 characters"),

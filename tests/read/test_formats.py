@@ -4,8 +4,10 @@ import zipfile
 from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 
 from cgtkg.pipelines.read.files import find_files
 from cgtkg.schemas.errors import UserError
@@ -198,3 +200,49 @@ def test_files_may_order_their_columns_differently(tmp_path):
     write(tmp_path / "in/1.csv", CSV)
     write(tmp_path / "in/2.csv", "NOTE;extra;day;id\n胃痛;x;2020-01-05;007\n")
     assert read(tmp_path / "in").cells == [("007", "2020-01-05", "胃痛")] * 2
+
+
+def test_a_missing_item_does_not_empty_a_parquet_list(tmp_path):
+    pq.write_table(pa.table({"id": ["a", "b", "c"], "codes": [["x", None], None, ["y"]]}), tmp_path / "a.pq")
+    assert read(tmp_path / "a.pq", ["id", "codes"]).cells == [("a", "x;"), ("b", None), ("c", "y")]
+
+
+@pytest.mark.parametrize("kind", ["parquet", "csv"])
+def test_partition_folders_give_their_columns(tmp_path, kind):
+    table = pa.table({"id": ["a", "b", "c"], "day": ["1", "2", "3"], "note": ["胃 痛/x", "y", None]})
+    ds.write_dataset(
+        table, tmp_path / "in", format=kind, partitioning=["day", "note"], partitioning_flavor="hive"
+    )
+    assert read(tmp_path / "in").cells == [("a", "1", "胃 痛/x"), ("b", "2", "y"), ("c", "3", None)]
+
+
+def test_formulas_without_a_saved_value_are_refused_only_in_a_column_that_is_read(tmp_path):
+    rows = [[None, *HEADER, "sum"], [None, "a", 1, "x", "=1+1"], [None, "b", 2, '="y"']]
+    path = write_workbook(tmp_path / "a.xlsx", {"s": rows})
+    assert read(path, ["id", "day"]).cells == [("a", "1"), ("b", "2")]
+    with pytest.raises(
+        UserError, match=r"column 'note' has formulas without a saved value \(1, from row 3\)"
+    ):
+        read(path)
+
+
+def test_a_formula_gives_its_saved_value_but_not_a_zero_that_stands_in_for_one(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, HEADER)
+        sheet.write_row(1, 0, ["a", None, '="x"'])
+        sheet.write_formula(1, 1, "=1+1", None, 2)
+    assert read(tmp_path / "a.xlsx", ["id", "day"]).cells == [("a", "2")]
+    with pytest.raises(UserError, match="without a saved value"):
+        read(tmp_path / "a.xlsx")
+
+
+def test_zeros_that_a_number_format_shows_are_kept_and_nothing_is_rounded(tmp_path):
+    def format_numbers(book):
+        for row in book["s"].iter_rows(min_row=2, min_col=2):
+            for cell, shown in zip(row, ["000", "0.00", "0.00_ "], strict=True):
+                cell.number_format = shown
+
+    rows = [[None, *HEADER], [None, 7, 1, 250.1], [None, 1234, 2, 250], [None, "x", 3, 3.456]]
+    path = write_workbook(tmp_path / "a.xlsx", {"s": rows}, format_numbers)
+    assert read(path).cells == [("007", "1", "250.10"), ("1234", "2", "250.00"), ("x", "3", "3.456")]

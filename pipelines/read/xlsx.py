@@ -1,0 +1,128 @@
+"""What an .xlsx says of its cells and calamine does not: unsaved formulas, and formats that add zeros."""
+
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from lxml import etree
+
+WORKBOOK, LINKS, STYLES = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"
+BUILT_IN_FORMATS = {"2": "0.00"}
+# The format of positive numbers comes first, and `_)` only leaves a space.
+ZEROS = re.compile(r"(0+)(?:\.(0+))?(?:_.)?(?:;.*)?")
+FORMULA_TAG = re.compile(rb"[<:]f[ >/]")
+
+
+class Zeros(NamedTuple):
+    """The least digits that a number format shows before and after the point."""
+
+    before: int
+    after: int
+
+    def pad(self, number: str, with_decimals: bool) -> str:
+        """7 as 007, and 250.1 as 250.10. Nothing is rounded."""
+        if not (digits := re.fullmatch(r"(\d+)(?:\.(\d+))?", number)):
+            return number
+        decimals = (digits[2] or "").ljust(self.after if with_decimals else 0, "0")
+        return digits[1].zfill(self.before) + (f".{decimals}" if decimals else "")
+
+
+@dataclass
+class CellDetails:
+    """Columns count from 0."""
+
+    unsaved_formulas: dict[int, list[int]] = field(default_factory=dict)
+    """Per column, row numbers from 1."""
+    zeros: dict[int, list[tuple[int, Zeros]]] = field(default_factory=dict)
+    """Per row from 0, the columns whose number is shown with more zeros."""
+    fractional_columns: set[int] = field(default_factory=set)
+    """Only these gain decimals: an id is no other for being shown as 12031.00."""
+
+
+def cell_details(path: Path, sheet: str) -> CellDetails:
+    """The details of one sheet; none for a workbook in one of Excel's binary formats."""
+    details = CellDetails()
+    if not zipfile.is_zipfile(path):
+        return details
+    with zipfile.ZipFile(path) as archive:
+        if not (member := _sheet_member(archive, sheet)):
+            return details
+        styles = _styles_with_zeros(archive)
+        if not styles and not _has_formulas(archive, member):
+            return details
+        # A program that cannot calculate saves 0 for each formula, and asks Excel to do so on opening.
+        settings = _elements(archive, WORKBOOK, "calcPr")
+        is_uncalculated = any(setting.get("fullCalcOnLoad") in ("1", "true") for setting in settings)
+        for row, column, cell in _cells(archive, member):
+            has_formula, zeros = cell.find("{*}f") is not None, styles.get(cell.get("s", "0"))
+            if not (has_formula or zeros):
+                continue
+            value, kind = cell.findtext("{*}v") or "", cell.get("t", "n")
+            is_blank = value in ("", "0") if is_uncalculated else not value and kind != "str"
+            if has_formula and is_blank:
+                details.unsaved_formulas.setdefault(column, []).append(row)
+            elif zeros and value and kind == "n":
+                details.zeros.setdefault(row - 1, []).append((column, zeros))
+                if value.partition(".")[2].strip("0"):
+                    details.fractional_columns.add(column)
+    return details
+
+
+def _elements(archive: zipfile.ZipFile, member: str, *path: str) -> list[etree._Element]:
+    if member not in archive.namelist():
+        return []
+    root = etree.fromstring(archive.read(member), etree.XMLParser(resolve_entities=False))
+    return root.findall("/".join(f"{{*}}{tag}" for tag in path))
+
+
+def _sheet_member(archive: zipfile.ZipFile, name: str) -> str | None:
+    sheets = [sheet for sheet in _elements(archive, WORKBOOK, "sheets", "sheet") if sheet.get("name") == name]
+    ids = {value for sheet in sheets for key, value in sheet.items() if key.endswith("}id")}
+    for link in _elements(archive, LINKS, "Relationship"):
+        member = posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
+        if link.get("Id") in ids and member in archive.namelist():
+            return member
+    return None
+
+
+def _styles_with_zeros(archive: zipfile.ZipFile) -> dict[str, Zeros]:
+    custom = _elements(archive, STYLES, "numFmts", "numFmt")
+    formats = BUILT_IN_FORMATS | {one.get("numFmtId", ""): one.get("formatCode", "") for one in custom}
+    found = {}
+    for number, style in enumerate(_elements(archive, STYLES, "cellXfs", "xf")):
+        zeros = ZEROS.fullmatch(formats.get(style.get("numFmtId", ""), ""))
+        if zeros and (zeros[1] != "0" or zeros[2]):
+            found[str(number)] = Zeros(len(zeros[1]), len(zeros[2] or ""))
+    return found
+
+
+def _has_formulas(archive: zipfile.ZipFile, member: str) -> bool:
+    with archive.open(member) as stream:
+        piece = b""
+        while more := stream.read(1 << 20):
+            if FORMULA_TAG.search(piece := piece[-2:] + more):
+                return True
+    return False
+
+
+def _cells(archive: zipfile.ZipFile, member: str) -> Iterator[tuple[int, int, etree._Element]]:
+    """Each cell after its row and column. One without an address follows the one before it."""
+    number = 0
+    with archive.open(member) as stream:
+        for _, row in etree.iterparse(stream, tag="{*}row", resolve_entities=False):
+            number, column = int(row.get("r", number + 1)), -1
+            for cell in row:
+                letters = cell.get("r", "").rstrip("0123456789")
+                column = _column_number(letters) if letters else column + 1
+                yield number, column, cell
+            row.clear()
+
+
+@cache
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(letters.upper()[::-1])) - 1
