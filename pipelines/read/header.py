@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, zip_longest
@@ -120,7 +120,7 @@ def _header_at(head: Sequence[Row], index: int, wanted: Sequence[Wanted]) -> Hea
         # A name that is merged over both rows, or over several columns, is saved in its first cell only.
         names = [name if name.strip() else above for above, name in pairs]
         tops: Row = [above for above, _ in pairs]
-        spread = accumulate(tops, lambda left, above: above or left)
+        spread: Iterable[str] = accumulate(tops, lambda left, above: above or left)
         groups = [g if name.strip() not in ("", g) else "" for g, name in zip(spread, names, strict=True)]
     return Header(index, names, _places(names, groups, wanted), groups)
 
