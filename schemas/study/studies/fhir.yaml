@@ -5,6 +5,15 @@ sources:
   patients:
     file: &files ["*.ndjson", "*.jsonl", "*.json"]
     sheet: Patient
+    unless:
+      left_out: &any_reason
+        - superseded
+        - deleted
+        - not-of-the-patient
+        - modifier-extension
+        - no-longer-taken
+        - comment
+        - only-components
     patient_id: id
     sex: gender
     birth: birth
@@ -13,7 +22,7 @@ sources:
   encounters:
     file: *files
     sheet: Encounter
-    unless: {status: [planned, cancelled, entered-in-error]}
+    unless: {status: [planned, cancelled, entered-in-error], left_out: *any_reason}
     patient_id: patient
     visit_id: id
     visit_date: time
@@ -23,53 +32,86 @@ sources:
   conditions:
     file: *files
     sheet: Condition
-    unless: {status: entered-in-error}
+    optional: true
+    unless: {status: entered-in-error, left_out: *any_reason}
     patient_id: patient
     visit_id: encounter
     time: time
     facts:
       diagnosis:
-        relation: relation    # no_diagnosis if refuted, suspected_diagnosis if not yet confirmed
-        code: code
-        lookup: {file: *files, sheet: Condition, code: code, name: &named "{code} {display} | code"}
+        relation: relation    # no_diagnosis if refuted or over, suspected_diagnosis if not yet confirmed
+        list: codes
+        separator: ";;"
+        lookup: {file: *files, sheet: Condition.code, code: code, name: &named "{code} {display} | code"}
 
   medications:
     file: *files
     sheet: MedicationRequest
-    unless: {status: [draft, cancelled, not-done, entered-in-error]}
+    optional: true
+    unless:
+      status: [draft, cancelled, not-done, entered-in-error]
+      intent: [proposal, plan, option]
+      left_out: *any_reason
     patient_id: patient
     visit_id: encounter
     time: time
-    facts:
-      medication: {list: medication, separator: ";;"}    # a mixture lists its ingredients
+    facts: &medicines
+      medication:
+        list: codes    # a mixture lists its ingredients
+        separator: ";;"
+        lookup: {file: *files, sheet: Medication.code, code: code, name: *named}
+
+  administrations:
+    file: *files
+    sheet: MedicationAdministration
+    optional: true
+    unless: {status: [not-done, entered-in-error], left_out: *any_reason}
+    patient_id: patient
+    visit_id: encounter
+    time: time
+    facts: *medicines
+
+  statements:
+    file: *files
+    sheet: MedicationStatement
+    optional: true
+    unless: {status: [intended, not-taken, entered-in-error], left_out: *any_reason}
+    patient_id: patient
+    visit_id: encounter
+    time: time
+    facts: *medicines
 
   procedures:
     file: *files
     sheet: Procedure
-    unless: {status: [preparation, not-done, entered-in-error]}
+    optional: true
+    unless: {status: [preparation, not-done, entered-in-error], left_out: *any_reason}
     patient_id: patient
     visit_id: encounter
     time: time
     facts:
       procedure:
-        code: code
-        lookup: {file: *files, sheet: Procedure, code: code, name: *named}
+        list: codes
+        separator: ";;"
+        lookup: {file: *files, sheet: Procedure.code, code: code, name: *named}
 
   labs:
     file: *files
     sheet: Observation
+    optional: true
     unless:
       status: [registered, cancelled, entered-in-error]
       category: [vital-signs, survey, social-history, activity, exam, imaging, procedure, therapy]
+      left_out: *any_reason
     patient_id: patient
     visit_id: encounter
     time: time
     facts:
       lab_result:
-        measurement: value
+        measurement: result
         name: code
         low: low
         high: high
         range: range
         grade: interpretation
-        lookup: {file: *files, sheet: Observation, code: code, name: *named}
+        lookup: {file: *files, sheet: Observation.code, code: code, name: *named}

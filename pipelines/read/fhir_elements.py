@@ -1,0 +1,48 @@
+"""All that is ever taken from a FHIR resource, as DuckDB's `json_transform` wants it described.
+
+Names, addresses, notes and narratives are not among it. An element of another shape is read as absent.
+"""
+
+_TEXT = "VARCHAR"
+_IDENTIFIER = {"system": _TEXT, "value": _TEXT}
+_REFERENCE = {"reference": _TEXT, "type": _TEXT, "display": _TEXT, "identifier": _IDENTIFIER}
+_CONCEPT = {"text": _TEXT, "coding": [{"system": _TEXT, "code": _TEXT, "display": _TEXT}]}
+_QUANTITY = {"value": _TEXT, "comparator": _TEXT, "code": _TEXT, "unit": _TEXT}
+_RANGE = {"low": _QUANTITY, "high": _QUANTITY}
+_PERIOD = {"start": _TEXT, "end": _TEXT}
+_MEDICATION = {
+    "id": _TEXT,
+    "code": _CONCEPT,
+    "identifier": [_IDENTIFIER],
+    "ingredient": [{"itemCodeableConcept": _CONCEPT, "itemReference": _REFERENCE, "isActive": "BOOLEAN"}],
+}
+
+
+def _each(names: str, shape: object) -> dict[str, object]:
+    return dict.fromkeys(names.split(), shape)
+
+
+ELEMENTS = {
+    **_MEDICATION,
+    **_each("resourceType status intent gender birthDate deceasedDateTime", _TEXT),
+    **_each("recordedDate authoredOn dateAsserted effectiveDateTime effectiveInstant issued", _TEXT),
+    **_each("performedDateTime onsetDateTime abatementDateTime abatementString", _TEXT),
+    **_each("valueInteger valueString valueBoolean", _TEXT),
+    **_each("subject encounter context partOf medicationReference", _REFERENCE),
+    **_each("verificationStatus clinicalStatus medicationCodeableConcept valueCodeableConcept", _CONCEPT),
+    **_each("period effectivePeriod performedPeriod onsetPeriod abatementPeriod", _PERIOD),
+    **_each("category interpretation", [_CONCEPT]),
+    **_each("valueQuantity abatementAge", _QUANTITY),
+    # Only whether a resource has these matters.
+    **_each("focus component modifierExtension", [{"id": _TEXT}]),
+    "meta": {"versionId": _TEXT, "lastUpdated": _TEXT},
+    "doNotPerform": "BOOLEAN",
+    "contained": [_MEDICATION],
+    "link": [{"other": _REFERENCE, "type": _TEXT}],
+    "diagnosis": [{"condition": _REFERENCE}],
+    "valueRange": _RANGE,
+    "valueRatio": {"numerator": _QUANTITY, "denominator": _QUANTITY},
+    "referenceRange": [{**_RANGE, "text": _TEXT, "type": _CONCEPT, "appliesTo": [_CONCEPT], "age": _RANGE}],
+    # Not FHIR's own: it marks a bundle's request to delete a resource.
+    "deleted": "BOOLEAN",
+}

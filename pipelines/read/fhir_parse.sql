@@ -1,0 +1,51 @@
+-- From `fhir_lines(part, row, line)`, one resource to a line, to `fhir_parsed`: the elements that are read.
+-- The scripts that follow each add a table of what some elements mean, with `resource` as its key.
+
+-- The id in `Patient/7`, `https://host/Patient/7/_history/2` or `urn:uuid:7`.
+CREATE OR REPLACE TEMP MACRO bare_id(address) AS
+    nullif(regexp_extract(regexp_replace(address, '/_history/.*', ''), '[^/|:=]*$'), '');
+
+CREATE OR REPLACE TEMP TABLE fhir_parsed AS
+SELECT (part::BIGINT << 40) + row AS resource, part, row, r.*,
+    NOT is_json AS malformed,
+    if(is_json, NULL, [bare_id(a) FOR a IN regexp_extract_all(line, '"(?:reference|id)"\s*:\s*"([^"]*)"', 1)]) AS named,
+    if(is_json, r.resourceType, nullif(regexp_extract(line, '"resourceType"\s*:\s*"(\w+)"', 1), '')) AS type
+FROM (
+    SELECT *, json_valid(line) AS is_json, json_transform(if(is_json, line, NULL), getvariable('fhir_shape')) AS r
+    FROM fhir_lines
+);
+
+-- A line that is cut off before it names its type is most likely of its file's.
+UPDATE fhir_parsed SET type = commonest
+FROM (SELECT part, mode(type) AS commonest FROM fhir_parsed GROUP BY part) AS files
+WHERE files.part = fhir_parsed.part AND malformed AND type IS NULL;
+
+-- Codings have no order, so a status is whichever of the `known` codes a concept holds, in their order.
+CREATE OR REPLACE TEMP MACRO terms_of(concept) AS
+    list_append([lower(c.code) FOR c IN concept.coding], lower(concept.text));
+CREATE OR REPLACE TEMP MACRO first_among(known, terms) AS
+    known[list_min([list_position(known, term) FOR term IN terms])];
+
+CREATE OR REPLACE TEMP TABLE fhir_states AS
+SELECT resource,
+    if(doNotPerform, 'not-done', coalesce(
+        first_among(
+            ['entered-in-error', 'refuted', 'differential', 'provisional', 'unconfirmed', 'confirmed'],
+            terms_of(verificationStatus)
+        ),
+        status
+    )) AS status,
+    coalesce(
+        first_among(
+            [
+                'laboratory', 'vital-signs', 'survey', 'social-history', 'activity', 'exam', 'imaging', 'procedure',
+                'therapy', 'encounter-diagnosis', 'problem-list-item'
+            ],
+            categories
+        ),
+        list_min(categories)
+    ) AS category,
+    first_among(
+        ['active', 'recurrence', 'relapse', 'resolved', 'remission', 'inactive'], terms_of(clinicalStatus)
+    ) AS clinical_status
+FROM (SELECT *, flatten([terms_of(concept) FOR concept IN category]) AS categories FROM fhir_parsed);
