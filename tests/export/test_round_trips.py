@@ -43,6 +43,8 @@ DATED = """patient_id,visit_id,visit_date,sex,age,relation,entity
 007,a,2020-01-05 15:00,F,50,no_symptom,胃痛
 007,c,2020-02-01,F,51,diagnosis,ICD9:4019
 7,d,2021-01-01,,,imaging,clear
+7,d,2021-01-01,,,medication,Senna//Not Given
+7,d,2021-01-01,,,race,other
 """
 NUMBERED = "patient_id,visit_number,relation,entity\n10,2,diagnosis,x\n10,10,diagnosis,y\n9,1,medication,x\n"
 

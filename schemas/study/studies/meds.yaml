@@ -1,6 +1,7 @@
 description: A MEDS data set. A visit is the events that share a visit id, or else a day.
 
-# The reader adds `code_type` and `code_name`, the two halves of a code, and `event_time`.
+# The reader adds `code_type` and `code_name`, the two halves of a code; `left_out`, why an event is no fact;
+# and `event_time` and `event_end`.
 sources:
   sexes:
     file: &shards data
@@ -22,14 +23,17 @@ sources:
 
   events:
     file: *shards
-    unless: {code_type: [static, GENDER, SEX], code: [MEDS_BIRTH, MEDS_DEATH]}
+    unless:
+      code_type: [static, GENDER, SEX]
+      code: [MEDS_BIRTH, MEDS_DEATH]
+      left_out: [not-given, ended, no-result-yet, unnamed]
     patient_id: *patient
     visit_id: visit_id | hadm_id
     visit_date: event_time
-    visit_end: event_time
+    visit_end: event_end
     visit_number: visit_number
     age: visit_age
-    optional_columns: [visit_id, hadm_id, event_time, visit_number, visit_age]
+    optional_columns: [visit_id, hadm_id, event_time, event_end, visit_number, visit_age]
     facts:
       any: {relation: code_type, code: code_name}
 

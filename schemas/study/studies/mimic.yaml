@@ -23,6 +23,7 @@ sources:
     file: diagnoses_icd
     patient_id: subject_id
     visit_id: hadm_id
+    missing_in: {icd_code: NoDx}
     facts:
       diagnosis:
         # ICD-9 and ICD-10 share strings, so the version is part of a code.
@@ -48,6 +49,8 @@ sources:
     optional: true
     patient_id: subject_id
     visit_id: hadm_id
+    unless: {drug_type: BASE}    # what a drug is dissolved or delivered in, such as Bag and Vial
+    optional_columns: drug_type
     facts:
       medication: {code: drug}
 
@@ -57,11 +60,13 @@ sources:
     patient_id: subject_id
     visit_id: hadm_id
     time: charttime
-    missing_in: {value: ___}    # a value that de-identification removed
+    missing_in:
+      value: ___     # a value that de-identification removed
+      flag: delta    # a change since the last result, and no verdict on this one
     optional_columns: [ref_range_lower, ref_range_upper]
     facts:
       lab_result:
-        measurement: valuenum | value
+        measurement: valuenum | value | flag
         name: itemid
         low: ref_range_lower
         high: ref_range_upper
