@@ -1,0 +1,80 @@
+"""A saved model's ranks on other records, which may hold entities that it never saw."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow.compute as pc
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..schemas.study.models.entry import Hyperparameters
+from ..schemas.tables.graph import PATIENT
+from ..schemas.tables.runs import BETAS, RANKS, TOP, RunCard, Setting
+from .baselines.counting import Recurrence
+from .batches import Answers, Batch, QuerySet
+from .calibration import Calibration
+from .history import History
+from .interface import Mode, Model
+from .ranking import batches_for
+from .run_tables import beta_table, rank_split, top_table
+from .saving import load_model
+from .split import read_split
+from .vocabulary import Vocabulary
+
+
+class FrozenModel(Model[Hyperparameters]):
+    """A trained model, asked in a wider vocabulary than its own.
+
+    It reads only the facts about entities that it knows, and leaves the other candidates unreached. Those
+    have the highest ids, so they follow its own within each type.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, model: Model[Any], known: History) -> None:
+        super().__init__(vocabulary, Hyperparameters())
+        self.model, self._known = model, known
+        model.attach(known)
+
+    def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
+        scores = torch.cat([self.model.score(part, mode) for part in self._as_known(batch)])
+        unknown = batch.candidates.stop - batch.candidates.start - scores.shape[1]
+        return F.pad(scores, (0, unknown), value=-torch.inf)
+
+    def beta(self, batch: Batch) -> Tensor | None:
+        betas = [beta for part in self._as_known(batch) if (beta := self.model.beta(part)) is not None]
+        return torch.cat(betas) if betas else None
+
+    def _as_known(self, batch: Batch) -> Iterator[Batch]:
+        """The batch's queries in the model's ids. They keep their order, being of one type and by visit."""
+        queries = batch.queries.to(torch.device("cpu"))
+        subject = self._known.vocabulary.dense_nodes(self.vocabulary.graph_nodes(queries.subject))
+        unanswered = QuerySet(queries._replace(subject=subject), Answers(subject[:0], subject[:0]))
+        return batches_for(self.model, self._known, unanswered)
+
+
+def write_frozen_ranks(run: Path, split: Path, folder: Path, device: torch.device) -> None:
+    """Write a run's tables into `folder`, for the test queries of `split`.
+
+    That split has the run's entities and relations under the run's ids, and all else under higher ones.
+    """
+    setting = RunCard.read(run).key.setting
+    history, asked = read_split(split, setting, device)
+    model = _widened(load_model(run).to(device), history.vocabulary, split, setting, device)
+    ranked = rank_split(model, history, asked["test"], "test")
+    RANKS.write(folder, ranked.ranks)
+    TOP.write(folder, top_table(history.vocabulary, {"test": ranked}, Calibration.read(run)))
+    BETAS.write(folder, beta_table(model, history, {"test": asked["test"].answered()}))
+
+
+def _widened(
+    model: Model[Any], wider: Vocabulary, split: Path, setting: Setting, device: torch.device
+) -> Model[Any]:
+    if isinstance(model, Recurrence):
+        # "The same as before" needs no training to follow a new entity, and a rival must beat it there too.
+        recurrence = Recurrence(wider, model.settings).to(device)
+        recurrence.counts[:, wider.dense_nodes(model.vocabulary.entities["entity_id"])] = model.counts
+        return recurrence
+    patients = wider.nodes.filter(pc.field("entity_type") == PATIENT)
+    known = read_split(split, setting, device, model.vocabulary.with_patients(patients["entity_id"]))
+    return FrozenModel(wider, model, known.history)
