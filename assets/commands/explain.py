@@ -21,7 +21,7 @@ from ..workspace import Workspace
 from .serving import load_predictor, match_patients, require_current_graph, trained_runs, validation_note
 
 _ALSO_SHOWN = ("rl4tkgr", "trans")
-"""Beside the best model, since each has an explanation of its own kind."""
+"""The models shown beside the best one, since each has an explanation of its own kind."""
 
 
 def write_case_page(
@@ -31,15 +31,15 @@ def write_case_page(
     cards = trained_runs(workspace, model, cohort, None)
     require_current_graph(workspace, cards[0].key)
     subject, code = _find(workspace.output, patient)
-    opinions = []
+    cases = []
     for card in _shown(workspace, cards, subject):
         with connect(workspace.study, workspace.output) as db:
             patients = match_patients(db, workspace, card.key, workspace.output, only=code).patients
-        opinions.append(_opinion(workspace, card, patients, subject))
+        cases.append(_predict_case(workspace, card, patients, subject))
     # Named by a hash: a code may hold any character, and the path is printed.
     page = workspace.output / "cases" / f"case-{hashlib.sha256(code.encode()).hexdigest()[:12]}.html"
     with atomic_write(page) as draft:
-        write_case(draft, workspace.study, workspace.output, patients, opinions)
+        write_case(draft, workspace.study, workspace.output, patients, cases)
     return page
 
 
@@ -62,7 +62,7 @@ def _find(output: Path, patient: str) -> tuple[int, str]:
 
 
 def _shown(workspace: Workspace, cards: list[RunCard], subject: int) -> list[RunCard]:
-    """Per setting, the best run and `_ALSO_SHOWN`, each from the cohort that suits the patient best."""
+    """Choose each setting's best run and `_ALSO_SHOWN`, each from the cohort that suits the patient best."""
     holds = {
         card.key.cohort: subject in VOCABULARY.read(workspace.output / card.key.path)["entity_id"].to_numpy()
         for card in {card.key.cohort: card for card in cards}.values()
@@ -79,14 +79,14 @@ def _shown(workspace: Workspace, cards: list[RunCard], subject: int) -> list[Run
     )
     shown: list[RunCard] = []
     for setting in workspace.study.settings:
-        own = [card for card in able if card.key.setting == setting]
-        first_of = {card.key.model: card for card in reversed(own)}
-        names = [*(card.key.model for card in own[:1]), *_ALSO_SHOWN]
+        in_setting = [card for card in able if card.key.setting == setting]
+        first_of = {card.key.model: card for card in reversed(in_setting)}
+        names = [*(card.key.model for card in in_setting[:1]), *_ALSO_SHOWN]
         shown += [first_of[name] for name in dict.fromkeys(names) if name in first_of]
     return shown
 
 
-def _opinion(workspace: Workspace, card: RunCard, patients: Patients, subject: int) -> CasePrediction:
+def _predict_case(workspace: Workspace, card: RunCard, patients: Patients, subject: int) -> CasePrediction:
     def visits(numbers: list[int]) -> pa.Table:
         return pa.table(
             {"subject_id": pa.repeat(patients.codes["subject_id"][0], len(numbers)), "visit_index": numbers}
@@ -104,7 +104,7 @@ def _opinion(workspace: Workspace, card: RunCard, patients: Patients, subject: i
         validation=validation_note(workspace, card),
         split_of=dict(zip(parts["visit_index"].to_pylist(), parts["split"].to_pylist(), strict=True)),
         prediction=predictor.predict(asked, TOP, in_depth=True),
-        standings=predictor.standings(asked, "full"),
-        standings_without_history=predictor.standings(asked, "without_history") if len(betas) else None,
+        ranks=predictor.standings(asked, "full"),
+        ranks_without_history=predictor.standings(asked, "without_history") if len(betas) else None,
         betas=betas,
     )

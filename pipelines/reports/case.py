@@ -33,13 +33,13 @@ class CasePrediction:
     split_of: dict[int, Split]
     """The part that each of the patient's visits had in this run's cohort."""
     prediction: Prediction
-    standings: pa.Table
-    standings_without_history: pa.Table | None
+    ranks: pa.Table
+    ranks_without_history: pa.Table | None
     betas: pa.Table
 
 
 class Names(NamedTuple):
-    """Of all but patients, so that no other patient's code can reach the page."""
+    """The graph's names by id, without the patients', so that no other patient's code can reach the page."""
 
     entities: dict[int, str]
     relations: dict[int, str]
@@ -53,7 +53,7 @@ class Names(NamedTuple):
 class Hop(NamedTuple):
     relation: str
     visit: int
-    own: bool
+    is_this_patients: bool
     backwards: bool
     entity: str
 
@@ -61,13 +61,13 @@ class Hop(NamedTuple):
 class Trail(NamedTuple):
     hops: list[Hop]
     share: float
-    """Of the weight of the candidate's strongest paths."""
+    """This path's share of the weight of the candidate's strongest paths."""
 
 
 class Candidate(NamedTuple):
     name: str
     rank: int | None
-    """None if the model never reached it; likewise without history."""
+    """Its rank, or None if the model never reached it."""
     rank_without_history: int | None
     probability: float | None
     recorded: bool
@@ -79,11 +79,11 @@ class Ranking(NamedTuple):
     beta: float | None
     top: list[Candidate]
     missed: list[Candidate]
-    """Recorded, and not among the top."""
+    """The recorded entities that are not among the top."""
 
 
 def write_case(
-    path: Path, study: Study, output: Path, patients: Patients, opinions: list[CasePrediction]
+    path: Path, study: Study, output: Path, patients: Patients, cases: list[CasePrediction]
 ) -> None:
     names = Names.read(output)
     recorded: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -93,32 +93,32 @@ def write_case(
         recorded[fact["visit_index"]][fact["relation_id"]].append(fact["object_id"])
     visits = patients.visits.sort_by("visit_index").to_pylist()
     for visit in visits:
-        own = recorded[visit["visit_index"]].items()
+        by_relation = recorded[visit["visit_index"]].items()
         visit["facts"] = {
-            names.relations[r]: [names.entities[entity] for entity in found] for r, found in own
+            names.relations[r]: [names.entities[entity] for entity in found] for r, found in by_relation
         }
     sections = [
         {
-            "opinion": opinion,
-            "description": CATALOGUE[opinion.card.key.model].description,
-            "rankings": _rankings(opinion, recorded, names),
-            "figure": _beta_figure(f"beta-{number}", opinion.betas, names),
+            "case": case,
+            "description": CATALOGUE[case.card.key.model].description,
+            "rankings": _rankings(case, recorded, names),
+            "figure": _beta_figure(f"beta-{number}", case.betas, names),
         }
-        for number, opinion in enumerate(opinions)
+        for number, case in enumerate(cases)
     ]
     code = patients.codes["patient_id"][0].as_py()
     write_page(path, "case.html", study, code=code, visits=visits, sections=sections)
 
 
 def _rankings(
-    opinion: CasePrediction, recorded: dict[int, dict[int, list[int]]], names: Names
+    case: CasePrediction, recorded: dict[int, dict[int, list[int]]], names: Names
 ) -> dict[int, list[Ranking]]:
-    """By visit."""
+    """Each asked visit's rankings, one for each target."""
     ranks, masked = (
         {_candidate_key(row): row["rank"] for row in (table.to_pylist() if table else [])}
-        for table in (opinion.standings, opinion.standings_without_history)
+        for table in (case.ranks, case.ranks_without_history)
     )
-    trails = _trails(opinion.prediction.hops, names)
+    trails = _trails(case.prediction.hops, names)
 
     def candidate(visit: int, relation: int, entity: int, probability: float | None = None) -> Candidate:
         key, true = (visit, relation, entity), entity in recorded[visit][relation]
@@ -127,7 +127,7 @@ def _rankings(
         )
 
     queries: dict[tuple[int, int], list[Row]] = defaultdict(list)
-    for row in opinion.prediction.candidates.to_pylist():
+    for row in case.prediction.candidates.to_pylist():
         if _candidate_key(row) in ranks:
             queries[row["visit_index"], row["relation_id"]].append(row)
     rankings: dict[int, list[Ranking]] = defaultdict(list)
@@ -144,7 +144,7 @@ def _rankings(
 
 
 def _trails(hops: pa.Table, names: Names) -> dict[tuple[int, int, int], list[Trail]]:
-    """Rows come by path, the strongest first, and then by hop."""
+    """Each candidate's strongest paths, from hops that are ordered by path, the strongest first."""
     paths: dict[tuple[int, int, int], dict[int, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in hops.to_pylist():
         paths[_candidate_key(row)][row["path"]].append(row)
@@ -154,20 +154,19 @@ def _trails(hops: pa.Table, names: Names) -> dict[tuple[int, int, int], list[Tra
         return Hop(relation, row["fact_visit_index"], row["own"], row["backwards"], entity)
 
     trails = {}
-    for key, own in paths.items():
-        total = sum(rows[0]["weight"] for rows in own.values())
-        trails[key] = [Trail(list(map(hop, rows)), rows[0]["weight"] / total) for rows in own.values()][
-            :_PATHS_SHOWN
-        ]
+    for key, by_path in paths.items():
+        total = sum(rows[0]["weight"] for rows in by_path.values())
+        strongest = list(by_path.values())[:_PATHS_SHOWN]
+        trails[key] = [Trail(list(map(hop, rows)), rows[0]["weight"] / total) for rows in strongest]
     return trails
 
 
 def _beta_figure(name: str, betas: pa.Table, names: Names) -> figures.Figure | None:
     series = []
     for relation in sorted(betas["relation_id"].unique().to_pylist()):
-        own = betas.filter(pc.field("relation_id") == relation)
+        rows = betas.filter(pc.field("relation_id") == relation)
         series.append(
-            figures.Line(names.relations[relation], own["visit_index"].to_pylist(), own["beta"].to_pylist())
+            figures.Line(names.relations[relation], rows["visit_index"].to_pylist(), rows["beta"].to_pylist())
         )
     caption = "Beta, the weight of the patient's own history against new findings, for each visit asked."
     return figures.lines(name, caption, series, "Visit", "Beta", ylim=(0, 1)) if series else None

@@ -37,6 +37,6 @@ def latex_text(text: str) -> str:
 
 
 def spreadsheet_text(text: str) -> str:
-    """For a CSV cell: an apostrophe stops a spreadsheet from running it as a formula."""
+    """Text for a CSV cell, with an apostrophe where a spreadsheet would run it as a formula."""
     text = one_line(text)
     return f"'{text}" if unicodedata.normalize("NFKC", text).startswith(("=", "+", "-", "@")) else text

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 INK, GREY = "#1f2933", "#7b8794"
 COLOURS = ("#1d6fa5", "#d1600f", "#17876b", "#a8488f", "#b58900", "#5aa9d6", "#6a51a3", "#8c564b")
 WIDTH, HEIGHT = 4.8, 3.0
-"""Inches: half a page wide, and still legible on a phone."""
+"""A figure's size in inches: half a page wide, and still legible on a phone."""
 LONGEST_LABEL = 32
 _MARKERS = "osD^vPX"
 _MOST_MARKERS = 15
@@ -50,7 +50,7 @@ _STYLE: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Figure:
-    """In a template, `{{ figure }}` draws it."""
+    """A drawing with its caption. In a template, `{{ figure }}` draws it."""
 
     name: str
     """Its file name without a suffix, and its anchor on the page. Ours, never a user's text."""
@@ -75,11 +75,11 @@ class Line:
     """The lower and upper edge of a shaded area."""
     colour: str | None = None
     dashed: bool = False
-    """For a line to compare with, which has no markers."""
+    """Whether it is a line to compare with, which has no markers."""
 
 
 def plot(name: str, caption: str, draw: "Callable[[Axes], None]", height: float = HEIGHT) -> Figure:
-    """Whatever `draw` puts on the axes, in the house style, and as the same bytes each time."""
+    """Make a figure of what `draw` puts on the axes, in the house style, and as the same bytes each time."""
     import matplotlib.figure
     import matplotlib.style
 
@@ -126,7 +126,7 @@ def bars(
 
 
 def lines(name: str, caption: str, series: Sequence[Line], x_label: str, y_label: str, **axis: Any) -> Figure:
-    """`axis` goes to matplotlib's `Axes.set`: `ylim=(0, 1)`, `xscale="log"` and so on."""
+    """Draw lines on one pair of axes. `axis` goes to matplotlib's `Axes.set`, as `ylim=(0, 1)` does."""
 
     def draw(axes: "Axes") -> None:
         from matplotlib.ticker import MaxNLocator

@@ -28,6 +28,6 @@ def render(template: str, **context: object) -> str:
 
 
 def write_page(path: Path, template: str, study: Study, **context: object) -> None:
-    """`template` extends `base.html`, which names the study and says so if its records are synthetic."""
+    """Write a page. Its template extends `base.html`, which names the study and marks synthetic data."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(render(template, study=study, **context).encode("utf-8"))

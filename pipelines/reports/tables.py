@@ -21,7 +21,7 @@ class Cell:
     value: float | None = None
     """The number behind the text. It is what a CSV holds, and it aligns the column to the right."""
     tone: Tone = "plain"
-    """`best` is bold; `good`, `warn` and `bad` are coloured labels."""
+    """How the text is set: `best` is bold; `good`, `warn` and `bad` are coloured labels."""
     spread: Mapping[str, "Cell"] = field(default_factory=dict)
     """Its `SD`, or its `low` and `high`. They follow in brackets, and in a CSV have columns of their own."""
 
@@ -54,7 +54,7 @@ Content = Cell | str | int | None
 
 @dataclass(frozen=True)
 class ReportTable:
-    """In a template, `{{ table }}` draws it."""
+    """A table with its caption and note. In a template, `{{ table }}` draws it."""
 
     name: str
     """Its file name without a suffix, and its anchor on the page. Ours, never a user's text."""
@@ -63,7 +63,7 @@ class ReportTable:
     rows: Sequence[Sequence[Content]]
     note: str = ""
     stacked: bool = False
-    """On a page, each spread goes below its number, which saves width."""
+    """Whether a page puts each spread below its number, which saves width."""
 
     @classmethod
     def of_columns(
@@ -118,7 +118,7 @@ class ReportTable:
         return "\n".join(lines) + "\n"
 
     def csv(self, **about: str) -> str:
-        """It has no caption, so each of `about` is a last column that says the same in every row."""
+        """The table as CSV. In place of a caption, each of `about` is a column that is alike in every row."""
         cells = self.cells
         columns: list[list[str | float]] = []
         for place, title in enumerate(self.header):
