@@ -105,14 +105,13 @@ def groups_to_show(
     wanted: Iterable[Group],
     overlaps: Mapping[frozenset[Group], Collection[int]],
     fewest: int,
-    shown_anyway: Collection[Group] = (),
 ) -> set[Group]:
     """Choose the groups of records whose means may stand side by side, preferring the first.
 
     No sum or difference of the chosen groups' totals is about fewer than `fewest` patients. `overlaps` has,
     for each set of groups that some record lies in, the patients of such records; `fewest` of them will do.
     """
-    shown = set(shown_anyway)
+    shown: set[Group] = set()
     for group in wanted:
         if not _singles_out(shown | {group}, overlaps, fewest):
             shown.add(group)

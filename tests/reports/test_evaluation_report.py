@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from cgtkg.pipelines.reports.evaluation import write_evaluation_report
-from cgtkg.pipelines.reports.evaluation.findings import headline_of, leading
-from cgtkg.pipelines.reports.evaluation.standing import read_standings
+from cgtkg.pipelines.reports.evaluation.cohort_results import read_cohort_results
+from cgtkg.pipelines.reports.evaluation.verdicts import headline_of, leading
 from cgtkg.pipelines.results.evaluation import write_evaluation
 from cgtkg.schemas.store.artifact import Artifact
 from cgtkg.schemas.tables.remarks import Remark
@@ -26,7 +26,7 @@ def report(output, runs, left_out=(), study=STUDY):
 
 def lead_of(output, runs):
     write_evaluation(STUDY, output, output, runs=runs)
-    return leading(read_standings(output, runs))
+    return leading(read_cohort_results(output, runs))
 
 
 def saved(output, name):
@@ -53,7 +53,7 @@ def output(tmp_path):
         ({"valid": 0.9, "test": 0.9}, 10, "cannot be told from recurrence in so small a cohort"),
     ],
 )
-def test_the_finding(output, drawn, patients, said):
+def test_the_headline(output, drawn, patients, said):
     runs = [drawn_run(output, "recurrence", patients=patients)]
     runs.append(drawn_run(output, "rl4tkgr", patients=patients, **drawn))
     assert said in headline_of(lead_of(output, runs))
@@ -176,7 +176,7 @@ def test_no_mean_is_shown_of_a_few_patients(output):
         output, RunKey("4", "rl4tkgr", "forecast", 0), ranks, betas=[r | {"beta": 1} for r in ranks]
     )
     report(output, [run])
-    assert {"1", "9+"} & set(saved(output, "4-forecast-by-history").columns) == {"1"}
+    assert not (output / "reports/evaluation/4-forecast-by-history.csv").exists()
     assert set(saved(output, "4-forecast-beta")["Last visit"]) == {2}
 
 

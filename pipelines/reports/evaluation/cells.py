@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...formats import points
 from ..tables import Cell
-from .standing import Row
+from .withheld import Row
 
 
 def score(fraction: float, *, signed: bool = False) -> Cell:
@@ -27,7 +27,7 @@ def p_value(p: float) -> Cell:
 
 
 def highest_in_bold(cells: list[Cell]) -> list[Cell]:
-    """Those that print like the highest count as highest."""
+    """Make the highest cell bold, and any that prints like it."""
     highest = max(cells, key=lambda cell: -math.inf if cell.value is None else cell.value)
     if highest.value is None or len(cells) == 1:
         return cells

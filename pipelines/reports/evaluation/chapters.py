@@ -9,8 +9,8 @@ from ...formats import share
 from ..figures import COLOURS, GREY, Figure
 from ..tables import ReportTable
 from . import comparisons, details, plots
-from .findings import headline_of, repeated_share
-from .standing import PAPERS_MODEL, CohortResults
+from .cohort_results import PAPERS_MODEL, CohortResults
+from .verdicts import headline_of
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,12 @@ class Topic:
 
 @dataclass(frozen=True)
 class Chapter:
-    standing: CohortResults
-    finding: str
+    results: CohortResults
+    headline: str
     main: Topic
     topics: list[Topic]
     uncalibrated: list[str]
+    withheld: str
 
 
 def _topic(title: str, hint: str, *parts: ReportTable | Figure | None) -> Topic:
@@ -36,68 +37,68 @@ def _topic(title: str, hint: str, *parts: ReportTable | Figure | None) -> Topic:
 
 
 def _variant_tables(
-    standing: CohortResults, topic: str, cuts: dict[str, list[str]]
+    results: CohortResults, topic: str, cuts: dict[str, list[str]]
 ) -> Iterator[ReportTable | None]:
     for model, cut in cuts.items():
-        yield comparisons.variants(standing, topic, model, cut)
-        yield comparisons.tests(standing, topic, model, cut)
+        yield comparisons.variants(results, topic, model, cut)
+        yield comparisons.tests(results, topic, model, cut)
 
 
-def palette_of(standings: list[CohortResults]) -> plots.Palette:
-    """A model keeps its colour from cohort to cohort."""
-    models = dict.fromkeys(model for standing in standings for model in standing.models if model != YARDSTICK)
+def palette_of(cohorts: list[CohortResults]) -> plots.Palette:
+    """Each model's colour, which it keeps from cohort to cohort."""
+    models = dict.fromkeys(model for results in cohorts for model in results.models if model != YARDSTICK)
     return dict(zip(models, cycle(COLOURS))) | {YARDSTICK: GREY}
 
 
-def chapter_of(standing: CohortResults, palette: plots.Palette) -> Chapter:
-    ablated = {model: cut for model in standing.models if (cut := standing.ablations(model))}
-    swept = {model: list(alphas) for model in standing.models if (alphas := standing.alphas(model))}
+def chapter_of(results: CohortResults, palette: plots.Palette) -> Chapter:
+    ablated = {model: cut for model in results.models if (cut := results.ablations(model))}
+    swept = {model: list(alphas) for model in results.models if (alphas := results.alphas(model))}
     topics = [
         _topic(
             "Intervals and tests",
             "how far the scores can be trusted",
-            comparisons.uncertainty(standing),
-            comparisons.tests(standing, "models", PAPERS_MODEL, standing.models),
+            comparisons.uncertainty(results),
+            comparisons.tests(results, "models", PAPERS_MODEL, results.models),
         ),
         _topic(
             "Kinds of query",
-            f"{share(repeated_share(standing))} of the test answers repeat an earlier fact",
-            *(details.by_subset(standing, aspect) for aspect in ("answer", "relation", "history")),
+            f"{share(results.repeated_share)} of the test answers repeat an earlier fact",
+            *(details.by_subset(results, aspect) for aspect in ("answer", "relation", "history")),
         ),
-        _topic("Top lists", "precision and accuracy at 10, 20 and 30", comparisons.top_lists(standing)),
+        _topic("Top lists", "precision and accuracy at 10, 20 and 30", comparisons.top_lists(results)),
         _topic(
             "Calibration",
             "whether a probability means what it says",
-            details.calibration(standing),
-            plots.reliability(standing, palette),
+            details.calibration(results),
+            plots.reliability(results, palette),
         ),
         _topic(
             "Ablations",
             "each model with a part taken out",
-            *_variant_tables(standing, "ablations", ablated),
+            *_variant_tables(results, "ablations", ablated),
         ),
         _topic(
             "Fixed α against adaptive β",
             "in the reward only",
-            *_variant_tables(standing, "alphas", swept),
-            *(plots.fixed_alpha(standing, model) for model in swept),
+            *_variant_tables(results, "alphas", swept),
+            *(plots.fixed_alpha(results, model) for model in swept),
         ),
         _topic(
             "The weight of history",
             "β by visit and relation, and scores with history masked",
-            details.beta_ends(standing),
-            details.masked(standing),
-            *(plots.beta(standing, model) for model in standing.models),
+            details.beta_ends(results),
+            details.masked(results),
+            *(plots.beta(results, model) for model in results.models),
         ),
         _topic(
             "Training",
             "cost, and learning curves where a model has them",
-            details.cost(standing),
-            plots.learning_curves(standing, palette),
+            details.cost(results),
+            plots.learning_curves(results, palette),
         ),
     ]
-    main = _topic(
-        "", "", comparisons.scores(standing), plots.gains(standing), plots.repeated_and_new(standing)
-    )
+    main = _topic("", "", comparisons.scores(results), plots.gains(results), plots.repeated_and_new(results))
     shown = [topic for topic in topics if topic.tables or topic.figures]
-    return Chapter(standing, headline_of(standing), main, shown, details.uncalibrated(standing))
+    return Chapter(
+        results, headline_of(results), main, shown, details.uncalibrated(results), details.withheld(results)
+    )

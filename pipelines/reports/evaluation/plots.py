@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from ....schemas.study.experiment import YARDSTICK
 from ....schemas.tables.results import COMPARISON, EVERY_TARGET, RELIABILITY
 from ..figures import COLOURS, GREY, INK, Figure, Line, label, lines, plot
+from .cohort_results import CohortResults
 from .details import betas, subsets
-from .standing import CohortResults, Row
+from .withheld import Row
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,32 +43,32 @@ def _intervals(
     return plot(name, caption, draw, height=0.9 + 0.26 * (len(models) + 1))
 
 
-def gains(standing: CohortResults) -> Figure | None:
-    if YARDSTICK not in standing.models or len(standing.models) == 1:
+def gains(results: CohortResults) -> Figure | None:
+    if YARDSTICK not in results.models or len(results.models) == 1:
         return None
     itself = {"model": YARDSTICK, "difference": 0, "ci_low": 0, "ci_high": 0}
-    rows = [standing.contrast(model) or itself for model in standing.models]
-    caption = f"Difference from {YARDSTICK} on test, with 95% intervals over {standing.unit}s"
+    rows = [results.contrast(model) or itself for model in results.models]
+    caption = f"Difference from {YARDSTICK} on test, with 95% intervals over {results.unit}s"
     x_label = f"MRR × 100, less that of {YARDSTICK}"
     return _intervals(
-        standing.name("gains"), standing.caption(caption), {"": rows}, "difference", x_label, True
+        results.name("gains"), results.caption(caption), {"": rows}, "difference", x_label, True
     )
 
 
-def repeated_and_new(standing: CohortResults) -> Figure | None:
+def repeated_and_new(results: CohortResults) -> Figure | None:
     series = {
-        f"{kind} answers": [rows[model] for model in standing.models]
-        for kind, rows in subsets(standing, "answer").items()
+        f"{kind} answers": [rows[model] for model in results.models]
+        for kind, rows in subsets(results, "answer").items()
     }
-    caption = standing.caption("New answers against those recorded at an earlier visit, with 95% intervals")
-    return _intervals(standing.name("answers"), caption, series, "mrr", "Test MRR × 100") if series else None
+    caption = results.caption("New answers against those recorded at an earlier visit, with 95% intervals")
+    return _intervals(results.name("answers"), caption, series, "mrr", "Test MRR × 100") if series else None
 
 
-def reliability(standing: CohortResults, palette: Palette) -> Figure | None:
+def reliability(results: CohortResults, palette: Palette) -> Figure | None:
     series = []
-    for model in standing.models:
+    for model in results.models:
         bins = [
-            row for row in standing.rows(RELIABILITY, model=model) if row["predictions"] >= _FEWEST_IN_A_BIN
+            row for row in results.rows(RELIABILITY, model=model) if row["predictions"] >= _FEWEST_IN_A_BIN
         ]
         if bins:
             said, recorded = ([row[key] for row in bins] for key in ("probability", "recorded"))
@@ -75,8 +76,8 @@ def reliability(standing: CohortResults, palette: Palette) -> Figure | None:
     if not series:
         return None
     return lines(
-        standing.name("reliability"),
-        standing.caption(f"Reliability of the top ten, in bins of {_FEWEST_IN_A_BIN} or more candidates"),
+        results.name("reliability"),
+        results.caption(f"Reliability of the top ten, in bins of {_FEWEST_IN_A_BIN} or more candidates"),
         [*series, Line("ideal", [0, 1], [0, 1], colour=INK, dashed=True)],
         "Probability given",
         "Share that was recorded",
@@ -90,13 +91,13 @@ def _with_sd(title: str, x: list[float], rows: list[Row], scale: float = 1, dash
     return Line(title, x, [scale * row["mean"] for row in rows], (low, high), dashed=dashed)
 
 
-def fixed_alpha(standing: CohortResults, model: str) -> Figure:
-    alphas = standing.alphas(model)
-    *fixed, adaptive = (standing.rows(COMPARISON, model=name, metric="mrr")[0] for name in (*alphas, model))
+def fixed_alpha(results: CohortResults, model: str) -> Figure:
+    alphas = results.alphas(model)
+    *fixed, adaptive = (results.rows(COMPARISON, model=name, metric="mrr")[0] for name in (*alphas, model))
     spread = "; shaded, one SD over seeds" if any(not math.isnan(row["sd"]) for row in fixed) else ""
     return lines(
-        standing.name(f"alpha-{model}"),
-        standing.caption(f"A fixed α in the reward of {model}, against its adaptive β{spread}"),
+        results.name(f"alpha-{model}"),
+        results.caption(f"A fixed α in the reward of {model}, against its adaptive β{spread}"),
         [
             _with_sd("fixed α", list(alphas.values()), fixed, 100),
             _with_sd("adaptive β", [0, 1], [adaptive] * 2, 100, dashed=True),
@@ -107,24 +108,24 @@ def fixed_alpha(standing: CohortResults, model: str) -> Figure:
     )
 
 
-def beta(standing: CohortResults, model: str) -> Figure | None:
-    found = betas(standing, model)
+def beta(results: CohortResults, model: str) -> Figure | None:
+    found = betas(results, model)
     if not found:
         return None
     drawn = [relation for relation in found if relation != EVERY_TARGET]
-    if not 0 < len(drawn) <= _MOST_RELATIONS_DRAWN:
-        drawn = [EVERY_TARGET]
+    if len(drawn) > _MOST_RELATIONS_DRAWN:
+        drawn = [EVERY_TARGET] if EVERY_TARGET in found else drawn[:_MOST_RELATIONS_DRAWN]
     return lines(
-        standing.name(f"beta-{model}"),
-        standing.caption(f"Mean β of {model}; shaded, one SD"),
+        results.name(f"beta-{model}"),
+        results.caption(f"Mean β of {model}; shaded, one SD"),
         [_with_sd(name, [row["visit_index"] for row in found[name]], found[name]) for name in drawn],
-        "Day" if standing.cohort.kind == "given" else "Visit",
+        "Day" if results.cohort.kind == "given" else "Visit",
         "β, the weight of history",
         ylim=(0, 1.02),
     )
 
 
-def learning_curves(standing: CohortResults, palette: Palette) -> Figure | None:
+def learning_curves(results: CohortResults, palette: Palette) -> Figure | None:
     series = [
         Line(
             model,
@@ -132,16 +133,16 @@ def learning_curves(standing: CohortResults, palette: Palette) -> Figure | None:
             [100 * row["valid_mrr"] for row in curve],
             colour=palette[model],
         )
-        for model in standing.models
-        if (curve := standing.curve(model))
+        for model in results.models
+        if (curve := results.curve(model))
     ]
     if not series:
         return None
-    if YARDSTICK in standing.overall:
-        level = 100 * standing.overall[YARDSTICK]["valid_mrr"]
+    if YARDSTICK in results.overall:
+        level = 100 * results.overall[YARDSTICK]["valid_mrr"]
         last = max(line.x[-1] for line in series)
         series.append(Line(YARDSTICK, [0, last], [level, level], colour=GREY, dashed=True))
-    caption = standing.caption(
+    caption = results.caption(
         "Learning curves of each model's first seed; a walker validates on a narrow beam"
     )
-    return lines(standing.name("learning"), caption, series, "Epoch", "Validation MRR × 100")
+    return lines(results.name("learning"), caption, series, "Epoch", "Validation MRR × 100")

@@ -5,25 +5,26 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
 
 from ....schemas.store.artifact import Artifact
 from ....schemas.study.experiment import YARDSTICK
 from ....schemas.study.models import CATALOGUE
-from ....schemas.study.relations import BUILT_IN_RELATIONS, Relations
-from ....schemas.tables.results import BREAKDOWN, CONTRASTS, EVALUATION, EVERY_TARGET
+from ....schemas.tables.results import (
+    BETA_BY_VISIT,
+    BREAKDOWN,
+    CONTRASTS,
+    EVALUATION,
+    EVERY_TARGET,
+    RELIABILITY,
+)
 from ....schemas.tables.runs import CURVE, RunCard, RunKey, Setting
-from ....schemas.tables.splits import SPLIT_FACTS, SPLIT_RELATIONS, Cohort
+from ....schemas.tables.splits import Cohort
 from ....schemas.tables.table import Table
 from ... import formats
-from ...disclosure import may_be_named
+from .withheld import Row, Subset, betas_to_show, bins_to_show, subsets_to_show, unnamed_relations
 
 PAPERS_MODEL = "rl4tkgr"
 _MOST_TARGETS_NAMED = 6
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -32,34 +33,24 @@ class CohortResults:
     setting: Setting
     output: Path
     runs: list[RunKey]
-    results: dict[Table, list[Row]]
+    tables: dict[Table, list[Row]]
+    """The rows of the evaluation's tables that may be shown."""
+    unnamed: set[str]
+    """The relations that may not be named."""
+    withheld_aspects: set[str]
+    """The aspects of the breakdown in which some subset may not be shown."""
+    repeated_share: float
+    """The share of the test answers that the patient had at an earlier visit."""
 
     def rows(self, table: Table, **equal: object) -> list[Row]:
-        return [row for row in self.results[table] if all(row[key] == equal[key] for key in equal)]
+        return [row for row in self.tables[table] if all(row[key] == equal[key] for key in equal)]
 
     def name(self, topic: str) -> str:
-        """For a file or an anchor."""
+        """The name of a topic's file or anchor."""
         return f"{self.cohort.name}-{self.setting}-{topic}"
 
     def caption(self, what: str) -> str:
         return f"{what}. {self.cohort.title}, {self.scope}."
-
-    @cached_property
-    def unnamed(self) -> set[str]:
-        """A relation's name may be a stray cell of the records, so the rule for entities holds for it."""
-        if self.cohort.kind == "given":
-            return set()
-        split = Artifact.split(self.output, self.cohort.name).folder
-        facts = pa.concat_tables(table.read(split) for table in SPLIT_FACTS.values())
-        counted = facts.group_by("relation_id").aggregate([("subject_id", "count_distinct")]).to_pydict()
-        patients = dict(zip(counted["relation_id"], counted["subject_id_count_distinct"], strict=True))
-        built_in = Relations({})
-        return {
-            relation["name"]
-            for relation in SPLIT_RELATIONS.read(split).to_pylist()
-            if built_in.base(relation["name"]) not in BUILT_IN_RELATIONS
-            and not may_be_named(relation["name"], patients.get(relation["relation_id"], 0))
-        } - {EVERY_TARGET}
 
     @property
     def targets(self) -> str:
@@ -80,7 +71,7 @@ class CohortResults:
 
     @cached_property
     def overall(self) -> dict[str, Row]:
-        """Per model, from the highest test MRR down."""
+        """Each model's row for all queries, from the highest test MRR down."""
         rows = sorted(self.rows(BREAKDOWN, aspect="all"), key=lambda row: -row["mrr"])
         return {row["model"]: row for row in rows}
 
@@ -97,7 +88,7 @@ class CohortResults:
 
     @cached_property
     def models(self) -> list[str]:
-        """All but the variants, which stand beside the model that they are cut from."""
+        """The models other than variants, which stand beside the model that they are cut from."""
         return [model for model in self.overall if _parent(model) not in self.overall]
 
     def ablations(self, model: str) -> list[str]:
@@ -129,12 +120,12 @@ class CohortResults:
         return [RunCard.read(self.output / key.path) for key in self._trained(model)]
 
     def curve(self, model: str) -> list[Row]:
-        """The validated epochs of its lowest seed."""
+        """The validated epochs of a model's lowest seed."""
         curves = (CURVE.read(self.output / key.path).to_pylist() for key in self._trained(model))
         return [epoch for epoch in next(curves, []) if epoch["valid_mrr"] is not None]
 
     def _trained(self, model: str) -> list[RunKey]:
-        """None for scores that were handed back from outside."""
+        """The model's runs that were trained here. Scores from outside have none."""
         return [key for key in self.runs if key.model == model and model in CATALOGUE]
 
 
@@ -142,21 +133,35 @@ def _parent(model: str) -> str | None:
     return CATALOGUE[model].variant_of if model in CATALOGUE else None
 
 
-def read_standings(output: Path, runs: list[RunKey]) -> list[CohortResults]:
-    """Forecasts first, and within a setting in the order 4, 8, 12, all."""
+def read_cohort_results(output: Path, runs: list[RunKey]) -> list[CohortResults]:
+    """Read what may be shown: forecasts first, and within a setting in the order 4, 8, 12, all."""
     # Through pandas, so that a missing number is NaN and can be computed with.
-    results = {table: table.read(output).to_pandas().to_dict("records") for table in EVALUATION}
-    standings = [
-        CohortResults(
+    stored = {table: table.read(output).to_pandas().to_dict("records") for table in EVALUATION}
+    unnamed = {cohort: unnamed_relations(output, cohort) for cohort in {key.cohort for key in runs}}
+    shown = subsets_to_show(output, runs, stored[BREAKDOWN], unnamed)
+
+    def read(cohort: str, setting: Setting) -> CohortResults:
+        keys = sorted({key for key in runs if (key.cohort, key.setting) == (cohort, setting)})
+        tables = {
+            table: [row for row in rows if (row["cohort"], row["setting"]) == (cohort, setting)]
+            for table, rows in stored.items()
+        }
+        breakdown = tables[BREAKDOWN]
+        withheld = {Subset.of(row) for row in breakdown if row["aspect"] != "all"} - shown
+        queries = {(row["aspect"], row["subset"]): row["queries"] for row in breakdown}
+        tables[BREAKDOWN] = [row for row in breakdown if Subset.of(row) not in withheld]
+        tables[BETA_BY_VISIT] = betas_to_show(tables[BETA_BY_VISIT], unnamed[cohort])
+        tables[RELIABILITY] = bins_to_show(tables[RELIABILITY], output, keys)
+        return CohortResults(
             Cohort.read(Artifact.split(output, cohort).folder),
             setting,
             output,
-            sorted({key for key in runs if (key.cohort, key.setting) == (cohort, setting)}),
-            {
-                table: [row for row in rows if (row["cohort"], row["setting"]) == (cohort, setting)]
-                for table, rows in results.items()
-            },
+            keys,
+            tables,
+            unnamed[cohort],
+            withheld_aspects={subset.aspect for subset in withheld},
+            repeated_share=queries.get(("answer", "repeated"), 0) / queries["all", EVERY_TARGET],
         )
-        for cohort, setting in sorted({(key.cohort, key.setting) for key in runs})
-    ]
-    return sorted(standings, key=lambda standing: (standing.setting, standing.cohort.name.rjust(9)))
+
+    compared = {(key.cohort, key.setting) for key in runs}
+    return [read(*pair) for pair in sorted(compared, key=lambda pair: (pair[1], pair[0].rjust(9)))]
