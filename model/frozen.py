@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pyarrow.compute as pc
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from ..schemas.study.models.entry import Hyperparameters
-from ..schemas.tables.graph import PATIENT
-from ..schemas.tables.runs import BETAS, RANKS, TOP, RunCard, Setting
+from ..schemas.tables.runs import BETAS, KNOWN_ONLY, RANKS, TOP, RunCard
 from .baselines.counting import Recurrence
 from .batches import Answers, Batch, QuerySet
 from .calibration import Calibration
@@ -28,7 +26,7 @@ class FrozenModel(Model[Hyperparameters]):
     """A trained model, asked in a wider vocabulary than its own.
 
     It reads only the facts about entities that it knows, and leaves the other candidates unreached. Those
-    have the highest ids, so they follow its own within each type.
+    follow the model's within each type.
     """
 
     def __init__(self, vocabulary: Vocabulary, model: Model[Any], known: History) -> None:
@@ -54,27 +52,22 @@ class FrozenModel(Model[Hyperparameters]):
 
 
 def write_frozen_ranks(run: Path, split: Path, folder: Path, device: torch.device) -> None:
-    """Write a run's tables into `folder`, for the test queries of `split`.
-
-    That split has the run's entities and relations under the run's ids, and all else under higher ones.
-    """
+    """Write a run's tables into `folder`, for the test queries of a split of other records."""
     setting = RunCard.read(run).key.setting
     history, asked = read_split(split, setting, device)
-    model = _widened(load_model(run).to(device), history.vocabulary, split, setting, device)
+    known = read_split(split / KNOWN_ONLY, setting, device).history
+    model = _widened(load_model(run).to(device), known, history.vocabulary)
     ranked = rank_split(model, history, asked["test"], "test")
     RANKS.write(folder, ranked.ranks)
     TOP.write(folder, top_table(history.vocabulary, {"test": ranked}, Calibration.read(run)))
     BETAS.write(folder, beta_table(model, history, {"test": asked["test"].answered()}))
 
 
-def _widened(
-    model: Model[Any], wider: Vocabulary, split: Path, setting: Setting, device: torch.device
-) -> Model[Any]:
+def _widened(model: Model[Any], known: History, wider: Vocabulary) -> Model[Any]:
+    """The model in the vocabulary `wider`. `known` has just the model's entities, in the model's order."""
     if isinstance(model, Recurrence):
         # "The same as before" needs no training to follow a new entity, and a rival must beat it there too.
-        recurrence = Recurrence(wider, model.settings).to(device)
-        recurrence.counts[:, wider.dense_nodes(model.vocabulary.entities["entity_id"])] = model.counts
+        recurrence = Recurrence(wider, model.settings).to(known.device)
+        recurrence.counts[:, wider.dense_nodes(known.vocabulary.entities["entity_id"])] = model.counts
         return recurrence
-    patients = wider.nodes.filter(pc.field("entity_type") == PATIENT)
-    known = read_split(split, setting, device, model.vocabulary.with_patients(patients["entity_id"]))
-    return FrozenModel(wider, model, known.history)
+    return FrozenModel(wider, model, known)

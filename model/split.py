@@ -21,16 +21,9 @@ class Dataset(NamedTuple):
     asked: dict[Split, QuerySet]
 
 
-def read_split(
-    folder: Path, setting: Setting, device: torch.device, vocabulary: Vocabulary | None = None
-) -> Dataset:
-    """Read a split folder. Given another `vocabulary`, it leaves out the facts whose entity that lacks."""
+def read_split(folder: Path, setting: Setting, device: torch.device) -> Dataset:
+    vocabulary = Vocabulary.of_split(folder)
     tables = {split: SPLIT_FACTS[split].read(folder) for split in SPLITS}
-    if vocabulary is None:
-        vocabulary = Vocabulary.of_split(folder)
-    else:
-        is_known = pc.field("object_id").isin(vocabulary.entities["entity_id"])
-        tables = {split: table.filter(is_known) for split, table in tables.items()}
     if vocabulary.is_benchmark:
         return _benchmark(vocabulary, tables, device)
     every = pa.concat_tables(tables.values())

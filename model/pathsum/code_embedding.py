@@ -30,9 +30,9 @@ class CodeEmbedding(nn.Module):
         size = 1 + min(most, len(self._items().unique()) - entities * int(not self.absences.any()))
         self.embedding = nn.Parameter(0.05 * torch.randn(size, dimensions))
         self.as_answer = nn.Parameter(torch.zeros(size, dimensions))
-        """Added to the embedding where the entity is a candidate answer."""
+        """An offset to the embedding, for where the entity is a candidate answer."""
         self.traits = nn.Parameter(torch.zeros(size, 3))
-        """Per row, three biases: for being a new answer, for recurring, and for recurring after repeats."""
+        """Three biases per row: for being a new answer, for recurring, and for recurring after repeats."""
 
     def choose_rows(self, facts: Facts) -> None:
         items = self._items()

@@ -37,7 +37,7 @@ class Channels(NamedTuple):
 
     pooled: Pooled
     new: list[Tensor]
-    """Per part, [its queries, its candidates] P_new."""
+    """P_new for each part of the batch, as [its queries, its candidates]."""
     fact_weights: Tensor
     """[N] Each earlier fact's weight in the history channel."""
     odds: Tensor

@@ -31,7 +31,7 @@ class VisitModel(Model[Settings]):
         """Tells a finding from its denial, where two relations have the same entities."""
         self.asked_as = nn.Parameter(torch.ones(relations, states * width))
         self.answers = nn.Parameter(torch.zeros(entities, states * width))
-        """Added to an answer's own vector, so that a rare code speaks for its own return from the start."""
+        """An answer's offset from its code's vector, so that a rare code predicts itself from the start."""
         self.log_odds = nn.Parameter(torch.zeros(relations, entities))
 
     def state(self, batch: Batch) -> Tensor:

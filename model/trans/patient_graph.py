@@ -40,12 +40,12 @@ class Block(NamedTuple):
     node_type: Index
     """The type of each of `nodes`."""
     sender: Index
-    """Per edge, a place in `nodes`."""
+    """Each edge's sender, as a place in `nodes`."""
     receiver: Index
-    """Per edge, a place in `updated`."""
+    """Each edge's receiver, as a place in `updated`."""
     edge_type: Index
     time: Index
-    """Per edge, its visit's place in the record; between two visits, the later's."""
+    """The place in the record of each edge's visit; between two visits, of the later one."""
 
 
 def blocks(records: PackedRecords, codes: Codes, relations: int, layers: int) -> list[Block]:

@@ -39,7 +39,7 @@ class Time2Vec(nn.Module):
 
 
 class TimeFactor(nn.Module):
-    """Per edge type, a linear layer over cosines and sines of the visit's index. It starts at 1."""
+    """A factor per edge type, linear in cosines and sines of the visit's index. It starts at 1."""
 
     def __init__(self, edge_types: int, most_visits: int) -> None:
         super().__init__()

@@ -12,7 +12,7 @@ from ...schemas.store.artifact import Artifact
 from ...schemas.study.study import Study
 from ...schemas.tables.graph import PATIENT
 from ...schemas.tables.records import LEDGER, QUARANTINE, RowOutcome
-from ...schemas.tables.runs import CURVE, RANKS, RunCard
+from ...schemas.tables.runs import CURVE, KNOWN_ONLY, RANKS, RunCard
 from ...schemas.tables.splits import (
     FEWEST_HELD_OUT_PATIENTS,
     SPLIT_ASKED,
@@ -27,39 +27,46 @@ from ..database import Database, connect
 from ..forecast import match_to_model
 from ..formats import count, listing
 
-# An entity that the model lacks gets an id past the model's, as each patient has. In the records' own graph
-# no two of them share an id, so neither do they here.
-_TEST_SET = """
+# The entities are numbered anew, type by type as in any graph: the model's in their order, and then those
+# that it never saw. The patients' ids lie past them all.
+_TEST_SET = f"""
     CREATE TABLE objects AS
-    SELECT entity_id AS given_id, entity_type, model_id IS NULL AS is_new,
-        coalesce(model_id, entity_id + (SELECT max(entity_id) + 1 FROM model_vocabulary)) AS object_id
-    FROM entities LEFT JOIN same_entities ON given_id = entity_id
-    WHERE entity_type IN (SELECT object_type FROM model_relations);
+    WITH trained AS (
+        SELECT entity_id AS model_id, entity_type, name,
+            min(entity_id) OVER (PARTITION BY entity_type) AS type_start
+        FROM model_vocabulary WHERE entity_type <> '{PATIENT}'
+    ), unseen AS (
+        SELECT entity_id AS new_id, entity_type, name, type_start
+        FROM entities JOIN (SELECT DISTINCT entity_type, type_start FROM trained) USING (entity_type)
+        WHERE entity_id NOT IN (SELECT given_id FROM same_entities WHERE model_id IS NOT NULL)
+    )
+    SELECT *, row_number() OVER (ORDER BY type_start, model_id NULLS LAST, new_id) - 1 AS entity_id,
+        model_id IS NULL AS is_new
+    FROM (FROM trained UNION ALL BY NAME FROM unseen);
+
+    CREATE TABLE given_objects AS
+    SELECT given_id, entity_id, is_new FROM objects JOIN same_entities USING (model_id)
+    UNION ALL SELECT new_id, entity_id, is_new FROM objects WHERE is_new;
 
     CREATE TABLE members AS
+    SELECT given_id, sex, subject_id + (SELECT count_if(is_new) FROM objects) AS subject_id
     FROM served WHERE given_id IN (SELECT subject_id FROM visits WHERE visit_index = 2);
 
     CREATE TABLE given_facts AS
-    SELECT members.subject_id, model_relations.relation_id, objects.object_id, visit_index, is_new,
-        model_relations.name AS relation, late.subject_id IS NOT NULL AS is_late
+    SELECT members.subject_id, model_relations.relation_id, given_objects.entity_id AS object_id, visit_index,
+        is_new, model_relations.name AS relation, late.subject_id IS NOT NULL AS is_late
     FROM quadruples
     LEFT JOIN late USING (subject_id, relation_id, object_id, visit_index)
     JOIN members ON members.given_id = quadruples.subject_id
     JOIN relations ON relations.relation_id = quadruples.relation_id
     LEFT JOIN model_relations USING (name, object_type)
-    LEFT JOIN objects ON objects.given_id = quadruples.object_id;
+    LEFT JOIN given_objects ON given_objects.given_id = quadruples.object_id;
 
     CREATE VIEW test AS FROM given_facts WHERE relation_id IS NOT NULL;
 
     CREATE VIEW member_visits AS
     SELECT 'test' AS split, members.subject_id, visit_index, days_since_previous, age, sex
     FROM visits JOIN members ON given_id = visits.subject_id;
-"""
-_ENTITIES = f"""
-    SELECT entity_id, entity_type, name FROM model_vocabulary WHERE entity_type <> '{PATIENT}'
-    UNION ALL SELECT object_id, entity_type, NULL FROM objects WHERE is_new
-    UNION ALL SELECT subject_id, '{PATIENT}', NULL FROM members
-    ORDER BY entity_id
 """
 _QUERIES = """
     CREATE TABLE queries AS FROM test WHERE visit_index > 1 AND list_contains($targets, relation)
@@ -70,7 +77,7 @@ class Coverage(NamedTuple):
     """How much of the other records one cohort's models can be scored on."""
 
     patients: int
-    """Those with a query."""
+    """The patients who have a query."""
     queries: int
     left_out: dict[str, int]
     """The other patients, by the reason."""
@@ -107,23 +114,20 @@ class Coverage(NamedTuple):
 
 
 def write_test_split(study: Study, graph: Path, run: Path, split: Path) -> Coverage:
-    """Write the patients of the folder `graph` as a split folder in the ids of `run`, all of it for test.
+    """Write the patients of the folder `graph` as a split folder for the model in `run`, all of it test.
 
-    No patient is taken for one of the study's, whatever their code.
+    Its subfolder `KNOWN_ONLY` is the same without the entities that the model never saw. No patient is taken
+    for one of the study's, whatever their code.
     """
-    cohort = Cohort.read(run)
     with connect(study, graph) as db:
         not_served = match_to_model(db, graph, run, known_from=None).not_served
+        cohort = _card(db, run)
         db.run(_TEST_SET)
         db.run(_QUERIES, targets=cohort.targets)
-        _save_tables(db, split)
+        _save_split(db, split, cohort, known_only=False)
+        _save_split(db, split / KNOWN_ONLY, cohort, known_only=True)
         served, members = (db.count(f"SELECT count(*) FROM {table}") for table in ("served", "members"))
         patients = db.count("SELECT count(DISTINCT subject_id) FROM queries")
-        sizes = {
-            "patients": {"train": 0, "valid": 0, "test": members},
-            "facts": {"train": 0, "valid": 0, "test": db.count("SELECT count(*) FROM test")},
-        }
-        cohort.model_copy(update=sizes).write(split)
         return Coverage(
             patients=patients,
             queries=db.count("SELECT count(*) FROM queries"),
@@ -174,17 +178,33 @@ def unread_rows(study: Study, graph: Path) -> list[str]:
     return remarks
 
 
-def _save_tables(db: Database, split: Path) -> None:
-    db.save(SPLIT_ENTITIES, split, _ENTITIES)
-    db.save(SPLIT_RELATIONS, split, "FROM model_relations")
-    db.save(SPLIT_VISITS, split, "FROM member_visits")
-    db.save(SPLIT_ASKED, split, "FROM member_visits WHERE visit_index > 1")
-    db.save(SPLIT_LATE, split, "FROM test WHERE is_late")
-    db.save(SPLIT_FACTS["test"], split, "FROM test")
+def _card(db: Database, run: Path) -> Cohort:
+    """The run's cohort card, with its relations named as in `model_relations`."""
+    names = dict(db.run("SELECT relation_id, name FROM model_relations").fetchall())
+    named = {row["name"]: names[row["relation_id"]] for row in SPLIT_RELATIONS.read(run).to_pylist()}
+    cohort = Cohort.read(run)
+    lists = {key: [named[name] for name in getattr(cohort, key)] for key in ("targets", "known_today")}
+    return cohort.model_copy(update=lists)
+
+
+def _save_split(db: Database, folder: Path, cohort: Cohort, *, known_only: bool) -> None:
+    kept = "NOT is_new" if known_only else "true"
+    nodes = f"""SELECT entity_id, entity_type, coalesce(name, '') AS name FROM objects WHERE {kept}
+        UNION ALL SELECT subject_id, '{PATIENT}', NULL FROM members ORDER BY entity_id"""
+    db.save(SPLIT_ENTITIES, folder, nodes)
+    db.save(SPLIT_RELATIONS, folder, "FROM model_relations")
+    db.save(SPLIT_VISITS, folder, "FROM member_visits")
+    db.save(SPLIT_ASKED, folder, "FROM member_visits WHERE visit_index > 1")
+    db.save(SPLIT_LATE, folder, f"FROM test WHERE is_late AND {kept}")
+    facts = db.save(SPLIT_FACTS["test"], folder, f"FROM test WHERE {kept}")
     # With the very schema of that file, whose columns DuckDB marks as never null, so that the three stack.
-    no_facts = pq.read_schema(split / SPLIT_FACTS["test"].path).empty_table()
-    for name in ("train", "valid"):
-        pq.write_table(no_facts, split / SPLIT_FACTS[name].path)
+    no_facts = pq.read_schema(folder / SPLIT_FACTS["test"].path).empty_table()
+    for split in ("train", "valid"):
+        pq.write_table(no_facts, folder / SPLIT_FACTS[split].path)
+    sizes = {"patients": db.count("SELECT count(*) FROM members"), "facts": facts}
+    cohort.model_copy(
+        update={key: {"train": 0, "valid": 0, "test": size} for key, size in sizes.items()}
+    ).write(folder)
 
 
 def _patients_without_visit(graph: Path) -> int:

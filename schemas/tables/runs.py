@@ -13,6 +13,8 @@ from .table import Column, Table
 
 Setting = Literal["forecast", "today"]
 TOP_KEPT = 30
+KNOWN_ONLY = "known"
+"""In a split of other records, the subfolder that has only the entities which the run knows."""
 _CARD = "run.json"
 
 

@@ -32,7 +32,7 @@ class TreeSettings(Hyperparameters):
     shortlist: PositiveInt = 80
     """How many of the likeliest candidates the trees rank, beside the patient's own facts."""
     negative_share: float = Field(default=0.2, gt=0, le=1)
-    """Of the new candidates that were not recorded, the share to train on."""
+    """The share of the new, unrecorded candidates to train on."""
 
 
 ENTRIES = (

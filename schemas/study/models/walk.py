@@ -30,7 +30,7 @@ class WalkerSettings(Training):
     actions: Annotated[int, Field(ge=2)] = 50
     """The most actions open at a hop, staying put included."""
     same_relation: NonNegativeInt = 35
-    """At most so many actions go to edges of the query's relation, before the last hop."""
+    """The most actions that may go to edges of the query's relation, before the last hop."""
     rollouts: PositiveInt = 2
     """Walks sampled for each training query."""
     entropy_weight: NonNegativeFloat = 2.0
