@@ -91,13 +91,25 @@ def test_a_name_is_shown_from_eleven_patients_however_many_facts_it_has(tmp_path
     # Patients 64 apart fall on the same bit of the quick count.
     eleven = {f"P{number:04}" for number in (0, 1, 2, 3, 64, 65, 66, 67, 128, 129, 130)}
     for patient, day in {tuple(row[:2]) for row in rows if row[0] in eleven}:
-        rows += [[patient, day, "sign", "of eleven"], [patient, day, "elevenfold", "1999-07-16"]]
+        rows += [[patient, day, "sign", "of eleven"], [patient, day, "elevenfold", "16 Jul 1999"]]
         if patient != "P0000":
             rows += [[patient, day, "sign", "of-eleven"], [patient, day, "tenfold", "x"]]
     workspace = audited(write_study(tmp_path, "cohorts: [4]", rows))
     for text in (page_text(workspace), (workspace.output / AUDIT_SUMMARY).read_text(encoding="utf-8")):
         assert all(name in text for name in ("of eleven", "elevenfold", "(not named: under 11 patients)"))
         assert not any(name in text for name in ("of-eleven", "tenfold", "1999"))
+
+
+def test_a_column_that_is_named_after_a_day_is_not_named(tmp_path, without_figures):
+    (tmp_path / "visits.csv").write_text("id,n,dx,dx 3/14/21\n" + "".join(f"{n},1,a,b\n" for n in range(30)))
+    study = tmp_path / "study.yaml"
+    facts = "{diagnosis: {code: [dx, dx 3/14/21]}}"
+    study.write_text(
+        f"input: visits.csv\nsources: {{a: {{patient_id: id, visit_number: n, facts: {facts}}}}}"
+    )
+    table = page_text(audited(study), "empty-cells")
+    assert table.count("diagnosis") == 2
+    assert "3/14" not in table
 
 
 def test_the_mimic_4_demo_balances_and_loses_no_cell_to_the_scan(reference_data, tmp_path):
