@@ -13,10 +13,14 @@ from .table import Column, Table
 
 Setting = Literal["forecast", "today"]
 TOP_KEPT = 30
+KNOWN_ONLY = "known"
+"""In a split of other records, the subfolder that has only the entities which the run knows."""
 _CARD = "run.json"
 
 
 class RunKey(NamedTuple):
+    """What tells one training run from another."""
+
     cohort: str
     model: str
     setting: Setting

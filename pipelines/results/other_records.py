@@ -1,0 +1,212 @@
+"""Other records as a test set for trained models, laid out as an output folder that the evaluation reads."""
+
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ...schemas.store.artifact import Artifact
+from ...schemas.study.study import Study
+from ...schemas.tables.graph import PATIENT
+from ...schemas.tables.records import LEDGER, QUARANTINE, RowOutcome
+from ...schemas.tables.runs import CURVE, KNOWN_ONLY, RANKS, RunCard
+from ...schemas.tables.splits import (
+    FEWEST_HELD_OUT_PATIENTS,
+    SPLIT_ASKED,
+    SPLIT_ENTITIES,
+    SPLIT_FACTS,
+    SPLIT_LATE,
+    SPLIT_RELATIONS,
+    SPLIT_VISITS,
+    Cohort,
+)
+from ..database import Database, connect
+from ..forecast import match_to_model
+from ..formats import count, listing
+
+# The entities are numbered anew, type by type as in any graph: the model's in their order, and then those
+# that it never saw. The patients' ids lie past them all.
+_TEST_SET = f"""
+    CREATE TABLE objects AS
+    WITH trained AS (
+        SELECT entity_id AS model_id, entity_type, name,
+            min(entity_id) OVER (PARTITION BY entity_type) AS type_start
+        FROM model_vocabulary WHERE entity_type <> '{PATIENT}'
+    ), unseen AS (
+        SELECT entity_id AS new_id, entity_type, name, type_start
+        FROM entities JOIN (SELECT DISTINCT entity_type, type_start FROM trained) USING (entity_type)
+        WHERE entity_id NOT IN (SELECT given_id FROM same_entities WHERE model_id IS NOT NULL)
+    )
+    SELECT *, row_number() OVER (ORDER BY type_start, model_id NULLS LAST, new_id) - 1 AS entity_id,
+        model_id IS NULL AS is_new
+    FROM (FROM trained UNION ALL BY NAME FROM unseen);
+
+    CREATE TABLE given_objects AS
+    SELECT given_id, entity_id, is_new FROM objects JOIN same_entities USING (model_id)
+    UNION ALL SELECT new_id, entity_id, is_new FROM objects WHERE is_new;
+
+    CREATE TABLE members AS
+    SELECT given_id, sex, subject_id + (SELECT count_if(is_new) FROM objects) AS subject_id
+    FROM served WHERE given_id IN (SELECT subject_id FROM visits WHERE visit_index = 2);
+
+    CREATE TABLE given_facts AS
+    SELECT members.subject_id, model_relations.relation_id, given_objects.entity_id AS object_id, visit_index,
+        is_new, model_relations.name AS relation, late.subject_id IS NOT NULL AS is_late
+    FROM quadruples
+    LEFT JOIN late USING (subject_id, relation_id, object_id, visit_index)
+    JOIN members ON members.given_id = quadruples.subject_id
+    JOIN relations ON relations.relation_id = quadruples.relation_id
+    LEFT JOIN model_relations USING (name, object_type)
+    LEFT JOIN given_objects ON given_objects.given_id = quadruples.object_id;
+
+    CREATE VIEW test AS FROM given_facts WHERE relation_id IS NOT NULL;
+
+    CREATE VIEW member_visits AS
+    SELECT 'test' AS split, members.subject_id, visit_index, days_since_previous, age, sex
+    FROM visits JOIN members ON given_id = visits.subject_id;
+"""
+_QUERIES = """
+    CREATE TABLE queries AS FROM test WHERE visit_index > 1 AND list_contains($targets, relation)
+"""
+
+
+class Coverage(NamedTuple):
+    """How much of the other records one cohort's models can be scored on."""
+
+    patients: int
+    """The patients who have a query."""
+    queries: int
+    left_out: dict[str, int]
+    """The other patients, by the reason."""
+    new_answers: int
+    """The queries whose answer the models never saw."""
+    facts: int
+    unknown_facts: int
+    """The facts whose relation or entity the models never saw."""
+
+    @property
+    def can_be_shown(self) -> bool:
+        """Whether the scores are of enough patients for a page that is passed on."""
+        return self.patients >= FEWEST_HELD_OUT_PATIENTS
+
+    def remarks(self) -> list[str]:
+        """Sentences on what was left out. They hold counts only."""
+        remarks = [
+            f"Left out: {count(patients, 'patient')}, because {reason}."
+            for reason, patients in self.left_out.items()
+            if patients
+        ]
+        if self.unknown_facts:
+            remarks.append(
+                f"The models never saw the entity or relation of {self.unknown_facts:,} of "
+                f"{count(self.facts, 'fact')}, and cannot read them. "
+                f"Queries with such an answer still count: {self.new_answers:,} of {self.queries:,}."
+            )
+        if self.patients and not self.can_be_shown:
+            remarks.append(
+                f"The page shows no scores of under {FEWEST_HELD_OUT_PATIENTS} patients. "
+                "They are in metrics.parquet."
+            )
+        return remarks
+
+
+def write_test_split(study: Study, graph: Path, run: Path, split: Path) -> Coverage:
+    """Write the patients of the folder `graph` as a split folder for the model in `run`, all of it test.
+
+    Its subfolder `KNOWN_ONLY` is the same without the entities that the model never saw. No patient is taken
+    for one of the study's, whatever their code.
+    """
+    with connect(study, graph) as db:
+        not_served = match_to_model(db, graph, run, known_from=None).not_served
+        cohort = _card(db, run)
+        db.run(_TEST_SET)
+        db.run(_QUERIES, targets=cohort.targets)
+        _save_split(db, split, cohort, known_only=False)
+        _save_split(db, split / KNOWN_ONLY, cohort, known_only=True)
+        served, members = (db.count(f"SELECT count(*) FROM {table}") for table in ("served", "members"))
+        patients = db.count("SELECT count(DISTINCT subject_id) FROM queries")
+        return Coverage(
+            patients=patients,
+            queries=db.count("SELECT count(*) FROM queries"),
+            left_out={
+                "none of their rows gave a visit with a fact": _patients_without_visit(graph),
+                **not_served,
+                "they have only one visit": served - members,
+                "no visit after their first records a target": members - patients,
+            },
+            new_answers=db.count("SELECT count(*) FROM queries WHERE is_new"),
+            facts=db.count("SELECT count(*) FROM given_facts"),
+            unknown_facts=db.count("SELECT count(*) FROM given_facts WHERE relation_id IS NULL OR is_new"),
+        )
+
+
+def add_training_results(run: Path, folder: Path) -> None:
+    """Put a run's card, learning curve and validation ranks with its new test ranks in `folder`.
+
+    The best model is thus still chosen on the study's validation patients, and judged on the other records.
+    """
+    RunCard.read(run).write(folder)
+    if Cohort.read(run).not_scored_because:
+        CURVE.write(folder, CURVE.schema.empty_table())
+        return
+    shutil.copyfile(run / CURVE.path, folder / CURVE.path)
+    validation = RANKS.read(run).filter(pc.field("split") == "valid")
+    RANKS.write(folder, pa.concat_tables([validation, RANKS.read(folder)]))
+
+
+def unread_rows(study: Study, graph: Path) -> list[str]:
+    """Sentences on the rows that gave `graph` nothing, or less than they hold."""
+    with connect(study, graph) as db:
+        db.open(graph, QUARANTINE, LEDGER)
+        faulty = db.count("SELECT count(DISTINCT (file, sheet, row)) FROM quarantine")
+        rules = [rule for (rule,) in db.run("SELECT DISTINCT rule FROM quarantine ORDER BY 1").fetchall()]
+        outside = db.count(
+            "SELECT count(*) FROM ledger WHERE outcome = $outside", outside=RowOutcome.OUTSIDE.value
+        )
+    remarks = []
+    if faulty:
+        remarks.append(
+            f"{count(faulty, 'row')} could not be read, in whole or in part "
+            f"({listing([rule.replace('_', ' ') for rule in rules])}). "
+            "`cgtkg build` on these records, with a new --output, lists them."
+        )
+    if outside:
+        remarks.append(f"{count(outside, 'row')} fell outside every visit.")
+    return remarks
+
+
+def _card(db: Database, run: Path) -> Cohort:
+    """The run's cohort card, with its relations named as in `model_relations`."""
+    names = dict(db.run("SELECT relation_id, name FROM model_relations").fetchall())
+    named = {row["name"]: names[row["relation_id"]] for row in SPLIT_RELATIONS.read(run).to_pylist()}
+    cohort = Cohort.read(run)
+    lists = {key: [named[name] for name in getattr(cohort, key)] for key in ("targets", "known_today")}
+    return cohort.model_copy(update=lists)
+
+
+def _save_split(db: Database, folder: Path, cohort: Cohort, *, known_only: bool) -> None:
+    kept = "NOT is_new" if known_only else "true"
+    nodes = f"""SELECT entity_id, entity_type, coalesce(name, '') AS name FROM objects WHERE {kept}
+        UNION ALL SELECT subject_id, '{PATIENT}', NULL FROM members ORDER BY entity_id"""
+    db.save(SPLIT_ENTITIES, folder, nodes)
+    db.save(SPLIT_RELATIONS, folder, "FROM model_relations")
+    db.save(SPLIT_VISITS, folder, "FROM member_visits")
+    db.save(SPLIT_ASKED, folder, "FROM member_visits WHERE visit_index > 1")
+    db.save(SPLIT_LATE, folder, f"FROM test WHERE is_late AND {kept}")
+    facts = db.save(SPLIT_FACTS["test"], folder, f"FROM test WHERE {kept}")
+    # With the very schema of that file, whose columns DuckDB marks as never null, so that the three stack.
+    no_facts = pq.read_schema(folder / SPLIT_FACTS["test"].path).empty_table()
+    for split in ("train", "valid"):
+        pq.write_table(no_facts, folder / SPLIT_FACTS[split].path)
+    sizes = {"patients": db.count("SELECT count(*) FROM members"), "facts": facts}
+    cohort.model_copy(
+        update={key: {"train": 0, "valid": 0, "test": size} for key, size in sizes.items()}
+    ).write(folder)
+
+
+def _patients_without_visit(graph: Path) -> int:
+    summary = Artifact.stage(graph, "visit_records").verified_manifest().summary
+    return int(str(summary["patients_without_visit"]))
