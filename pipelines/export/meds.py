@@ -60,6 +60,7 @@ _SHARD = """
 
 
 def write_meds_export(study: Study, output: Path, staging: Path) -> Summary:
+    """Write the events in shards, with the metadata that MEDS asks for."""
     if study.benchmark:
         raise UserError("A benchmark has no patients to write as MEDS. Remove 'meds' from 'exports'.")
     folder = staging / FOLDER

@@ -105,11 +105,15 @@ SELECT resource, kind, coalesce(coding.code, words) AS code,
     coalesce(coding.display, if(coding.prefix = '', coding.code, NULL), words, coding.code) AS own_name
 FROM fhir_concepts JOIN chosen USING (concept);
 
+-- Lists cannot spill to disk, so only the few resources with several codes go through one.
 CREATE OR REPLACE TEMP TABLE fhir_codes AS
-SELECT resource, any_value(kind) AS kind, min(code) AS code,
-    array_to_string(list_sort(list(DISTINCT code) FILTER (code NOT NULL)), ';;') AS codes,
-    array_to_string(list_sort(list(DISTINCT own_name) FILTER (own_name NOT NULL)), ';;') AS own_names
-FROM fhir_codings GROUP BY resource;
+WITH several AS (SELECT resource FROM fhir_codings GROUP BY resource HAVING count(*) > 1)
+SELECT resource, kind, code, code AS codes, own_name AS own_names FROM fhir_codings ANTI JOIN several USING (resource)
+UNION ALL
+SELECT resource, any_value(kind), min(code),
+    array_to_string(list_sort(list_distinct(list(code))), ';;'),
+    array_to_string(list_sort(list_distinct(list(own_name))), ';;')
+FROM fhir_codings SEMI JOIN several USING (resource) GROUP BY resource;
 
 -- A name is shown for all who have the code, so it must not be a few patients' own words. A display beats a text.
 CREATE OR REPLACE TEMP TABLE fhir_names AS

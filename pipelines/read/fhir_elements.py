@@ -29,7 +29,9 @@ ELEMENTS = {
     **_each("performedDateTime onsetDateTime abatementDateTime abatementString", _TEXT),
     **_each("valueInteger valueString valueBoolean", _TEXT),
     **_each("subject encounter context partOf medicationReference", _REFERENCE),
-    **_each("verificationStatus clinicalStatus medicationCodeableConcept valueCodeableConcept", _CONCEPT),
+    **_each("medicationCodeableConcept valueCodeableConcept", _CONCEPT),
+    # A concept, but a plain code before R4. Read as absent, it would make a refuted condition a diagnosis.
+    **_each("verificationStatus clinicalStatus", "JSON"),
     **_each("period effectivePeriod performedPeriod onsetPeriod abatementPeriod", _PERIOD),
     **_each("category interpretation", [_CONCEPT]),
     **_each("valueQuantity abatementAge", _QUANTITY),

@@ -23,6 +23,7 @@ WHERE files.part = fhir_parsed.part AND malformed AND type IS NULL;
 -- Codings have no order, so a status is whichever of the `known` codes a concept holds, in their order.
 CREATE OR REPLACE TEMP MACRO terms_of(concept) AS
     list_append([lower(c.code) FOR c IN concept.coding], lower(concept.text));
+CREATE OR REPLACE TEMP MACRO strings_in(element) AS regexp_extract_all(replace(lower(element), ' ', '-'), '"([^"]*)"', 1);
 CREATE OR REPLACE TEMP MACRO first_among(known, terms) AS
     known[list_min([list_position(known, term) FOR term IN terms])];
 
@@ -31,7 +32,7 @@ SELECT resource,
     if(doNotPerform, 'not-done', coalesce(
         first_among(
             ['entered-in-error', 'refuted', 'differential', 'provisional', 'unconfirmed', 'confirmed'],
-            terms_of(verificationStatus)
+            strings_in(verificationStatus)
         ),
         status
     )) AS status,
@@ -46,6 +47,6 @@ SELECT resource,
         list_min(categories)
     ) AS category,
     first_among(
-        ['active', 'recurrence', 'relapse', 'resolved', 'remission', 'inactive'], terms_of(clinicalStatus)
+        ['active', 'recurrence', 'relapse', 'resolved', 'remission', 'inactive'], strings_in(clinicalStatus)
     ) AS clinical_status
 FROM (SELECT *, flatten([terms_of(concept) FOR concept IN category]) AS categories FROM fhir_parsed);

@@ -96,6 +96,8 @@ YEARS = {"code": "a", "value": 17}
 CONDITIONS = {
     "refuted, after another coding": (verified("refuted", (SNOMED, "410594000")), ["no_diagnosis x"]),
     "in error, after another coding": (verified("entered-in-error", ("urn:oid:1.2", "3")), LEFT_OUT),
+    "refuted, as before R4": ({"verificationStatus": "refuted"}, ["no_diagnosis x"]),
+    "in error, in words": ({"verificationStatus": {"text": "Entered in Error"}}, LEFT_OUT),
     "provisional": (verified("provisional", ("urn:local", "1")), ["suspected_diagnosis x"]),
     "resolved long before": (RESOLVED | {"abatementDateTime": "2001"}, ["no_diagnosis x"]),
     "resolved since": (RESOLVED | {"abatementDateTime": "2020-03-09T10:00:00Z"}, ["diagnosis x"]),
@@ -251,6 +253,22 @@ def test_no_order_of_lines_codings_or_ranges_changes_the_graph(tmp_path, graph):
     assert read(tmp_path, shuffled(one_patient_for_each_line())).graph_bytes() == graph.graph_bytes()
 
 
+def test_an_element_of_the_wrong_shape_stops_nothing(tmp_path):
+    chance = random.Random(0)
+    odd = [None, 7, "", "x?identifier=%ff", "9999-99-99T99:99:99+99:99", [], [None], {}, True]
+
+    def spoiled(value):
+        if chance.random() < 0.08:
+            return chance.choice(odd)
+        if isinstance(value, dict):
+            return {key: spoiled(item) for key, item in value.items()}
+        return [spoiled(item) for item in value] if isinstance(value, list | tuple) else value
+
+    built = read(tmp_path, [spoiled(line) for _ in range(10) for line in one_patient_for_each_line()])
+    assert built.facts()
+    assert built.account_balances()
+
+
 def test_a_code_is_named_only_in_words_that_many_patients_share(tmp_path):
     many = FEWEST_PATIENTS_TO_NAME
     codes = [concept((ICD10, "K29.5"), text="Gastritis")] * many
@@ -402,17 +420,24 @@ def test_what_is_not_read_is_reported_with_its_count(tmp_path):
     )
 
 
-def test_a_study_may_take_medicines_by_their_names(tmp_path):
+def test_a_study_may_take_medicines_by_their_names_and_titles_from_a_table(tmp_path):
     study = """
         extends: fhir
-        sources: {medications: {facts: {medication: {list: medication, lookup: }}}}
+        sources:
+          medications: {facts: {medication: {list: medication, lookup: }}}
+          conditions:
+            facts:
+              diagnosis:
+                lookup: {file: titles, sheet: , code: "ICD10:{icd}", name: "ICD10:{icd} {title}"}
     """
+    write(tmp_path / "input/titles.csv", "icd,title\nI10,Hypertension\n")
     drug = concept((RXNORM, "7646", "Omeprazole"))
     lines = [
         encounter("p", "e", "2020-01-01"),
         resource("MedicationRequest", "p", "e", medicationCodeableConcept=drug),
+        resource("Condition", "p", "e", code=concept((ICD10, "I10"))),
     ]
-    assert read(tmp_path, lines, study).history("p") == [{"Omeprazole"}]
+    assert read(tmp_path, lines, study).history("p") == [{"Omeprazole", "ICD10:I10 Hypertension"}]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ sources:
         - only-components
     patient_id: id
     sex: gender
+    missing_in: {gender: [other, unknown]}
     birth: birth
     death: death
 
