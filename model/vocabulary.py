@@ -1,4 +1,4 @@
-"""The dense ids that models work in, and the graph's ids and names behind them."""
+"""The dense ids that models work in, and the graph's ids behind them."""
 
 from pathlib import Path
 from typing import Self
@@ -8,24 +8,33 @@ import pyarrow.compute as pc
 import torch
 from torch import Tensor
 
+from ..schemas.codes import find_parents
 from ..schemas.tables.graph import ABSENT_PREFIX, PATIENT
 from ..schemas.tables.runs import VOCABULARY
-from ..schemas.tables.splits import SPLIT_ENTITIES, SPLIT_RELATIONS, Cohort
+from ..schemas.tables.splits import SPLIT_ENTITIES, SPLIT_PARENTS, SPLIT_RELATIONS, Cohort
+from ..schemas.tables.table import Table
 
 
 class Vocabulary:
-    """Nodes are the entities, type by type, and then the patients. A benchmark has entities only.
+    """A cohort's nodes and relations, numbered without gaps.
 
+    Nodes are the entities, type by type, and then the patients. A benchmark has entities only.
     Relation `r + relation_count` is the inverse of `r`. Only a benchmark's queries ask one.
     """
 
-    def __init__(self, nodes: pa.Table, relations: pa.Table, cohort: Cohort) -> None:
-        nodes = nodes.sort_by([("entity_type", "ascending"), ("entity_id", "ascending")])
+    def __init__(
+        self, nodes: pa.Table, relations: pa.Table, cohort: Cohort, parents: pa.Table | None
+    ) -> None:
+        nodes = nodes.sort_by("entity_id")
+        # Types follow their first ids, since a type's name may be withheld. The sort is stable.
+        types = nodes["entity_type"]
+        nodes = nodes.take(pc.sort_indices(pc.index_in(types, pc.unique(types))))
         is_patient = pc.equal(nodes["entity_type"], PATIENT)
         self.entities = nodes.filter(pc.invert(is_patient))
         self.nodes = pa.concat_tables([self.entities, nodes.filter(is_patient)])
         self.relations = relations.sort_by("relation_id")
         self.cohort = cohort
+        self.parents = find_parents(self.entities) if parents is None else parents
         self.entity_count: int = len(self.entities)
         self.node_count: int = len(self.nodes)
         self.relation_count: int = len(self.relations)
@@ -36,14 +45,14 @@ class Vocabulary:
         counted = {
             row["values"]: row["counts"] for row in pc.value_counts(self.entities["entity_type"]).to_pylist()
         }
-        self.types: list[str] = sorted({*counted, *ends} - {PATIENT})
+        self.types: list[str] = [*counted, *sorted({*ends} - {*counted, PATIENT})]
         self.type_ranges: list[slice] = []
-        """Per type, its entities."""
+        """The range of entities that each type has."""
         for name in self.types:
             start = self.type_ranges[-1].stop if self.type_ranges else 0
             self.type_ranges.append(slice(start, start + counted.get(name, 0)))
         self.answer_type = [-1 if name == PATIENT else self.types.index(name) for name in ends]
-        """Per relation and inverse, the type of its answers; -1 for patients."""
+        """The type of each relation's and each inverse's answers; -1 for patients."""
 
     @property
     def is_benchmark(self) -> bool:
@@ -53,11 +62,11 @@ class Vocabulary:
         return self.type_ranges[self.answer_type[relation]]
 
     def entity_types(self) -> Tensor:
-        """Per entity, its place in `types`."""
+        """Each entity's place in `types`."""
         return torch.repeat_interleave(torch.tensor([span.stop - span.start for span in self.type_ranges]))
 
     def absences(self) -> Tensor:
-        """Per relation, whether it holds what was stated as absent or resolved."""
+        """Whether each relation holds what was stated as absent or resolved."""
         return torch.tensor([name.startswith(ABSENT_PREFIX) for name in self.relation_names])
 
     def dense_nodes(self, graph_ids: pa.ChunkedArray) -> Tensor:
@@ -70,30 +79,36 @@ class Vocabulary:
         return self.nodes["entity_id"].take(nodes.cpu().numpy())
 
     def graph_relations(self, relations: Tensor) -> pa.ChunkedArray:
-        """An inverse gives the relation that it turns round."""
+        """The graph's ids of these relations. An inverse gives the relation that it turns round."""
         return self.relations["relation_id"].take(relations.cpu().numpy() % self.relation_count)
 
     def with_patients(self, graph_ids: pa.ChunkedArray) -> "Vocabulary":
-        """Those that are new to it must have ids past its own, so that every node keeps its number."""
+        """A copy that also has these patients. New ones need ids past its own, so that no node moves."""
         new = graph_ids.filter(pc.invert(pc.is_in(graph_ids, self.nodes["entity_id"])))
         columns = [new, pa.repeat(PATIENT, len(new)), pa.nulls(len(new), pa.string())]
         added = pa.table(columns, schema=self.nodes.schema)
-        return Vocabulary(pa.concat_tables([self.nodes, added]), self.relations, self.cohort)
+        return Vocabulary(pa.concat_tables([self.nodes, added]), self.relations, self.cohort, self.parents)
 
     @classmethod
     def of_split(cls, folder: Path) -> Self:
-        return cls(SPLIT_ENTITIES.read(folder), SPLIT_RELATIONS.read(folder), Cohort.read(folder))
+        return cls._read(SPLIT_ENTITIES, folder)
 
     @classmethod
     def of_run(cls, folder: Path) -> Self:
-        return cls(VOCABULARY.read(folder), SPLIT_RELATIONS.read(folder), Cohort.read(folder))
+        return cls._read(VOCABULARY, folder)
+
+    @classmethod
+    def _read(cls, nodes: Table, folder: Path) -> Self:
+        parents = SPLIT_PARENTS.read(folder) if (folder / SPLIT_PARENTS.path).exists() else None
+        return cls(nodes.read(folder), SPLIT_RELATIONS.read(folder), Cohort.read(folder), parents)
 
     def save(self, folder: Path) -> None:
         VOCABULARY.write(folder, self.nodes)
         SPLIT_RELATIONS.write(folder, self.relations)
+        SPLIT_PARENTS.write(folder, self.parents)
         self.cohort.write(folder)
 
 
 def as_tensor(column: pa.ChunkedArray) -> Tensor:
-    """A copy. Nulls in a column of numbers become NaN."""
+    """Copy a column into a tensor. Nulls in a column of numbers become NaN."""
     return torch.tensor(column.to_numpy())

@@ -5,14 +5,25 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from ..schemas.store.artifact import Artifact
 from ..schemas.tables.forecast import FORECAST, Patients, Prediction
 from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
-from ..schemas.tables.runs import VOCABULARY
+from ..schemas.tables.runs import VOCABULARY, RunCard
 from ..schemas.tables.splits import SPLIT_RELATIONS, SPLIT_VISITS
 from .database import Database
 from .fields import fold
 
 EVIDENCE_FACTS = 3
+
+# A model's folder names only what its cohort has. The graph that the cohort was cut from names the rest.
+_NAMES_FROM_GRAPH = """
+    CREATE VIEW model_vocabulary AS FROM trained_entities SEMI JOIN saved_vocabulary USING (entity_id);
+    CREATE VIEW model_relations AS FROM trained_relations;
+"""
+_NAMES_AS_SAVED = """
+    CREATE VIEW model_vocabulary AS FROM saved_vocabulary;
+    CREATE VIEW model_relations AS FROM saved_relations;
+"""
 
 _PEOPLE = """
     CREATE TABLE people AS
@@ -62,7 +73,8 @@ _FORECAST = f"""
             array_to_string(min_by(words, (-weight, words), {EVIDENCE_FACTS}), '; ') AS evidence
         FROM worded GROUP BY ALL
     )
-    SELECT patient_id, model_relations.name AS relation, rank, model_vocabulary.name AS entity,
+    SELECT patient_id, model_relations.name AS relation, rank,
+        coalesce(model_vocabulary.name, format('(unnamed {{}})', object_id)) AS entity,
         probability, beta, coalesce(evidence, '') AS evidence
     FROM candidates
     JOIN people USING (subject_id)
@@ -74,25 +86,29 @@ _FORECAST = f"""
 
 
 class Matched(NamedTuple):
+    """Patients' records under a model's ids, with counts of what could not be matched."""
+
     patients: Patients
     not_served: dict[str, int]
     facts: int
     unknown_facts: int
     patients_without_known_facts: int
+    unnamed_entities: int
+    """The model's entities whose names went with the graph that it was trained on."""
 
 
 def match_to_model(
     db: Database, graph: Path, run: Path, *, known_from: Path | None, only: str | None = None
 ) -> Matched:
-    """The patients of the folder `graph`, or `only` the one with that code, for the model in `run`.
+    """Match the patients of the folder `graph`, or `only` the one with that code, to the model in `run`.
 
     `known_from` is the output that a model with per-patient parameters was trained in: it serves no others.
     """
     db.open(graph, ENTITIES, RELATIONS, QUADRUPLES, LATE_QUADRUPLES, VISITS, PATIENTS)
-    db.open(run, VOCABULARY, SPLIT_RELATIONS, prefix="model_")
-    db.open(known_from or graph, ENTITIES, prefix="trained_")
+    _open_vocabulary(db, run)
+    db.open(known_from or graph, ENTITIES, prefix="known_")
     db.run(
-        """CREATE TABLE known AS SELECT name, entity_id AS known_id FROM trained_entities
+        """CREATE TABLE known AS SELECT name, entity_id AS known_id FROM known_entities
         SEMI JOIN model_vocabulary USING (entity_id) WHERE entity_type = $patient AND $known_only""",
         patient=PATIENT,
         known_only=known_from is not None,
@@ -114,21 +130,49 @@ def match_to_model(
         db.count("SELECT count(*) FROM facts"),
         db.count("SELECT count(*) FROM facts WHERE NOT is_known"),
         db.count("SELECT count(*) FROM served ANTI JOIN (FROM facts WHERE is_known) USING (subject_id)"),
+        db.count(
+            "SELECT count(*) FROM model_vocabulary WHERE name IS NULL AND entity_type <> $of", of=PATIENT
+        ),
     )
 
 
 def name_prediction(db: Database, prediction: Prediction) -> pa.Table:
-    """As FORECAST. It follows `match_to_model` on the same connection."""
+    """Give a prediction as FORECAST, with names. It follows `match_to_model` on the same connection."""
     db.connection.register("candidates", prediction.candidates)
     db.connection.register("hops", prediction.hops)
     return db.connection.sql(_FORECAST).to_arrow_table().cast(FORECAST.schema)
 
 
+def _open_vocabulary(db: Database, run: Path) -> None:
+    """Make the views `model_vocabulary` and `model_relations`, with all the names that can be had."""
+    db.open(run, VOCABULARY, SPLIT_RELATIONS, prefix="saved_")
+    if output := _output_with_its_graph(run):
+        db.open(output, ENTITIES, RELATIONS, prefix="trained_")
+    db.run(_NAMES_FROM_GRAPH if output else _NAMES_AS_SAVED)
+
+
+def _output_with_its_graph(run: Path) -> Path | None:
+    """The output folder that a run lies in, if its graph still has the ids that the run was trained under."""
+    key = RunCard.read(run).key
+    output = run.parents[len(Path(key.path).parts) - 1]
+    split = Artifact.split(output, key.cohort)
+    trained, cut = Artifact.run(output, key).manifest(), split.manifest()
+    if not (trained and cut and trained.recipe.inputs.get(split.name) == cut.content_hash):
+        return None
+    for table in (ENTITIES, RELATIONS):
+        part = Artifact.stage(output, table.name)
+        made = part.manifest()
+        if not made or made.content_hash != cut.recipe.inputs.get(part.name) or part.altered_files(made):
+            return None
+    return output
+
+
 def _same_entities(db: Database) -> pa.Table:
-    """A graph names an entity by its commonest spelling, which another file need not share."""
+    """Pair the given entities with the model's by folded name, since each graph has its own spelling."""
 
     def identities(table: str) -> dict[tuple[str, str], int]:
-        named = f"SELECT entity_type, name, entity_id FROM {table} WHERE entity_type <> $patient"
+        named = f"""SELECT entity_type, name, entity_id FROM {table}
+            WHERE entity_type <> $patient AND name IS NOT NULL"""
         return {(kind, fold(name)): id_ for kind, name, id_ in db.run(named, patient=PATIENT).fetchall()}
 
     given, trained = identities("entities"), identities("model_vocabulary")

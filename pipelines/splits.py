@@ -2,11 +2,24 @@
 
 from pathlib import Path
 
+import pyarrow as pa
+
+from ..schemas.codes import find_parents
 from ..schemas.errors import UserError
 from ..schemas.store.manifest import Summary
 from ..schemas.study.cohorts import CohortDesign
+from ..schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from ..schemas.study.study import Study
-from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
+from ..schemas.tables.graph import (
+    ABSENT_PREFIX,
+    ENTITIES,
+    LATE_QUADRUPLES,
+    PATIENT,
+    PATIENTS,
+    QUADRUPLES,
+    RELATIONS,
+    VISITS,
+)
 from ..schemas.tables.splits import (
     ALL,
     GIVEN,
@@ -14,6 +27,7 @@ from ..schemas.tables.splits import (
     SPLIT_ENTITIES,
     SPLIT_FACTS,
     SPLIT_LATE,
+    SPLIT_PARENTS,
     SPLIT_RELATIONS,
     SPLIT_VISITS,
     SPLITS,
@@ -23,8 +37,10 @@ from ..schemas.tables.splits import (
     reason_not_to_train,
 )
 from .database import Database, connect
+from .disclosure import relation_may_be_named
 
 FACT_ORDER = "ORDER BY subject_id, visit_index, relation_id, object_id"
+_BASE_OF = Relations({}).base
 
 # A patient's draw, from 0 to 1, depends on the seed and their code alone. MD5 is the same in every release.
 _DRAWS = """
@@ -76,17 +92,27 @@ _CUT_ALL = """
     FROM visits JOIN placed USING (subject_id)
     WHERE lost_because IS NULL AND (side <> 'train' OR coalesce(day < $cutoff::DATE, true))
 """
+_HELD = """
+    CREATE TABLE held AS
+    SELECT DISTINCT relation_id, object_id FROM (FROM train UNION ALL FROM valid UNION ALL FROM test)
+"""
+_ENTITIES = """
+    SELECT entity_id, label AS entity_type, if(entity_id IN (SELECT object_id FROM held), name, NULL) AS name
+    FROM entities JOIN (SELECT unnest($types) AS entity_type, unnest($labels) AS label) USING (entity_type)
+    WHERE entities.entity_type <> $patient OR entity_id IN (SELECT subject_id FROM chosen) ORDER BY entity_id
+"""
 
 
 def write_split(study: Study, output: Path, staging: Path, *, cohort: str) -> Summary:
     if cohort == GIVEN:
         raise UserError("Cohort 'given' belongs to a benchmark folder. Remove it from 'cohorts'.")
     relations = RELATIONS.read(output)["name"].to_pylist()
-    targets = study.targets_among(relations)
     with connect(study, staging) as database:
         database.open(output, ENTITIES, RELATIONS, QUADRUPLES, LATE_QUADRUPLES, VISITS, PATIENTS)
+        _refuse_unknown_relations(database, study, relations)
+        targets = study.targets_among(relations)
         _choose_visits(database, study, cohort)
-        _write_context(database, staging)
+        _write_visits(database, staging)
         facts = {
             split: database.save(
                 SPLIT_FACTS[split],
@@ -95,6 +121,7 @@ def write_split(study: Study, output: Path, staging: Path, *, cohort: str) -> Su
             )
             for split in SPLITS
         }
+        names = _write_vocabulary(database, study, output, staging)
         patients = _per_split(database, "SELECT split, count(DISTINCT subject_id) FROM chosen GROUP BY ALL")
         patients_asked = _per_split(
             database,
@@ -109,8 +136,8 @@ def write_split(study: Study, output: Path, staging: Path, *, cohort: str) -> Su
         members = database.count("SELECT count(DISTINCT subject_id) FROM chosen")
     Cohort(
         name=cohort,
-        targets=targets,
-        known_today=study.known_today_among(relations),
+        targets=[names[name] for name in targets],
+        known_today=[names[name] for name in study.known_today_among(relations)],
         patients=patients,
         facts=facts,
         not_trained_because=reason_not_to_train(patients_asked, study.train_unscored),
@@ -135,16 +162,60 @@ def _choose_visits(database: Database, design: CohortDesign, cohort: str) -> Non
         database.run(f"CREATE TABLE chosen AS {_CUT_NUMBERED}", last=last)
 
 
-def _write_context(database: Database, staging: Path) -> None:
-    """All that a model needs beside the facts."""
-    database.save(SPLIT_RELATIONS, staging, "FROM relations ORDER BY relation_id")
+def _refuse_unknown_relations(database: Database, design: CohortDesign, relations: list[str]) -> None:
+    """Refuse a mistyped relation, with a hint from only those names that a message may show."""
+    if not _listed(design) <= set(relations):
+        counted = """SELECT name, count(DISTINCT subject_id)
+            FROM quadruples JOIN relations USING (relation_id) GROUP BY name ORDER BY name"""
+        shown = [
+            name
+            for name, patients in database.run(counted).fetchall()
+            if relation_may_be_named(name, patients) or {name, _BASE_OF(name)} & _listed(design)
+        ]
+        design.targets_among(shown)
+        design.known_today_among(shown)
+
+
+def _listed(design: CohortDesign) -> set[str]:
+    """The relations that the study's own keys name."""
+    return {*(design.targets or ()), *(design.known_today or ())} - {ALL}
+
+
+def _write_vocabulary(
+    database: Database, design: CohortDesign, output: Path, staging: Path
+) -> dict[str, str]:
+    """Write the entities and relations, without any text that only patients outside the cohort have.
+
+    It follows the facts, and gives the name that each relation has in the folder.
+    """
+    database.open(staging, *SPLIT_FACTS.values())
+    database.run(_HELD)
+    held = database.run("SELECT name FROM relations SEMI JOIN held USING (relation_id)").fetchall()
+    known = {*BUILT_IN_RELATIONS, *map(_BASE_OF, _listed(design)), *(_BASE_OF(name) for (name,) in held)}
+    relations = RELATIONS.read(output).to_pylist()
+    types = {row["object_type"]: row["object_type"] for row in relations if _BASE_OF(row["name"]) in known}
+    names = {}
+    for row in relations:
+        name, stand_in = row["name"], f"(unnamed {row['relation_id']})"
+        # Models tell what was stated as absent by its prefix.
+        prefix = ABSENT_PREFIX if name.startswith(ABSENT_PREFIX) else ""
+        row["name"] = names[name] = name if _BASE_OF(name) in known else prefix + stand_in
+        row["object_type"] = types.setdefault(row["object_type"], stand_in)
+    SPLIT_RELATIONS.write(staging, pa.Table.from_pylist(relations, SPLIT_RELATIONS.schema))
     database.save(
         SPLIT_ENTITIES,
         staging,
-        """SELECT entity_id, entity_type, if(entity_type = $patient, NULL, name) AS name FROM entities
-        WHERE entity_type <> $patient OR entity_id IN (SELECT subject_id FROM chosen) ORDER BY entity_id""",
+        _ENTITIES,
         patient=PATIENT,
+        types=[PATIENT, *types],
+        labels=[PATIENT, *types.values()],
     )
+    SPLIT_PARENTS.write(staging, find_parents(ENTITIES.read(output)))
+    return names
+
+
+def _write_visits(database: Database, staging: Path) -> None:
+    """Write what a model needs of each visit beside its facts."""
     database.save(
         SPLIT_VISITS,
         staging,

@@ -118,6 +118,11 @@ def _unknown(matched: Matched) -> list[str]:
     remarks = []
     if matched.unknown_facts:
         remarks.append(f"Left out as new to the model: {matched.unknown_facts:,} of {matched.facts:,} facts.")
+    if unnamed := matched.unnamed_entities:
+        remarks.append(
+            f"The graph has changed since training, so {count(unnamed, 'entity', 'entities')} that only "
+            "patients outside the cohort had can be neither matched nor named. `cgtkg run` mends that."
+        )
     if blank := matched.patients_without_known_facts:
         remarks.append(
             f"It knows no fact of {count(blank, 'patient')}, and ranks for them by what is common."

@@ -23,8 +23,21 @@ SPLIT = Column("split", pa.string(), "train, valid or test")
 SPLIT_FACTS = {split: QUADRUPLES.moved_to(f"{split}.parquet") for split in SPLITS}
 SPLIT_LATE = QUADRUPLES.moved_to("late.parquet")
 SPLIT_ENTITIES = ENTITIES.moved_to("entities.parquet")
-"""The cohort's patients, with null names, and every other entity of the graph. The ids have gaps."""
+"""The cohort's patients, and all the graph's entities that are not patients. The ids have gaps.
+
+The name is null for a patient, and for an entity that is in none of the cohort's facts.
+"""
 SPLIT_RELATIONS = RELATIONS.moved_to("relations.parquet")
+"""The graph's relations. One that only other patients' cells name is `(unnamed 3)`, and so is its type."""
+SPLIT_PARENTS = Table(
+    "parents.parquet",
+    (
+        Column("entity_id", pa.int32(), "An entity whose name starts with a code, such as 250.13"),
+        Column("category_id", pa.int32(), "The first entity of its category, 250"),
+        Column("block_id", pa.int32(), "The first entity of its block, 25"),
+    ),
+)
+"""Which codes are related, since not all have their name. A folder that names them all may lack this."""
 SPLIT_VISITS = Table("visits.parquet", (SUBJECT_ID, VISIT_INDEX, DAYS_SINCE_PREVIOUS, AGE, SEX))
 SPLIT_ASKED = Table("asked.parquet", (SPLIT, SUBJECT_ID, VISIT_INDEX))
 """The visits whose target facts are queries. Every other visit is history only."""
@@ -33,7 +46,7 @@ SPLIT_ASKED = Table("asked.parquet", (SPLIT, SUBJECT_ID, VISIT_INDEX))
 def reason_not_to_score(
     patients_asked: dict[Split, int], fewest: int = FEWEST_HELD_OUT_PATIENTS
 ) -> Remark | None:
-    """`patients_asked` counts the patients who have a target fact to predict."""
+    """Say why a cohort is too small to score, if it is. `patients_asked` have a target fact to predict."""
     valid, test = patients_asked["valid"], patients_asked["test"]
     if min(valid, test) < fewest:
         return Remark.of("too_few_held_out", valid=valid, test=test, fewest=fewest)
@@ -58,7 +71,7 @@ class Cohort(BaseModel):
     name: str
     targets: list[str]
     known_today: list[str]
-    """In full: `no_` twins are listed, and neither a target nor its twin ever is."""
+    """The relations that the `today` setting sees, with their `no_` twins; never a target or its twin."""
     patients: dict[Split, int]
     facts: dict[Split, int]
     not_trained_because: Remark | None = None

@@ -1,0 +1,26 @@
+"""A code's parents, read from its name: 250.13 lies in the category 250, and that in the block 25."""
+
+import re
+
+import pyarrow as pa
+
+from .tables.graph import PATIENT
+from .tables.splits import SPLIT_PARENTS
+
+_CODE = re.compile(r"(ICD\w*:)?([A-Z]\d\d|\d{1,3})[\w.]{0,5}(?:\s|$)", re.ASCII)
+
+
+def find_parents(entities: pa.Table) -> pa.Table:
+    """Give `SPLIT_PARENTS` for entities that are in the order of their ids within each type."""
+    firsts: dict[tuple[str, str | None, str], int] = {}
+    rows = []
+    columns = (entities[column].to_pylist() for column in ("entity_id", "entity_type", "name"))
+    for entity_id, entity_type, name in zip(*columns, strict=True):
+        if entity_type != PATIENT and name and (code := _CODE.match(name.upper())):
+            category = code[2].zfill(3)  # A spreadsheet drops the zeros of 038.
+            category_id, block_id = (
+                firsts.setdefault((entity_type, code[1], parent), entity_id)
+                for parent in (category, category[:2])
+            )
+            rows.append({"entity_id": entity_id, "category_id": category_id, "block_id": block_id})
+    return pa.Table.from_pylist(rows, SPLIT_PARENTS.schema)
