@@ -3,14 +3,18 @@
 from pathlib import Path
 from typing import Literal
 
+import pyarrow as pa
+
 from ..pipelines.frames import Output
 from ..schemas.errors import guarded
 from ..schemas.study.study import Study
 from ..schemas.tables.forecast import Forecast
+from .commands import evaluate as evaluating
 from .commands import predict as forecasting
+from .console import console, logging_to
 from .workspace import Location, Workspace
 
-__all__ = ["Forecast", "Output", "Study", "build", "open", "predict", "run"]
+__all__ = ["Forecast", "Output", "Study", "build", "evaluate", "open", "predict", "run"]
 
 
 def build(
@@ -56,6 +60,25 @@ def predict(
             Path(output), Path(records), to=saved_to, top=top, model=model, cohort=cohort, today=today
         )
     )
+
+
+def evaluate(
+    output: str | Path,
+    records: str | Path,
+    *,
+    to: str | Path | None = None,
+    model: str | None = None,
+    cohort: str | None = None,
+) -> pa.Table:
+    """Score the trained models of the folder `output` on other `records`, beside recurrence.
+
+    It gives the rows of metrics.parquet. With `to`, that folder gets the evaluation's tables and its page.
+    """
+    saved_to = None if to is None else Path(to)
+    with logging_to([console()]):
+        return guarded(
+            lambda: evaluating.evaluate(Path(output), Path(records), to=saved_to, model=model, cohort=cohort)
+        )
 
 
 def _launch(

@@ -161,6 +161,20 @@ def predict(
     click.echo(f"{forecast.summary()}\nWrote {to}")
 
 
+@cgtkg.command()
+@click.option("--records", "file", required=True, type=_PATH, help="Other records, in the study's layout.")
+@click.option("--to", required=True, type=_PATH, help="The folder to write the scores and their page to.")
+@click.option("--model", help="A trained model, to score beside recurrence.  [default: all]")
+@click.option("--cohort", help="The cohort that it was trained on.  [default: every one]")
+@_folder_options
+def evaluate(file: Path, to: Path, model: str | None, cohort: str | None, **folders: Any) -> None:
+    """Score trained models on other records."""
+    from .api import evaluate
+
+    evaluate(_built_folder(**folders), file, to=to, model=model, cohort=cohort)
+    click.echo(f"Wrote {to}")
+
+
 @cgtkg.command(context_settings=_TAKES_PATIENT)
 @click.argument("patient")
 @_model_options
@@ -185,7 +199,7 @@ def drivers(entity: str, top: int, model: str | None, cohort: str | None, **fold
     if table.num_rows:
         click.echo(table.to_pandas().to_string(index=False, float_format="{:.3f}".format))
     else:
-        click.echo("No earlier fact that 11 or more of these patients have carries any weight.")
+        click.echo("No earlier fact that enough of these patients share to be named carries any weight.")
 
 
 @cgtkg.command(context_settings=_TAKES_PATIENT)

@@ -61,7 +61,7 @@ class Predictor:
         parts = [self._predict(batch, top, in_depth) for batch in batches]
         return Prediction(*map(pa.concat_tables, zip(*parts, strict=True)))
 
-    def standings(self, visits: pa.Table, mode: Mode) -> pa.Table:
+    def all_ranks(self, visits: pa.Table, mode: Mode) -> pa.Table:
         """The rank of every candidate that the model reaches."""
         tables = []
         for batch in batches_for(self.model, self.history, self._asked(visits)):

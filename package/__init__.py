@@ -14,9 +14,20 @@ from .schemas import __version__
 from .schemas.errors import UserError
 
 if TYPE_CHECKING:
-    from .assets.api import Forecast, Output, Study, build, open, predict, run
+    from .assets.api import Forecast, Output, Study, build, evaluate, open, predict, run
 
-__all__ = ["Forecast", "Output", "Study", "UserError", "__version__", "build", "open", "predict", "run"]
+__all__ = [
+    "Forecast",
+    "Output",
+    "Study",
+    "UserError",
+    "__version__",
+    "build",
+    "evaluate",
+    "open",
+    "predict",
+    "run",
+]
 
 if not TYPE_CHECKING:
     # On first use, so that `cgtkg --help` and a host that only trains import none of it.

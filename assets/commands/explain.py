@@ -104,7 +104,7 @@ def _predict_case(workspace: Workspace, card: RunCard, patients: Patients, subje
         validation=validation_note(workspace, card),
         split_of=dict(zip(parts["visit_index"].to_pylist(), parts["split"].to_pylist(), strict=True)),
         prediction=predictor.predict(asked, TOP, in_depth=True),
-        ranks=predictor.standings(asked, "full"),
-        ranks_without_history=predictor.standings(asked, "without_history") if len(betas) else None,
+        ranks=predictor.all_ranks(asked, "full"),
+        ranks_without_history=predictor.all_ranks(asked, "without_history") if len(betas) else None,
         betas=betas,
     )

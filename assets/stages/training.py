@@ -12,6 +12,7 @@ from ...schemas.study.models.entry import Family
 from ...schemas.study.study import Study
 from ...schemas.tables.plan import Plan
 from ...schemas.tables.runs import RunCard
+from ...schemas.tables.splits import Cohort
 from .stage import Details, Planner
 
 _CONNECT_SECONDS = 20
@@ -34,10 +35,16 @@ def run_details(run: Artifact, manifest: Manifest) -> Details:
     (split_version,) = manifest.recipe.inputs.values()
     return {
         "epochs": card.epochs,
-        "validation MRR": round(card.valid_mrr, 4),
+        "validation MRR": _validation_mrr(run),
         "split version": split_version[:8],
         "remark": str(card.remark or ""),
     }
+
+
+def _validation_mrr(run: Artifact) -> str:
+    """The score in points, unless it is that of too few patients to be shown."""
+    is_scored = not Cohort.read(run.folder).not_scored_because
+    return f"{100 * RunCard.read(run.folder).valid_mrr:.1f}" if is_scored else "withheld"
 
 
 def train(study: Study, jobs: Sequence[Job]) -> None:
@@ -54,7 +61,9 @@ def train(study: Study, jobs: Sequence[Job]) -> None:
             card = RunCard.read(job.artifact.folder)
             seconds = card.training_seconds + card.ranking_seconds
             remark = f"; {card.remark}" if card.remark else ""
-            log.info("%s: validation MRR %.1f, %.0f s%s", progress, 100 * card.valid_mrr, seconds, remark)
+            log.info(
+                "%s: validation MRR %s, %.0f s%s", progress, _validation_mrr(job.artifact), seconds, remark
+            )
 
 
 def _on_workers(jobs: Sequence[Job], scheduler: str) -> Iterator[tuple[Job, str | None]]:

@@ -8,10 +8,13 @@ from pathlib import Path
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Summary
 from ...schemas.study.study import Study
+from ...schemas.tables.graph import PATIENT
 from ...schemas.tables.splits import SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, cohort_title
 from ..database import Database, connect
 
 FOLDER = "exports/text"
+# In brackets, since an entity's bare id would read like a code.
+_UNNAMED = f"if(entity_type = '{PATIENT}', entity_id::TEXT, '(unnamed ' || entity_id || ')')"
 
 
 def write_text_export(study: Study, output: Path, staging: Path) -> Summary:
@@ -28,7 +31,7 @@ def write_text_export(study: Study, output: Path, staging: Path) -> Summary:
 def _write_cohort(db: Database, folder: Path, typed: bool) -> int:
     folder.mkdir(parents=True)
     # Two types may share a name. A patient has none in a split folder, and goes by their id in the graph.
-    label = "entity_type || ':' || coalesce(name, entity_id::TEXT)" if typed else "name"
+    label = f"entity_type || ':' || coalesce(name, {_UNNAMED})" if typed else "name"
     for table, key, name in (("entities", "entity_id", label), ("relations", "relation_id", "name")):
         db.run(
             f"""CREATE TABLE numbered_{table} AS

@@ -13,7 +13,7 @@ from cgtkg.assets.commands.explain import write_case_page
 from cgtkg.assets.commands.trace import trace
 from cgtkg.assets.commands.verify import verify
 from cgtkg.assets.defs.history import open_history
-from cgtkg.assets.stages.declared import STAGES
+from cgtkg.assets.stages.declared import SPLITS, STAGES
 from cgtkg.assets.stages.runner import Runner
 from cgtkg.model import run as run_module
 from support.application import clinic_rows, contents, write_records, write_study
@@ -121,14 +121,14 @@ def test_scores_of_earlier_splits_are_withdrawn_when_new_ones_are_cut(output):
 
 
 @pytest.mark.parametrize(
-    "selection", [(), [stage.name for stage in STAGES[6:]]], ids=["all", "from the splits"]
+    "selection", [STAGES, STAGES[STAGES.index(SPLITS) :]], ids=["all", "from the splits"]
 )
 def test_a_run_enters_each_stage_once(output, monkeypatch, selection):
     entered, planned = [], Counter()
     run, plan = Runner.run, Runner.plan
     monkeypatch.setattr(Runner, "run", lambda self, stage: entered.append(stage) or run(self, stage))
     monkeypatch.setattr(Runner, "plan", lambda self, stage: planned.update([stage.name]) or plan(self, stage))
-    assert materialize(output, *selection) == []
+    assert materialize(output, *(stage.name for stage in selection)) == []
     assert entered == STAGES
     # The records are also looked at once, for the source's version.
     assert planned == Counter(["visit_records", *(stage.name for stage in STAGES)])

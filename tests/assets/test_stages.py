@@ -50,13 +50,7 @@ def test_an_edit_of_the_code_outdates_only_what_it_can_change(package):
         "model/trans/layer.py": {"trans"},
         "model/walk/rl4tkgr.py": {"rl4tkgr"},
         "pipelines/reports/quality/verdict.py": {"quality_report"},
-        "pipelines/audit/spellings.sql": {
-            "record_checks",
-            "graph_checks",
-            "split_checks",
-            "audit",
-            "quality_report",
-        },
+        "pipelines/export/meds.py": {"meds_export"},
     }
     before = json.loads(python(package, VERSIONS))
     for file, outdated in edits.items():

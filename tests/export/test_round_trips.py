@@ -12,12 +12,13 @@ from support.application import built_splits, clinic_rows, contents
 from support.graphs import built
 from support.tables import write
 
-ODD_NAMES = [["P0000", "2019-01-01", "diagnosis", name] for name in ('5" a/b//c', "胃痛", "drug 1")]
+ODD_NAMES = ('5" a/b//c', "胃痛", "drug 1")
 
 
 @pytest.fixture(scope="module")
 def clinic(tmp_path_factory):
-    rows = clinic_rows(40, visits=(1, 4, 4)) + ODD_NAMES
+    rows = clinic_rows(40, visits=(1, 4, 4))
+    rows += [[*rows[4][:2], "diagnosis", name] for name in ODD_NAMES]
     return built_splits(tmp_path_factory.mktemp("clinic"), "cohorts: [4, 8, all]", rows)
 
 

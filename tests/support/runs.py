@@ -5,17 +5,18 @@ import dagster as dg
 from cgtkg.assets.definitions import defs
 from cgtkg.assets.defs.assets import QUIET
 from cgtkg.assets.defs.history import open_history
+from cgtkg.assets.stages.declared import STAGES
 
 
-def materialize(output, *assets, study="", records=""):
-    """Select these assets, as in the UI. Gives the messages of the steps that failed."""
-    config = {"study": str(study), "input": str(records), "output": str(output)}
+def materialize(output, *assets):
+    """Select these assets, or else all, as in the UI. Gives the messages of the steps that failed."""
+    config = {"output": str(output)}
     with open_history(output) as instance:
         result = defs.resolve_implicit_global_asset_job_def().execute_in_process(
             {"resources": {"study": {"config": config}}, "loggers": QUIET},
             instance,
             raise_on_error=False,
-            asset_selection=[dg.AssetKey(name) for name in assets] or None,
+            asset_selection=[dg.AssetKey(name) for name in assets or [stage.name for stage in STAGES]],
         )
         return [event.step_failure_data.error.message.strip() for event in result.get_step_failure_events()]
 

@@ -30,9 +30,10 @@ def verdict(results: CohortResults, contrast: Row) -> Cell:
 def leading(cohorts: list[CohortResults]) -> CohortResults:
     """The cohort and setting that the page opens with. Their scores play no part in the choice."""
 
-    def weight(results: CohortResults) -> tuple[bool, bool, int, int]:
+    def weight(results: CohortResults) -> tuple[bool, bool, int, int, bool]:
         can_tell = results.patients >= FEWEST_PATIENTS_TO_JUDGE
-        return results.setting == "forecast", can_tell, len(results.models), results.patients
+        is_forecast, serves_all = results.setting == "forecast", results.cohort.kind == "all"
+        return is_forecast, can_tell, len(results.models), results.patients, serves_all
 
     return max(cohorts, key=weight)
 
