@@ -27,6 +27,9 @@ def test_the_mimic_4_demo_in_time_order_and_under_ccs(tmp_path, reference_data):
         (p, visit, name.split()[0]) for p, visit, relation, name in facts if relation == "diagnosis"
     } == expected
     assert (len({fact[:2] for fact in facts}), per_relation(facts)["diagnosis"]) == (275, 4_506)
+    orders = pd.read_csv(tables / "prescriptions.csv.gz", dtype=str).query("drug_type != 'BASE'")
+    medicines = {(row.hadm_id, " ".join(row.drug.casefold().split())) for row in orders.itertuples()}
+    assert per_relation(facts)["medication"] == len(medicines) == 7_286
 
     keys = {
         "extends": "mimic",
