@@ -67,6 +67,8 @@ def guarded(work: Callable[[], Result]) -> Result:
     try:
         return work()
     except Exception as error:
+        if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None  # DuckDB's word for a Ctrl-C that falls within a query
         if os.environ.get("CGTKG_DEBUG"):
             raise
         safe = as_user_error(error) or UserError(

@@ -1,6 +1,5 @@
 """An asset for each stage, with the stage's checks as its own."""
 
-import logging
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -12,12 +11,10 @@ from ..stages.declared import STAGES
 from ..stages.runner import Runner, Status
 from ..stages.stage import Stage
 from . import metadata
-from .session import Session
+from .session import Session, was_stopped
 from .source import source_files
 
 QUIET = {"console": {"config": {"log_level": "CRITICAL"}}}
-
-log = logging.getLogger(__name__)
 
 
 def materialize(name: str, stages: Collection[Stage], session: Session, instance: dg.DagsterInstance) -> bool:
@@ -29,6 +26,8 @@ def materialize(name: str, stages: Collection[Stage], session: Session, instance
     result = defs.resolve_job_def(name).execute_in_process(
         {"loggers": QUIET}, instance, raise_on_error=False, tags=tags
     )
+    if was_stopped(instance, result.run_id):
+        raise dg.DagsterExecutionInterruptedError
     return result.success
 
 

@@ -1,13 +1,16 @@
 """Dagster's history of a study. It lies in the study's output folder, so a UI never mixes two studies."""
 
+import sqlite3
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 import yaml
 from dagster._core.storage.sqlite_storage import DagsterSqliteStorage
+from sqlalchemy.exc import DatabaseError
 
 from ...schemas.errors import UserError, guarded
 from ...schemas.store.files import atomic_write, make_private_folder
@@ -52,10 +55,19 @@ def history_of(output: Path) -> Path:
     return output / HISTORY
 
 
-def open_history(output: Path) -> dg.DagsterInstance:
-    settings = {key: value for key, value in SETTINGS.items() if key != "storage"}
+@contextmanager
+def open_history(output: Path) -> Iterator[dg.DagsterInstance]:
     history = str(history_of(output))
-    return dg.DagsterInstance.local_temp(history, settings | {"storage": {"sqlite": {"base_dir": history}}})
+    try:
+        with dg.DagsterInstance.local_temp(
+            history, SETTINGS | {"storage": {"sqlite": {"base_dir": history}}}
+        ) as instance:
+            yield instance
+    except (DatabaseError, sqlite3.DatabaseError):
+        raise UserError(
+            f"Dagster's history in {history} cannot be written. If the disk is full, make room. "
+            "Otherwise delete that folder, which holds no result, and run again."
+        ) from None
 
 
 def write_settings(output: Path) -> Path:

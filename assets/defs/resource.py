@@ -13,7 +13,7 @@ from ..stages.runner import Runner, running
 from ..workspace import Workspace
 from .assets import materialize
 from .history import make_private, require_own_history
-from .session import Session
+from .session import Session, was_stopped
 from .source import observation
 
 log = logging.getLogger(__name__)
@@ -29,29 +29,28 @@ class StudyResource(dg.ConfigurableResource[Session]):
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Session]:
         """Hold the output folder from the run's first step to its last."""
+        assert context.instance
+        assert context.run
+        instance, run_id = context.instance, context.run.run_id
 
         def start() -> Session:
-            assert context.instance
-            assert context.run
             workspace = Workspace.from_environment(self.study, self.input, self.output)
-            context.instance.add_run_tags(context.run.run_id, {"study": workspace.study.name})
-            require_own_history(context.instance, workspace)
-            return held.enter_context(serving(held.enter_context(running(workspace)), context.instance))
+            instance.add_run_tags(run_id, {"study": workspace.study.name})
+            require_own_history(instance, workspace)
+            return held.enter_context(session_of(held.enter_context(running(workspace)), instance, run_id))
 
         with logging_to([console()]), ExitStack() as held:
             try:
                 session = guarded(start)
             except UserError as error:
                 session = Session(error)
-            try:
-                yield session
-            finally:
-                if session.was_interrupted:
-                    log.error(STOPPED)
+            yield session
+            if was_stopped(instance, run_id):
+                log.error(STOPPED)
 
 
 @contextmanager
-def serving(runner: Runner, instance: dg.DagsterInstance) -> Iterator[Session]:
+def session_of(runner: Runner, instance: dg.DagsterInstance, run_id: str) -> Iterator[Session]:
     """A session for one run's steps, with what must come before the first and after the last."""
     # Each step then notes the version of the files that it ran on.
     instance.report_runless_asset_event(observation(lambda: runner.workspace))
@@ -59,7 +58,7 @@ def serving(runner: Runner, instance: dg.DagsterInstance) -> Iterator[Session]:
     try:
         yield session
         # Dagster runs nothing downstream of a failed step, so the reports of it get a run of their own.
-        if not session.was_interrupted and (reports := runner.reports_of_failures()):
+        if not was_stopped(instance, run_id) and (reports := runner.reports_of_failures()):
             materialize("report_failure_job", reports, session, instance)
     finally:
         make_private(runner.workspace.output)

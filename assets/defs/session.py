@@ -21,7 +21,6 @@ class Session:
     runner: Runner | UserError
     """Or why the run could not start, which then fails each step."""
     errors: list[str] = field(default_factory=list)
-    was_interrupted: bool = False
 
     def do(self, context: dg.OpExecutionContext, work: Callable[[Runner], Result]) -> Result:
         """Do a step's work with its log in the event log. Only a plain message gets out of it."""
@@ -33,12 +32,24 @@ class Session:
             except UserError as error:
                 self.tell(str(error))
                 raise dg.Failure(str(error), allow_retries=False) from None
-            except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
-                self.was_interrupted = True
-                raise
 
     def tell(self, error: str) -> None:
         """Log an error, once in a run."""
         if error not in self.errors:
             self.errors.append(error)
             log.error("Error: %s", error)
+
+
+def was_stopped(instance: dg.DagsterInstance, run_id: str) -> bool:
+    """Whether Ctrl-C or SIGTERM cut the run short: within a step, or between two with work still to do."""
+
+    def events(kind: dg.DagsterEventType) -> list[dg.DagsterEvent]:
+        return [entry.get_dagster_event() for entry in instance.all_logs(run_id, of_type=kind)]
+
+    if failures := events(dg.DagsterEventType.STEP_FAILURE):
+        errors = filter(None, (failure.step_failure_data.error for failure in failures))
+        return any(
+            error.cls_name in ("DagsterExecutionInterruptedError", "KeyboardInterrupt") for error in errors
+        )
+    planned = events(dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED)
+    return len(events(dg.DagsterEventType.ASSET_MATERIALIZATION)) < len(planned)

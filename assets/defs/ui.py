@@ -37,8 +37,9 @@ def serve_ui(workspace: Workspace, port: int) -> Iterator["subprocess.Popen[byte
         raise UserError(
             f"Port {port} is in use, perhaps by another study's UI. Choose one with --port."
         ) from None
-    open_history(workspace.output).dispose()  # Else three processes would race to create its tables.
-    home = write_settings(workspace.output)
+    # Opened once first, or three processes would race to create its tables.
+    with open_history(workspace.output):
+        home = write_settings(workspace.output)
     location = {"module_name": "cgtkg.assets.definitions", "location_name": workspace.study.name}
     with atomic_write(home / "workspace.yaml") as draft:
         draft.write_text(yaml.safe_dump({"load_from": [{"python_module": location}]}), encoding="utf-8")

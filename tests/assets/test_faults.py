@@ -59,9 +59,11 @@ def test_after_a_full_disk_kills_and_ctrl_c_the_rerun_equals_an_unbroken_run(fol
     moments = random.Random(0)
     break_off(folder, once=".staging-visit_records", after=moments.uniform(0, 0.3), by=signal.SIGKILL)
     break_off(folder, once="splits/*", after=moments.uniform(0, 0.1), by=signal.SIGKILL)
-    printed = command(*RUN, "broken", cwd=folder, succeeds=False, preexec_fn=small_files_only)
-    assert "the disk is full" in printed
-    assert "Traceback" not in printed
+    train = ("python", "-m", "cgtkg.model", "unbroken/splits/CG-TKG-4", "--to")
+    for arguments in (RUN, train):
+        printed = command(*arguments, "broken", cwd=folder, succeeds=False, preexec_fn=small_files_only)
+        assert "the disk is full" in printed
+        assert "Traceback" not in printed
     break_off(folder, once=f"{MODEL}/checkpoint-*", after=moments.uniform(0, 0.1), by=signal.SIGKILL)
     for stop in (signal.SIGINT, signal.SIGTERM):
         printed = break_off(folder, once=f"{MODEL}/.staging-manifest", after=0, by=stop, anew=True)
