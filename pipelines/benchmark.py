@@ -54,6 +54,8 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         _read_facts(db, files)
         _read_names(db, files, "entity", "SELECT subject FROM given UNION SELECT object FROM given")
         _read_names(db, files, "relation", "SELECT DISTINCT relation FROM given")
+        if db.count("SELECT count(*) FROM relation_names WHERE name = 'all'"):
+            raise UserError("A relation is called 'all', which scores use for all together. Rename it.")
         _number_facts(db, files)
         db.save(GIVEN_FACTS, staging, "FROM facts ORDER BY split, row")
         named = f"SELECT id AS entity_id, '{ENTITY}' AS entity_type, name FROM entity_names ORDER BY id"

@@ -3,18 +3,12 @@
 from ...schemas.tables.records import Notice
 from .check import Check
 from .gate import GATE_CHECKS
+from .misreads import MISREAD_CHECKS, noticed
 from .rules import RULE_CHECKS
 from .structure import GRAPH_CHECKS, SPLIT_CHECKS
 
 LONGEST_LIKELY_GAP_YEARS = 20
 IS_LONG_GAP = f"days_since_previous > {LONGEST_LIKELY_GAP_YEARS} * 365.25"
-
-
-def _noticed(notice: Notice, *needs: str) -> str:
-    """A count of 0 is no pass where none of the study keys that it `needs` has a value."""
-    applies = f"EXISTS (FROM fields WHERE role IN {list(needs)} AND missing < rows)" if needs else "true"
-    return f"SELECT count, total, source FROM notices WHERE notice = '{notice}' AND (count > 0 OR {applies})"
-
 
 _CONFORMANCE = (
     Check(
@@ -22,20 +16,22 @@ _CONFORMANCE = (
         "conformance",
         "A source's codes are in its dictionary.",
         "They were kept as they stand. Use the dictionary's edition that matches the records.",
-        _noticed(Notice.NOT_IN_DICTIONARY),
+        noticed(Notice.NOT_IN_DICTIONARY),
         threshold=0.05,
         fault="Codes that the dictionary lacks",
         unit="cell",
+        listed_in="cells",
     ),
     Check(
         "codes_in_crosswalk",
         "conformance",
         "A source's codes are in its crosswalk.",
         "They were kept ungrouped. Add a crosswalk for each coding system, and name each code's system.",
-        _noticed(Notice.NOT_IN_CROSSWALK),
+        noticed(Notice.NOT_IN_CROSSWALK),
         threshold=0.05,
         fault="Codes that the crosswalk lacks",
         unit="cell",
+        listed_in="cells",
     ),
     Check(
         "verdicts_apply",
@@ -67,10 +63,11 @@ _COMPLETENESS = (
         "completeness",
         "Recorded visits have a fact in some source.",
         "They do not count as visits. Check that the sources of facts cover the same period as the visits.",
-        _noticed(Notice.VISIT_WITHOUT_FACTS),
+        noticed(Notice.VISIT_WITHOUT_FACTS),
         threshold=0.1,
         fault="Visits without any fact",
         unit="visit",
+        listed_in="suspects",
     ),
     Check(
         "visit_order_is_sure",
@@ -88,17 +85,18 @@ _COMPLETENESS = (
         "completeness",
         "A source's results can be graded as high, low or normal.",
         "The graph says only that they were measured. Map the reference range with 'range', or 'low' and "
-        "'high', or the laboratory's verdict with 'grade'.",
-        _noticed(Notice.UNGRADED_RESULT),
+        "'high', or the laboratory's verdict with 'grade'. A range for each sex needs 'sex'.",
+        noticed(Notice.UNGRADED_RESULT),
         threshold=0.2,
         fault="Results without a reference range",
         unit="cell",
+        listed_in="cells",
     ),
     Check(
         "sources_are_used",
         "completeness",
         "Every source that has rows gives something.",
-        "See its line in the account of rows, then check the source's columns, 'where' and 'missing'.",
+        "See its line in the account of rows, then check the source's 'facts', 'where' and 'missing'.",
         """SELECT count(*) FILTER (used + partly_used + duplicate = 0), count(*) FROM accounts
         WHERE read > 0""",
         fault="Sources that gave nothing",
@@ -113,7 +111,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No visit ends before it starts.",
         "The visit was kept, and its end ignored. Correct whichever of the two dates is wrong.",
-        _noticed(Notice.END_BEFORE_START, "visit_end"),
+        noticed(Notice.END_BEFORE_START, "visit_end"),
         fault="Visits that end before they start",
         unit="visit",
         listed_in="suspects",
@@ -122,9 +120,8 @@ _PLAUSIBILITY = (
         "stays_under_a_year",
         "plausibility",
         "No visit lasts over a year.",
-        "The visit was kept, and its end ignored. Leave the end empty for a stay that is still open. If rows "
-        "over a year apart share a visit id, correct the date, or give each visit an id of its own.",
-        _noticed(Notice.OVERLONG_STAY, "visit_end"),
+        "The visit was kept, and its end ignored. Leave the end empty for a stay that is still open.",
+        noticed(Notice.OVERLONG_STAY, "visit_end"),
         fault="Stays of over a year",
         unit="visit",
         listed_in="suspects",
@@ -134,7 +131,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No visit starts after the patient's death.",
         "The visit was kept. Correct the date, or check whether two patients share a code.",
-        _noticed(Notice.VISIT_AFTER_DEATH, "death"),
+        noticed(Notice.VISIT_AFTER_DEATH, "death"),
         fault="Visits after death",
         unit="visit",
         listed_in="suspects",
@@ -144,7 +141,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No visit starts before the patient's birth.",
         "The visit was kept. Correct the date, or check whether two patients share a code.",
-        _noticed(Notice.VISIT_BEFORE_BIRTH, "birth"),
+        noticed(Notice.VISIT_BEFORE_BIRTH, "birth"),
         fault="Visits before birth",
         unit="visit",
         listed_in="suspects",
@@ -154,7 +151,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No patient is over 120 at a visit.",
         "They count as 90. That is right if the export masks old age, as with 300; else mend the birth date.",
-        _noticed(Notice.IMPLAUSIBLE_AGE, "age", "birth"),
+        noticed(Notice.IMPLAUSIBLE_AGE, "age", "birth"),
         fault="Ages over 120",
         unit="visit",
         listed_in="suspects",
@@ -164,7 +161,7 @@ _PLAUSIBILITY = (
         "plausibility",
         "No patient is recorded as both female and male.",
         "Their sex was left unknown. Check whether two patients share a code.",
-        _noticed(Notice.CONFLICTING_SEX, "sex"),
+        noticed(Notice.CONFLICTING_SEX, "sex"),
         fault="Patients recorded as both sexes",
         unit="patient",
         listed_in="suspects",
@@ -205,5 +202,5 @@ _PLAUSIBILITY = (
     ),
 )
 
-RECORD_CHECKS = (*RULE_CHECKS.values(), *_CONFORMANCE, *_COMPLETENESS, *_PLAUSIBILITY)
+RECORD_CHECKS = (*RULE_CHECKS.values(), *_CONFORMANCE, *_COMPLETENESS, *_PLAUSIBILITY, *MISREAD_CHECKS)
 ALL_CHECKS = {check.name: check for check in (*GATE_CHECKS, *RECORD_CHECKS, *GRAPH_CHECKS, *SPLIT_CHECKS)}

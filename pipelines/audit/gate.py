@@ -15,8 +15,8 @@ QUARANTINE_LIMIT = Check(
     "quarantine_within_limit",
     "conformance",
     "No source has more of its rows in quarantine, wholly or in part, than the study allows.",
-    "Mend the quarantined cells, or check that the study names the right columns. To accept the loss, "
-    "raise 'quarantine_limit' in the study.",
+    "Mend the quarantined cells, or check that the study names the right columns. Ids that stand only on "
+    "the first of their rows need 'fill_down'. To accept the loss, raise 'quarantine_limit' in the study.",
     "SELECT quarantined + partly_used, read, source FROM accounts",
     threshold=AuditSettings().quarantine_limit,
     blocking=True,

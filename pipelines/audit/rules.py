@@ -37,14 +37,24 @@ RULE_CHECKS = dict(
             "conformance",
             "Dates that cannot be read",
             "Every date can be read.",
-            "Write a real date, as YYYY-MM-DD. If the cell means 'unknown', list it under 'missing'.",
+            "Write a real date, as YYYY-MM-DD. If the cell means 'unknown', list it under 'missing'; if it "
+            "counts days or seconds, say from when with 'date_epoch'.",
+        ),
+        _quarantined(
+            Rule.STAND_IN_DATE,
+            "plausibility",
+            "Visits on a day that stands for no date",
+            "No visit is dated 1970-01-01, 2099-12-31 or the like, years away from all others.",
+            "Programs write such a day where the date is unknown. Fill in the real one, or leave these rows "
+            "out by listing the day under the source's 'unless'.",
         ),
         _quarantined(
             Rule.UNREADABLE_NUMBER,
             "conformance",
             "Visit numbers or ages that cannot be read",
             "Every visit number and age can be read.",
-            "Write a plain number. If the cell means 'unknown', list it under 'missing'.",
+            "Write a plain number. If the cell means 'unknown', list it under 'missing'. If visits have "
+            "names, list them all under 'visit_order'.",
         ),
         _quarantined(
             Rule.UNREADABLE_VALUE,
@@ -60,21 +70,24 @@ RULE_CHECKS = dict(
             "Rows that cite an unknown visit",
             "Every row that cites a visit finds it, by its id or its time.",
             "If the visit's own row is in quarantine, mend that. Else correct the visit id, or export the "
-            "visits for the same patients and period as this source.",
+            "visits for the same patients and period as this source. Ids that differ in their leading zeros "
+            "are joined by 'ignore_leading_zeros: true'. A row that cites a reused id needs its 'time'.",
         ),
         _quarantined(
             Rule.MISSING_PATIENT,
             "completeness",
             "Rows without a patient",
             "Every row names its patient.",
-            "Fill in the patient's code. It must stand on every row, and not only on a visit's first.",
+            "Fill in the patient's code. If it stands only on the first of its rows, as merged cells do, "
+            "list its column and the visit's under 'fill_down'.",
         ),
         _quarantined(
             Rule.MISSING_VISIT,
             "completeness",
             "Rows without a visit",
             "Every row says which visit it belongs to.",
-            "Fill in the visit's date or number.",
+            "Fill in the visit's date or number. If it stands only on the first of its rows, list its column "
+            "under 'fill_down'.",
         ),
         _quarantined(
             Rule.MISSING_RELATION,

@@ -12,20 +12,24 @@ from .catalogue import IS_LONG_GAP
 from .rules import RULE_CHECKS
 
 MOST_ROWS = 20_000
-"""Per sheet. Nobody mends more by hand."""
+"""The most rows on one sheet. Nobody mends more by hand."""
 
 _ABOUT = (
     "Private: this workbook holds patient codes, file names and rare spellings. Pass on the report instead.",
     "quarantine: each cell or row that was set aside. Mend it in the export, and build again. What the cell "
     f"holds is never copied here. The whole list is {QUARANTINE.path}.",
     "outside: the rows whose time lies in no visit.",
-    "suspects: the patients and visits that the report counts as implausible, or as kept out of the cohorts. "
-    "A visit is given by its start, or without dates by its number.",
+    "suspects: the patients and visits that the report counts as implausible, merged, kept apart, or kept "
+    "out of the cohorts. A visit is given by its start, or without dates by its number.",
+    "cells: the cells, columns and files that the report counts, such as codes that a dictionary lacks. "
+    "Cells that hold the same are listed once, by their first row.",
+    "names: the entities that name nothing, or that join codes which differ in letter case.",
     "spellings: names that look like a commoner one, then names that fewer than "
     f"{FEWEST_PATIENTS_TO_NAME} patients have, the most frequent first. looks_like is only a guess. Where "
     "two names mean the same, write the one to keep under merge_into. Then name this file under 'synonyms' "
     "in the study, and build again.",
     "files: what became of the rows of each file and sheet.",
+    "unread: the files, sheets and FHIR resource types in the input that the study does not read.",
     f"changes: the patients who entered, left or changed since the previous build. "
     f"The whole list is {CHANGES.path}.",
     f"A sheet holds at most {MOST_ROWS:,} rows, and a cut list keeps some of every kind. "
@@ -43,7 +47,8 @@ _PLACE = (Heading("file", 26), Heading("sheet", 12), Heading("row", 10))
 
 
 def write_worklist(db: Database, path: Path) -> None:
-    sheets = [sheet(db) for sheet in (_quarantine, _outside, _suspects, _spellings, _files, _changes)]
+    makers = (_quarantine, _outside, _suspects, _cells, _names, _spellings, _files, _unread, _changes)
+    sheets = [make(db) for make in makers]
     write_workbook(path, [Sheet.of_text("read me", "Worklist", _ABOUT), *sheets])
 
 
@@ -75,6 +80,39 @@ def _outside(db: Database) -> Sheet:
 def _suspects(db: Database) -> Sheet:
     headings = [Heading("case", 22), Heading("patient_id", 24), Heading("visit", 20)]
     return Sheet("suspects", headings, _some_of_each(db, "notice", _SUSPECTS))
+
+
+def _cells(db: Database) -> Sheet:
+    headings = [
+        Heading("case", 22),
+        Heading("source", 16),
+        *_PLACE,
+        Heading("column", 18),
+        Heading("rows", 10),
+    ]
+    return Sheet("cells", headings, _some_of_each(db, "notice", "FROM suspect_places"))
+
+
+def _names(db: Database) -> Sheet:
+    headings = [
+        Heading("case", 22),
+        Heading("entity_type", 18),
+        Heading("name", 30),
+        Heading("spellings", 40),
+    ]
+    return Sheet("names", headings, _some_of_each(db, "notice", "FROM suspect_names"))
+
+
+def _unread(db: Database) -> Sheet:
+    rows = "SELECT * REPLACE (if(may_be_mistake, 'yes', 'no') AS may_be_mistake) FROM unread"
+    headings = [
+        Heading("file", 36),
+        Heading("sheet", 24),
+        Heading("reason", 16),
+        Heading("rows", 10),
+        Heading("may_be_mistake", 18),
+    ]
+    return Sheet("unread", headings, _some_of_each(db, "reason, may_be_mistake", rows))
 
 
 def _spellings(db: Database) -> Sheet:

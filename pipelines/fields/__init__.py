@@ -1,12 +1,13 @@
 """From one cell's text to what it says. Pure functions, meant to be called once per distinct value."""
 
-from .dates import read_dates, settle_date_order
+from .dates import are_foreign_day_numbers, has_doubtful_dates, read_dates, settle_date_order
+from .failed_tests import has_failed
 from .finding import Finding
 from .identifiers import find_identifier, is_identifier
-from .labs import UNGRADED
+from .labs import UNGRADED, entity_key
 from .names import fold, tidy
-from .prescriptions import Prescription
-from .ranges import range_text
+from .prescriptions import Prescription, cites_visit
+from .ranges import by_sex, range_text
 from .rules import FieldRules
 from .splitting import split_list
 from .values import read_age, read_number, read_sex
@@ -16,8 +17,14 @@ __all__ = [
     "FieldRules",
     "Finding",
     "Prescription",
+    "are_foreign_day_numbers",
+    "by_sex",
+    "cites_visit",
+    "entity_key",
     "find_identifier",
     "fold",
+    "has_doubtful_dates",
+    "has_failed",
     "is_identifier",
     "range_text",
     "read_age",

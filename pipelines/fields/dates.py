@@ -10,12 +10,18 @@ from numpy.typing import NDArray
 
 from ...schemas.cues import DateOrder
 from ...schemas.errors import UnsettledDateOrderError
+from ...schemas.study.sources import EPOCHS
 
 Times = NDArray[np.datetime64]
 Numbers = NDArray[np.int64]
 
 _UNREAD = np.datetime64("NaT", "us")
-_EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
+_SERIAL = r"(?P<serial>[1-9]\d{4}(?:[.,]\d+)?)"
+"""What is taken for a spreadsheet's day number where the study names no epoch."""
+_COUNT = r"(?P<serial>-?(?:\d{1,6}|\d{9,10}|\d{13})(?:[.,]\d+)?)"
+"""Days, seconds or milliseconds since an epoch. Eight, twelve or fourteen digits spell a date."""
+_FIRST_LIKELY_SERIAL = (date(1980, 1, 1) - EPOCHS["excel"]).days
+"""Counted from 1960 or 1970, every day up to 2040 has a smaller number than this."""
 _YEARS = range(1800, 2400)
 """Wide enough for de-identified dates, which are shifted by centuries; 9999-12-31 stands for no date."""
 _STRAY_SHARE = 0.05
@@ -30,10 +36,11 @@ _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4}|\d{2})"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?|(?:星期|周)[一二三四五六日天]"
 _ZONE = r"(?: ?(?:z|utc|gmt|bst|ces?t|[ecmp][sd]t))?(?: ?[-+]\d{1,2}(?::?\d{2})?)?"
+_ZONE += r"(?: ?\[?(?:africa|america|asia|australia|europe|pacific|us)/[a-z_/]+\]?)?"
 _CLOCK = (
     r"(?:[ t,_:]{0,2}(?P<before>上午|下午|晚上)? ?(?P<hour>\d{1,2})[:时点.h]"
-    r"(?:(?P<minute>\d{1,2})分?(?:[:.]?(?P<second>\d{2})(?:[.,](?P<fraction>\d{1,6})\d*)?秒?)?)?"
-    rf" ?(?P<after>[ap]\.?m\.?)?{_ZONE}|z| ?[上下]午|[-+]\d{{2}}:\d{{2}})?"
+    r"(?:(?P<minute>\d{1,2})分?(?:[:.]?(?P<second>\d{2})(?:[.,:](?P<fraction>\d{1,6})\d*)?秒?)?)?"
+    rf" ?(?P<after>[ap]\.?m\.?|[上下]午)?{_ZONE}|z| ?[上下]午|[-+]\d{{2}}:\d{{2}})?"
 )
 _ISO = r"(?P<year>\d{4}) ?[-/.年 ] ?(?P<month>\d{1,2}) ?[-/.月 ] ?(?P<day>\d{1,2})(?: ?[日号]|\b|t)" + _CLOCK
 _SELF_EVIDENT = (
@@ -43,7 +50,13 @@ _SELF_EVIDENT = (
     rf"{_DAY}(?: of)?[-/. ]{{0,2}}{_MONTH}[-/, ]{{0,2}}{_YEAR}\b{_CLOCK}",
     rf"{_MONTH}[-/ ]?{_DAY}[-/, ]{{1,2}}{_YEAR}\b{_CLOCK}",
     rf"(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ]{_DAY}\b{_CLOCK}",
+    rf"{_DAY}[-/ ](?P<month>\d{{1,2}})月 ?[-/ ]{_YEAR}\b{_CLOCK}",
     rf"(?P<year>\d{{2}})年(?P<month>\d{{1,2}})月(?P<day>\d{{1,2}})[日号]?{_CLOCK}",
+)
+_REWRITTEN = (
+    # Java and the Unix shell put the year last, and ISO 8601 lets a time stop at the hour.
+    (r"^([a-z]{3} \d\d?) (\d\d?:[\d:.]+)(?: [a-z]{1,5}|(?: gmt| )[-+][\d:]+)? (\d{4})$", r"\1 \3 \2"),
+    (r"^(\d{4}-\d\d-\d\d[t ]\d\d)(z?)$", r"\1:00\2"),
 )
 _IN_DOUBT = rf"(?P<a>\d{{1,2}})[-/. ](?P<b>\d{{1,2}})[-/. ](?P<c>\d{{4}}|\d{{2}})\b{_CLOCK}"
 _PLACES: dict[DateOrder, tuple[str, ...]] = {
@@ -53,15 +66,17 @@ _PLACES: dict[DateOrder, tuple[str, ...]] = {
 }
 
 
-def read_dates(spellings: pa.Array, order: DateOrder | None, place: str) -> pa.Array:
+def read_dates(
+    spellings: pa.Array, order: DateOrder | None, place: str, epoch: date | None = None
+) -> pa.Array:
     """A timestamp for each spelling, or null. A zone is passed over, so the day stays the one written."""
     text = _evened(spellings)
     times = np.full(len(text), _UNREAD)
     for pattern in _SELF_EVIDENT:
         rows, fields = _match(text, times, pattern)
         times[rows] = _timestamps(fields)
-    rows, fields = _match(text, times, r"(?P<serial>[1-9]\d{4}(?:[.,]\d+)?)")
-    times[rows] = _from_excel(fields["serial"])
+    rows, fields = _match(text, times, _COUNT if epoch else _SERIAL)
+    times[rows] = _since(epoch or EPOCHS["excel"], _decimals(fields["serial"]))
     rows, fields = _match(text, times, _IN_DOUBT)
     times[rows] = _in_order(fields, order) if order else _as_the_column_settles(fields, place)
     return pa.array(times, pa.timestamp("us"), mask=np.isnat(times))
@@ -75,15 +90,32 @@ def settle_date_order(spellings: pa.Array) -> DateOrder | None:
     return standing[0] if len(standing) == 1 else None
 
 
+def has_doubtful_dates(spellings: pa.Array) -> bool:
+    """Whether the orders that these spellings allow would give different days."""
+    text = _evened(spellings)
+    _, fields = _match(text, np.full(len(text), _UNREAD), _IN_DOUBT)
+    return _differ(list(_standing_readings(fields).values()))
+
+
+def are_foreign_day_numbers(spellings: pa.Array) -> bool:
+    """Whether most spellings are day numbers that, read as a spreadsheet's, would lie before 1980."""
+    text = _evened(spellings)
+    _, fields = _match(text, np.full(len(text), _UNREAD), _SERIAL)
+    return bool(2 * (_decimals(fields["serial"]) < _FIRST_LIKELY_SERIAL).sum() > len(text))
+
+
 def _evened(spellings: pa.Array) -> pa.Array:
     text = pa.chunked_array(spellings.cast(pa.string()).fill_null("")).combine_chunks()
     text = pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
     text = pc.replace_substring_regex(text, rf"\(?(?:{_WEEKDAY})\)?,?|\s{{2,}}|\t| at ", " ")
-    return pc.utf8_trim(text, " '\r\n")
+    text = pc.utf8_trim(text, " '\r\n")
+    for unusual, usual in _REWRITTEN:
+        text = pc.replace_substring_regex(text, unusual, usual)
+    return text
 
 
 def _match(text: pa.Array, times: Times, pattern: str) -> tuple[Numbers, dict[str, pa.Array]]:
-    """The still unread rows that match, and their named groups."""
+    """Find the still unread rows that match, and their named groups."""
     unread = np.flatnonzero(np.isnat(times))
     groups = pc.extract_regex(text.take(unread), f"^{pattern}$")
     matched = groups.is_valid().to_numpy(zero_copy_only=False)
@@ -127,10 +159,17 @@ def _time_of_day(fields: dict[str, pa.Array]) -> NDArray[np.timedelta64]:
     return np.where(real, (seconds * 10**6 + microseconds).astype("timedelta64[us]"), np.timedelta64("NaT"))
 
 
-def _from_excel(serials: pa.Array) -> Times:
-    days = np.asarray(pc.replace_substring(serials, ",", ".").cast(pa.float64()))
-    times: Times = _EXCEL_EPOCH + np.round(days * 86_400).astype("timedelta64[s]")
-    return np.where(days < 99_999, times, _UNREAD)
+def _decimals(digits: pa.Array) -> NDArray[np.float64]:
+    return np.asarray(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
+
+
+def _since(epoch: date, counts: NDArray[np.float64]) -> Times:
+    """A count's size tells its unit. 99999 days stand for no date."""
+    size = np.abs(counts)
+    seconds = np.select([size < 1e6, size < 1e10], [counts * 86_400, counts], counts / 1000)
+    times: Times = np.datetime64(epoch, "us") + np.round(seconds).astype("timedelta64[s]")
+    years = times.astype("datetime64[Y]").astype(int) + 1970
+    return np.where((size != 99_999) & (years >= _YEARS.start) & (years < _YEARS.stop), times, _UNREAD)
 
 
 def _in_order(fields: dict[str, pa.Array], order: DateOrder) -> Times:
@@ -152,18 +191,22 @@ def _standing_readings(fields: dict[str, pa.Array]) -> dict[DateOrder, Times]:
 
 def _as_the_column_settles(fields: dict[str, pa.Array], place: str) -> Times:
     standing = list(_standing_readings(fields).values())
-    for one, other in combinations(standing, 2):
-        if (~np.isnat(one) & ~np.isnat(other) & (one != other)).any():
-            raise UnsettledDateOrderError(
-                f"The dates in {place} can be read with day, month and year in more than one order. "
-                "Say which in the study: 'date_order: dmy', 'date_order: mdy' or 'date_order: ymd'."
-            )
+    if _differ(standing):
+        raise UnsettledDateOrderError(
+            f"The dates in {place} can be read with day, month and year in more than one order. "
+            "Say which in the study: 'date_order: dmy', 'date_order: mdy' or 'date_order: ymd'."
+        )
     times: Times = np.fmin.reduce(standing)
     return times
 
 
+def _differ(readings: list[Times]) -> bool:
+    pairs = combinations(readings, 2)
+    return any((~np.isnat(one) & ~np.isnat(other) & (one != other)).any() for one, other in pairs)
+
+
 def _may_start_with_years(digits: pa.Array) -> bool:
-    """A year has two digits, and a column of days soon holds one that would be a year yet to come."""
+    """Whether all have two digits and none is a year yet to come, as a column of days soon has."""
     first, this_year = _numbers(digits), date.today().year % 100
     two_digits = np.asarray(pc.utf8_length(digits)) == 2
     return bool(two_digits.all() and not ((first > this_year + 1) & (first <= 31)).any())

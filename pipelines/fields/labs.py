@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from ...schemas.cues import Cues
 from ...schemas.errors import UserError
+from .failed_tests import has_failed, is_failed_phrase, may_have_failed
 from .finding import Finding, described
 from .lexicon import REMEMBERED, any_of, compiled
 from .names import HAN, fold, tidy
@@ -15,6 +16,7 @@ from .values import read_number
 UNGRADED = "measured"
 """The level of a number that has neither a range nor a flag."""
 
+_DASHES = ("-", "—", "−")
 _SIGNS = r"\+-|\+/-|±|\+{1,4}|[1-4]\+|[-—−]"
 _POWER = r"(?:[x×*] ?)?10[\^*e~]?\d{1,2}"
 _WITH_SLASH = r"(?:[a-zμ]{1,6}|个|次|毫?克|毫摩尔)?(?:/(?:(?:100|24|1\.73)?[a-zμ]{1,5}[23]?|升|分)){1,2}"
@@ -34,8 +36,23 @@ _ROUGHLY = compiled(r"^(?:about|approx\.?|ca\.|[~≈=约]) ?")
 _OTHER_UNIT = compiled(r"(?<=\d) ?[a-zμ°*][a-zμ°*/^\d ]{0,15}$")
 _LINKING_WORDS = compiled(r"(?:[ :=]|[为约]|\b(?:is|was|of|about)){1,4}$")
 
+_SAME_GRADE = {
+    **dict.fromkeys(("-", "—", "−", "阴性", "neg"), "negative"),
+    **dict.fromkeys(("+", "1+", "阳性", "pos"), "positive"),
+    **dict.fromkeys(("+-", "+/-"), "±"),
+    **{f"{count}+": "+" * count for count in (2, 3, 4)},
+}
+
+
+def entity_key(name: str) -> str:
+    """What two names share if they are one entity: the folded name, with `Hp: -` and `Hp: 阴性` alike."""
+    item, mark, grade = fold(name).rpartition(": ")
+    return item + mark + (_SAME_GRADE.get(grade, grade) if mark else grade)
+
 
 class LabReader:
+    """Grades results, whether they stand in columns or in running text."""
+
     def __init__(self, cues: Cues, reference_ranges: dict[str, str]) -> None:
         self._ranges = {fold(name): _study_range(name, text) for name, text in reference_ranges.items()}
         self._empty = set(cues.empty)
@@ -67,10 +84,17 @@ class LabReader:
         phrases = _phrases(_COMMA_BEFORE_RANGE.sub(" ", prose(text)))
         return [finding for phrase in phrases for finding in self._read_phrase(phrase)]
 
+    def names_failed_test(self, text: str) -> bool:
+        """Whether running text has a phrase that `read` drops for giving no result."""
+        return may_have_failed(text) and any(map(is_failed_phrase, _phrases(prose(text))))
+
     def row(self, indicator: str, value: str, reference: str, flag: str) -> Finding | None:
         indicator, value = tidy(indicator), tidy(value)
         level = self._levels.get(fold(flag))
         if not indicator or (not level and (not value or fold(value) in self._empty)):
+            return None
+        # Where a number is expected, a dash is its absence and not "negative".
+        if not level and (has_failed(indicator, value) or (value in _DASHES and self._read_range(reference))):
             return None
         if not level and (result := self._result_in(value)):
             level = self._level(indicator, result, _SPACE_IN_THOUSANDS.sub("", tidy(reference)))
@@ -79,7 +103,7 @@ class LabReader:
         return described(indicator, level or value)
 
     def is_result(self, value: str) -> bool:
-        return bool(self._result_in(tidy(value)))
+        return bool(self._result_in(tidy(value))) or has_failed("", value)
 
     def _result_in(self, value: str) -> re.Match[str] | None:
         value = _ROUGHLY.sub("", value)
@@ -105,10 +129,10 @@ class LabReader:
         says_something = (
             any(letter.isalnum() or letter == "+" for letter in text) and fold(text) not in self._empty
         )
-        return [Finding(text)] if says_something else []
+        return [Finding(text)] if says_something and not is_failed_phrase(text) else []
 
     def _level(self, indicator: str, result: re.Match[str], reference: str) -> str:
-        """What the lab itself states comes first, then the record's range, then the study's."""
+        """A result's level. What the lab states comes first, then the record's range, then the study's."""
         if stated := result["stated"] or result["flag"] or result["late_flag"]:
             return self._levels.get(fold(stated), stated)
         reference = result["range"] or result["bare_range"] or reference

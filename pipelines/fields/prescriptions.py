@@ -31,6 +31,7 @@ _HOW_TO_TAKE = (
     r"|in|on|max|maximum|up to|do not|avoid)\b(?:(?! (?:and|plus|add|but|stop) )[^(+]){0,80}"
 )
 _EARLIER_FORMULA = r"(?:[守宗遵按照][\d年月日号./-]{3,11}|[初首一二三四五六七八九十上前][诊次])处?方"
+_CITES_VISIT = compiled(r"(?:[守宗遵按照][\d年月日号./-]{3,11}|[初首一二三四五六七八九十][诊次])处?方")
 _FORMULA_ENDINGS = "汤散丸饮方"
 _NAME_START = compiled(f"{HAN}{{2}}")
 _STRENGTH = compiled(r"\d ?(?:[mμ]?g|ml|[克片粒袋支])")
@@ -48,6 +49,7 @@ class Prescription(NamedTuple):
     repeats: bool = False
     """The previous visit's medicines are prescribed too, but for those removed."""
     removed: tuple[str, ...] = ()
+    """The medicines that are stopped."""
 
 
 class _Token(NamedTuple):
@@ -131,6 +133,11 @@ class PrescriptionReader:
             r"\d{3}-\d", name
         ):  # 654-2 is anisodamine
             yield _Token("name", name)
+
+
+def cites_visit(text: str) -> bool:
+    """Whether a prescription names a formula by its date or visit, which need not be the previous one."""
+    return bool(_CITES_VISIT.search(text))
 
 
 def _is_strength(token: _Token) -> bool:

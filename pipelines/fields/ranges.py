@@ -2,10 +2,11 @@
 
 import math
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from .lexicon import compiled
-from .names import fold
+from .names import fold, tidy
 from .values import read_number
 
 NUMBER = r"[-+−]?(?:\d{1,12}(?:[.,]\d{1,20}){0,3}|\.\d{1,20})(?:e[-+]\d{1,3})?"
@@ -16,17 +17,24 @@ DASH = r"(?:--|[-~–—〜至]|to)"
 
 _BETWEEN = compiled(rf"({AMOUNT}) ?%? ?{DASH} ?({AMOUNT})")
 _BEYOND = compiled(rf"({COMPARISON}) ?({AMOUNT})")
+_FEMALE, _MALE = r"女|♀|\b(?:f|females?|women)", r"男|♂|\b(?:m|males?|men)"
+_SEX = rf"(?:成年?人?|adult )?(?:(?P<female>{_FEMALE})|{_MALE})[性子]?"
+_FOR_ONE_SEX = compiled(
+    rf"{_SEX} ?:? ?(?P<range>{AMOUNT} ?%? ?{DASH} ?{AMOUNT}|{COMPARISON} ?{AMOUNT})"
+    r"(?: ?(?:[a-zμ]{1,5}/[a-zμ]{1,2}\b|%))?"
+)
+_BETWEEN_SEXES = re.compile(r"[ ,;/|、]{0,3}")
 _DECIMAL_COMMA = re.compile(r"(?<!\d)0,\d|\d,\d{1,2}(?!\d)")
 
 
 class Range(NamedTuple):
-    """Both ends are inside it. A value such as `<0.01` is a range too."""
+    """An interval that includes both its ends. A value such as `<0.01` is a range too."""
 
     low: float
     high: float
 
     def level(self, value: "Range") -> str | None:
-        """None where the value may lie on either side of an end."""
+        """High, low or normal; None where the value may lie on either side of an end."""
         if value.low > self.high:
             return "high"
         if value.high < self.low:
@@ -41,8 +49,24 @@ def range_text(low: str, high: str) -> str:
     return f"{low}~{high}" if low and high else f">={low}" if low else f"<={high}" if high else ""
 
 
+def by_sex(text: str) -> dict[str, str]:
+    """The text as it holds for "F" and for "M", if it has ranges such as `男:130-175;女:115-150`."""
+    if not _FOR_ONE_SEX.search(text) and text.isascii():
+        return {}
+    text = tidy(text)
+    pieces: dict[str, list[str]] = {"F": [], "M": []}
+    end = 0
+    for one, other in pairwise(_FOR_ONE_SEX.finditer(text)):
+        is_pair = bool(one["female"]) != bool(other["female"]) and one.start() >= end
+        if is_pair and _BETWEEN_SEXES.fullmatch(text, one.end(), other.start()):
+            for own in (one, other):
+                pieces["F" if own["female"] else "M"] += [text[end : one.start()], " ", own["range"]]
+            end = other.end()
+    return {sex: "".join([*own, text[end:]]).replace("( ", "(") for sex, own in pieces.items() if own}
+
+
 def read_range(text: str) -> Range | None:
-    """None unless the text holds just one range: of `男 130-175 女 115-150`, neither is chosen."""
+    """The one range in the text, or None if it has none or several."""
     text = fold(text)
     commas = has_decimal_comma(text)
     between, beyond = _BETWEEN.findall(text), _BEYOND.findall(text)
@@ -71,5 +95,5 @@ def has_decimal_comma(text: str) -> bool:
 
 
 def _amount(text: str, decimal_comma: bool) -> float | None:
-    """A titre counts as its dilution, so that 1:160 is above 1:40."""
+    """The number in an amount. A titre counts as its dilution, so that 1:160 is above 1:40."""
     return read_number(text.removeprefix("1:"), decimal_comma)

@@ -39,6 +39,10 @@ class FieldRules:
         """Whether the text is a value or a grade alone, and names no indicator."""
         return self._labs.is_result(text)
 
+    def names_failed_test(self, text: str) -> bool:
+        """Whether the text says of some test why it has no result."""
+        return self._labs.names_failed_test(text)
+
     def prescription(self, text: str) -> Prescription:
         return self._prescriptions.read(text)
 
@@ -49,7 +53,7 @@ class FieldRules:
 
     @cached_property
     def _repeat(self) -> re.Pattern[str]:
-        """One English word is too little to go by: SAMe is a medicine, and CT a procedure."""
+        """Cues for "as last time", bar single English words: SAMe is a medicine, and CT a procedure."""
         return compiled(any_of(word for word in self._cues.repeat if " " in word or not word.isascii()))
 
     @cached_property

@@ -2,5 +2,6 @@
 
 from .sources import source_files
 from .stage import write_records
+from .unread import input_names
 
-__all__ = ["source_files", "write_records"]
+__all__ = ["input_names", "source_files", "write_records"]

@@ -2,6 +2,8 @@
 
 CREATE VIEW source_rows AS SELECT part, row, row_key, cell FROM entries WHERE is_leading;
 
+CREATE VIEW wide_parts AS SELECT part FROM parts WHERE visits_per_row > 1;
+
 CREATE TABLE faults AS
 WITH keys AS (SELECT source, role, "column" FROM fields WHERE is_key),
 key_faults AS (
@@ -20,14 +22,23 @@ UNION
 SELECT part, row, NULL, 'malformed_row' FROM malformed;
 
 -- A row without facts is still of use if it describes a patient that the graph has, or a visit of which its
--- source says nothing else.
+-- source says nothing else. A source whose facts all fail is of use only if no other declares the visits.
 CREATE TABLE key_outcomes AS
+WITH of_use AS (
+    SELECT source, has_facts, CASE
+        WHEN has_facts THEN source_name IN (SELECT source_name FROM sources SEMI JOIN cells USING (source))
+            OR (declares AND (SELECT count(DISTINCT source_name) FROM sources WHERE declares) = 1)
+        ELSE declares OR has_patient_details
+    END AS may_describe
+    FROM sources
+)
 SELECT row_key,
     NOT declares AND NOT joins AS is_of_patient,
-    if(is_of_patient, patient IS NOT NULL, visit IS NOT NULL AND (declares OR NOT has_facts) AND has_fact_rows IS NULL)
-        AS describes,
-    coalesce(outcome, CASE WHEN is_of_patient AND NOT describes THEN 'outside_any_visit' END) AS settled
-FROM located_keys JOIN (SELECT source, has_facts FROM sources) USING (source)
+    may_describe AND if(
+        is_of_patient, patient IS NOT NULL, visit IS NOT NULL AND (declares OR NOT has_facts) AND has_fact_rows IS NULL
+    ) AS describes,
+    coalesce(outcome, CASE WHEN is_of_patient AND patient IS NULL THEN 'outside_any_visit' END) AS settled
+FROM located_keys JOIN of_use USING (source)
 LEFT JOIN key_visits USING (row_key)
 LEFT JOIN patients USING (code)
 LEFT JOIN (SELECT DISTINCT source, encounter, true AS has_fact_rows FROM located_keys WHERE has_cells) USING (source, encounter);
@@ -64,12 +75,22 @@ LEFT JOIN firsts USING (row_key)
 LEFT JOIN gave USING (part, row)
 LEFT JOIN (SELECT DISTINCT part, row, true AS is_faulty FROM faults) USING (part, row)
 LEFT JOIN (SELECT DISTINCT part, row, true AS is_refused FROM rejected_facts) USING (part, row)
-WHERE outcome <> 'used';
+WHERE outcome <> 'used' OR part IN (FROM wide_parts);
+
+-- A row with columns per visit has had an outcome for each visit, and keeps the one that says most.
+CREATE TABLE wide_ledger AS
+SELECT part, row, arg_min(outcome, list_position(
+    ['partly_used', 'used', 'quarantined', 'duplicate', 'outside_any_visit', 'left_out', 'empty'], outcome
+)) AS outcome
+FROM ledger SEMI JOIN wide_parts USING (part) GROUP BY part, row;
+
+DELETE FROM ledger WHERE part IN (FROM wide_parts);
+INSERT INTO ledger FROM wide_ledger WHERE outcome <> 'used';
 
 -- Counted from the entries, and not as what the reader's count leaves over, so that a lost row would show.
 CREATE TABLE used AS
-SELECT part, rows - coalesce(others, 0) AS used
-FROM (SELECT part, count(*) AS rows FROM source_rows GROUP BY part)
+SELECT part, entered // visits_per_row - coalesce(others, 0) AS used
+FROM (SELECT part, count(*) AS entered FROM source_rows GROUP BY part) JOIN parts USING (part)
 LEFT JOIN (SELECT part, count(*) AS others FROM ledger GROUP BY part) USING (part);
 
 INSERT INTO ledger SELECT part, row, 'quarantined' FROM malformed;

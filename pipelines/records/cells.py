@@ -1,28 +1,29 @@
 """A column of facts as its distinct cells, each interpreted once."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
 
 from ...schemas.errors import UserError
+from ...schemas.study.relations import BUILT_IN_RELATIONS
 from ...schemas.study.study import Study
+from ...schemas.tables.records import Notice
 from ..database import Database
+from ..fields import by_sex, fold
 from .cell_findings import CellFindings
-from .meanings import Cell, Column, Interpreter
-from .names import Dictionaries
+from .columns import RawTable
+from .meanings import Cell, Column, Interpreter, Meaning
+from .names import Dictionaries, Dictionary
 from .privacy import cells_with_identifiers
+from .scripts import insert
 from .sources import Field, OpenSource
 
 MOST_RELATIONS = 1_000
 BATCH = 50_000
 
 
-class CellTable(NamedTuple):
-    """The cells of one field that say something, by their raw text."""
-
-    name: str
-    keys: list[str]
-
-
 class CellReader:
+    """Reads one field after another, and numbers their cells."""
+
     def __init__(self, db: Database, study: Study) -> None:
         self.db = db
         self.interpreter = Interpreter(db, study)
@@ -31,12 +32,10 @@ class CellReader:
         self.table_count = 0
         self.cell_count = 0
 
-    def read(self, source: OpenSource, field: Field) -> CellTable:
+    def read(self, source: OpenSource, field: Field) -> RawTable:
+        """Store what the field's cells say. Gives the raw text of those that say something."""
         table = self._gather(source, field)
-        inputs = _inputs(source, field)
-        # The laboratory's verdict is a result even where its number is missing.
-        filled = f"coalesce({inputs['value']}, {inputs['grade']}) IS NOT NULL"
-        self._count_missing(source, field, table, filled)
+        inputs = self._inputs(source, field)
         if field.facts.relation:
             self._refuse_endless_relations(source, field, table, inputs["relation"])
         column = Column(
@@ -44,54 +43,98 @@ class CellReader:
             headers={name: source.columns.headers(value) for name, value in field.inputs.items()},
             dictionary=self._dictionary(field, table, inputs),
             withheld=cells_with_identifiers(source, field, table.name, self.interpreter.relations),
+            missing=frozenset(map(fold, source.missing)),
         )
+        # The laboratory's verdict is a result even where its number is missing.
+        filled = f"coalesce({inputs['value']}, {inputs['grade']}) IS NOT NULL"
         query = f"SELECT cell, {', '.join(inputs.values())} FROM {table.name} WHERE {filled}"
         for batch in self.db.connection.sql(query).to_arrow_table().to_batches(BATCH):
-            cells = map(Cell, *(values.to_pylist() for values in batch.columns))
-            self.findings.add(source.number, [self.interpreter.read(cell, column) for cell in cells])
+            cells = list(map(Cell, *(values.to_pylist() for values in batch.columns)))
+            meanings = [self.interpreter.read(cell, column) for cell in cells]
+            self.findings.add(source.number, [*meanings, *self._read_by_sex(cells, meanings, column)])
+        self._count(source, field, table, filled)
         self.db.run(f"DELETE FROM {table.name} WHERE cell NOT IN (SELECT cell FROM cells)")
         return table
 
-    def _gather(self, source: OpenSource, field: Field) -> CellTable:
-        table = CellTable(f"cells_{self.table_count}", source.columns.keys_of(*field.inputs.values()))
-        keys = ", ".join(table.keys)
+    def _gather(self, source: OpenSource, field: Field) -> RawTable:
+        own = source.columns.keys_of(*field.inputs.values())
+        table, keys = RawTable(f"cells_{self.table_count}", {key: key for key in own}), ", ".join(own)
         self.table_count += 1
         self.cell_count += self.db.count(f"""
             CREATE TABLE {table.name} AS
             SELECT ({self.cell_count} + row_number() OVER (ORDER BY {keys}))::INTEGER AS cell, *
-            FROM (SELECT {keys}, count(*) AS rows FROM {source.rows} WHERE kept GROUP BY ALL)
+            FROM (
+                SELECT {keys}, count(*) AS rows, min(position_of({source.first_part} + part, row)) AS first_at
+                FROM {source.rows} WHERE kept GROUP BY ALL
+            )
         """)
         return table
 
-    def _count_missing(self, source: OpenSource, field: Field, table: CellTable, filled: str) -> None:
+    def _inputs(self, source: OpenSource, field: Field) -> dict[str, str]:
+        """SQL for each of a cell's values. R's `NA` is missing, except where it may name sodium."""
+        relations = self.interpreter.relations
+        relation = relations.base(relations.named(field.relation))
+        is_known = relation in BUILT_IN_RELATIONS and not field.facts.relation
+        may_be_lab = not is_known or relations.wording(relation) == "labs"
+        names = ("value", "partner") if field.holds_codes else ("partner",)
+        missing = dict.fromkeys(field.inputs, (*source.missing, "na"))
+        missing |= {"name": ()} | dict.fromkeys(names if may_be_lab else (), source.missing)
+        return {name: source.columns.sql(value, missing[name]) for name, value in field.inputs.items()}
+
+    def _read_by_sex(
+        self, cells: Sequence[Cell], meanings: Sequence[Meaning], column: Column
+    ) -> list[Meaning]:
+        """Two more cells for each ungraded one with a range per sex, to take its place once that is known."""
+        variants, links = [], []
+        for cell, general in zip(cells, meanings, strict=True):
+            if not general.notices.get(Notice.UNGRADED_RESULT):
+                continue
+            ranges, values = by_sex(cell.range or ""), by_sex(cell.value or "")
+            for sex in ranges or values:
+                self.cell_count += 1
+                own = cell._replace(
+                    number=self.cell_count,
+                    range=ranges.get(sex, cell.range),
+                    value=values.get(sex, cell.value),
+                )
+                variants.append(replace(self.interpreter.read(own, column), text=general.text))
+                links.append((cell.number, sex, own.number))
+        insert(self.db, "cells_by_sex", links)
+        return variants
+
+    def _count(self, source: OpenSource, field: Field, table: RawTable, filled: str) -> None:
+        """Count the field's missing cells, and note where each cell of a notice first stands."""
+        header = source.columns.headers(field.value)
+        # A flag that only ever says no was read all the same, as was an entity whose text gives the fact.
+        gave = (
+            filled if field.kind == "flag" or field.inputs["partner"] else "cell IN (SELECT cell FROM cells)"
+        )
         self.db.run(
             f"""INSERT INTO fields
-            SELECT $source, $header, $role, false, total(rows), total(if({filled}, 0, rows))
+            SELECT $source, $header, $role, false, total(rows), total(if({filled}, 0, rows)), bool_or({gave})
             FROM {table.name}""",
             source=source.number,
-            header=source.columns.headers(field.value),
+            header=header,
             role=self.interpreter.relation_named(field.relation),
         )
+        self.db.run(
+            f"""INSERT INTO noted_cells SELECT cell, $source, $header, first_at, rows FROM {table.name}
+            SEMI JOIN (FROM cell_notices WHERE is_met) USING (cell)""",
+            source=source.number,
+            header=header,
+        )
 
-    def _refuse_endless_relations(self, source: OpenSource, field: Field, table: CellTable, sql: str) -> None:
+    def _refuse_endless_relations(self, source: OpenSource, field: Field, table: RawTable, sql: str) -> None:
         if self.db.count(f"SELECT count(DISTINCT lower({sql})) FROM {table.name}") > MOST_RELATIONS:
             raise UserError(
                 f"There are over {MOST_RELATIONS:,} relations, the limit, in "
                 f"{source.where(field.facts.relation)}. It should hold a few words, such as diagnosis."
             )
 
-    def _dictionary(self, field: Field, table: CellTable, inputs: dict[str, str]) -> dict[str, str] | None:
+    def _dictionary(self, field: Field, table: RawTable, inputs: dict[str, str]) -> Dictionary | None:
         if not field.facts.lookup:
             return None
         coded = inputs["value" if field.holds_codes else "name"]
         values = self.db.run(f"SELECT DISTINCT {coded} FROM {table.name}").fetchall()
         codes = (code for (value,) in values if value for code in field.codes_in(value))
         return self.dictionaries.names(field.facts.lookup, codes)
-
-
-def _inputs(source: OpenSource, field: Field) -> dict[str, str]:
-    """An item's name is spared the general words for missing: a lab named NA is sodium."""
-    return {
-        name: source.columns.sql(value, () if name == "name" else source.missing)
-        for name, value in field.inputs.items()
-    }

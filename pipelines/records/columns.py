@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Self
+from typing import NamedTuple, Self
 
 from ...schemas.errors import UserError
 from ...schemas.study.sources import alternatives
 from ..database import Database
 from ..read.files import InputFile
+from ..read.passed_over import PassedOver
 from ..read.table import SourceFile, Wanted, read_table
 
 SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
-ALWAYS_MISSING = ("", "null", "\\n", *SPREADSHEET_ERRORS)
-"""What databases and spreadsheets write for no value. `NA` is not among them: it may be sodium."""
+ALWAYS_MISSING = ("", "null", "(null)", "<null>", "[null]", "\\n", "nan", "<na>", ".", *SPREADSHEET_ERRORS)
+"""What databases, spreadsheets, pandas and SAS write for no value. Not `NA`, which may be sodium."""
 
 ROUNDED_BY_A_SPREADSHEET = re.compile(r"^-?\d([.,]\d+[Ee]\+?|[Ee]\+)\d+$")
 
@@ -32,6 +33,24 @@ def column_names(value: str) -> list[str]:
     return list(dict.fromkeys(name for pieces in alternatives(value) for name in pieces[1::2]))
 
 
+class RawTable(NamedTuple):
+    """A table of the distinct combinations of some of a source's cells, as they are typed."""
+
+    name: str
+    keys: dict[str, str]
+    """Its columns, each with the SQL that gives it from a row of the source."""
+
+    @property
+    def selection(self) -> str:
+        return ", ".join(f"{sql} AS {key}" for key, sql in self.keys.items())
+
+    @property
+    def match(self) -> str:
+        """The condition that joins the source's rows, called `lines`, to it."""
+        own = {key: f"lines.{key}" if key == sql else sql for key, sql in self.keys.items()}
+        return " AND ".join(f"{sql} IS NOT DISTINCT FROM {self.name}.{key}" for key, sql in own.items())
+
+
 @dataclass(frozen=True)
 class Columns:
     """A table, opened for the values that a study asks of it."""
@@ -41,6 +60,7 @@ class Columns:
     parts: tuple[SourceFile, ...]
     keys: dict[str, str]
     """The view's column for each name that some part has."""
+    passed_over: tuple[PassedOver, ...]
     missing_in: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @classmethod
@@ -53,17 +73,18 @@ class Columns:
         sheet: str | None = None,
         encoding: str | None = None,
     ) -> Self:
-        """Every file must have one alternative of each value that is `needed`."""
+        """Read the files, each of which must have one alternative of each value that is `needed`."""
         needed = list(dict.fromkeys(needed))
         names = dict.fromkeys(name for value in (*needed, *optional) for name in column_names(value))
         keys = {name: f"c{number}" for number, name in enumerate(names)}
         view = f"table_{next(_serial)}"
-        parts = read_table(db, view, files, _wanted(keys, needed), sheet, encoding).parts
+        table = read_table(db, view, files, _wanted(keys, needed), sheet, encoding)
+        parts = table.parts
         for part in parts:
             for value in needed:
                 _check_complete(part, value, keys)
         found = {name: key for name, key in keys.items() if any(key in part.headers for part in parts)}
-        return cls(db, view, parts, found)
+        return cls(db, view, parts, found, table.passed_over)
 
     def with_missing(self, missing_in: Mapping[str, Sequence[str]]) -> Self:
         return replace(self, missing_in={name.casefold(): words for name, words in missing_in.items()})
@@ -79,9 +100,9 @@ class Columns:
     def headers(self, *values: str | None) -> str:
         return ", ".join(map(self.header, self.keys_of(*values)))
 
-    def sql(self, value: str | None, missing: Sequence[str] = ()) -> str:
-        """A row's value, trimmed; null if it has none."""
-        choices = [" || ".join(self._pieces(pieces, missing)) for pieces in self._found(value)]
+    def sql(self, value: str | None, missing: Sequence[str] = (), macro: str = "") -> str:
+        """A row's value, trimmed; null if it has none. Each alternative goes through `macro`."""
+        choices = [f"{macro}({' || '.join(self._pieces(pieces, missing))})" for pieces in self._found(value)]
         return f"coalesce({', '.join(choices)})" if choices else "NULL::VARCHAR"
 
     def _found(self, value: str | None) -> list[list[str]]:
@@ -98,7 +119,7 @@ class Columns:
 
 
 def _wanted(keys: dict[str, str], needed: list[str]) -> list[Wanted]:
-    """A column is required if no alternative does without it. A key `_n` asks for any of several."""
+    """The columns to ask for. One is required if no alternative does without it; `_n` is any of several."""
     required: set[str] = set()
     any_of: list[Wanted] = []
     for value in needed:

@@ -1,62 +1,86 @@
 -- From row keys to *encounters*: the visits as they are before those without a fact are dropped.
 -- A *stay* is a visit as it was recorded: one id, or without ids one day or number. Stays merge into encounters.
 
--- A date without a time of day lasts until its day ends.
-CREATE MACRO latest(moment) AS
-    CASE WHEN moment = moment::DATE THEN moment + INTERVAL 1 DAY - INTERVAL 1 MICROSECOND ELSE moment END;
-
-SET VARIABLE is_dated = (SELECT count(moment) > 0 FROM readings WHERE role = 'visit_date');
-
--- In a table without a patient column, a row is the patient's who alone has its visit id.
-CREATE TABLE visit_owners AS
-SELECT visit_id, min(patient_id) AS owner FROM written JOIN sources USING (source)
-WHERE declares AND visit_id IS NOT NULL AND EXISTS (FROM sources WHERE by_visit_alone)
-GROUP BY visit_id HAVING min(patient_id) = max(patient_id);
-
-UPDATE written SET patient_id = owner FROM visit_owners, sources
-WHERE sources.source = written.source AND by_visit_alone AND visit_owners.visit_id = written.visit_id;
-
-INSERT INTO malformed_patients SELECT owner FROM visit_owners SEMI JOIN malformed_visits USING (visit_id);
-
-CREATE VIEW key_readings AS FROM key_spellings JOIN readings USING (source, role, spelling);
-
-CREATE TABLE unreadable AS
-SELECT row_key, source, role,
-    if(role IN ('visit_number', 'age', 'age_in'), 'unreadable_number', 'unreadable_date') AS rule
-FROM key_spellings
-SEMI JOIN (FROM readings WHERE moment IS NULL AND number IS NULL AND role <> 'sex') USING (source, role, spelling);
-
-CREATE TABLE row_keys AS
-SELECT row_key, source, rows, kept, declares, joins, visit_id, part_of, parsed.* EXCLUDE (row_key),
-    is_totals_row(patient_id) AS is_totals,
-    CASE WHEN patient_id NOT IN (FROM withheld_patients) AND NOT is_totals THEN patient_id END AS code,
-    patient_id IS NOT NULL AS names_patient,
-    coalesce(visit_id, visit_date, visit_number) IS NOT NULL AS names_visit,
-    if(getvariable('is_dated'), epoch_us(start), number) AS rank,
-    row_key IN (SELECT DISTINCT row_key FROM entries WHERE cell IS NOT NULL) AS has_cells
-FROM written JOIN sources USING (source)
-LEFT JOIN (
-    SELECT row_key,
-        max(moment) FILTER (role = 'visit_date') AS start,
-        latest(max(moment) FILTER (role = 'visit_end')) AS finish,
-        max(moment) FILTER (role = 'time') AS time,
-        max(moment) FILTER (role = 'birth')::DATE AS birth,
-        max(moment) FILTER (role = 'death')::DATE AS death,
-        max(number) FILTER (role = 'visit_number') AS number,
-        max(number) FILTER (role = 'age')::DOUBLE AS age,
-        max(number) FILTER (role = 'age_in')::DOUBLE AS age_in,
-        max(sex) AS sex
-    FROM key_readings GROUP BY row_key
-) AS parsed USING (row_key);
-
 -- An end before the start is a slip, and one over a year later, such as 2099-12-31, marks a stay left open.
 -- Neither says how long the stay was, and the second would swallow every later visit.
-CREATE VIEW declarations AS
-SELECT row_key, code, visit_id, part_of, number, rank, start,
+CREATE VIEW recorded AS
+SELECT row_key, code, visit_id, part_of, number, rank, start, has_cells,
     finish < start AS ends_before_start,
     finish > start + INTERVAL 1 YEAR AS is_overlong,
     CASE WHEN NOT ends_before_start AND NOT is_overlong THEN finish END AS until
 FROM row_keys WHERE declares AND kept AND code IS NOT NULL;
+
+-- A stay may also be closed on the day of the export. It shows by holding other visits: for over 90 days, or
+-- for over 30 while the facts cite them and never it.
+CREATE TABLE open_stays AS
+WITH long AS (FROM recorded WHERE until > start + INTERVAL 30 DAY),
+with_facts AS (
+    SELECT DISTINCT code, visit_id, true AS is_cited FROM row_keys SEMI JOIN long USING (code)
+    WHERE has_cells AND kept
+),
+known AS (
+    SELECT recorded.*, has_cells OR is_cited IS NOT NULL AS has_facts
+    FROM recorded SEMI JOIN long USING (code) LEFT JOIN with_facts USING (code, visit_id)
+),
+held AS (SELECT DISTINCT code, visit_id, start::DATE AS day, has_facts FROM known WHERE part_of IS NULL),
+spans AS (
+    SELECT DISTINCT code, visit_id, start, until, has_facts FROM known WHERE until > start + INTERVAL 30 DAY
+)
+SELECT DISTINCT spans.code, spans.start, spans.until, true AS is_open
+FROM spans JOIN held ON held.code = spans.code AND day > start::DATE AND day < until::DATE
+WHERE (held.visit_id = spans.visit_id) IS NOT TRUE AND (
+    until > start + INTERVAL 90 DAY OR (held.has_facts AND NOT spans.has_facts AND held.visit_id IS NOT NULL)
+);
+
+CREATE VIEW closed AS
+SELECT * REPLACE (CASE WHEN is_open IS NULL THEN until END AS until)
+FROM recorded LEFT JOIN open_stays USING (code, start, until);
+
+-- Ids restart each year, or 0 stands in for none. An id begins a new visit on a later day if another visit began
+-- since its last row, if that row is over 30 days back or has another number, or if the id is such a stand-in.
+CREATE TABLE reused_ids AS
+WITH ids AS (
+    SELECT code, visit_id,
+        if(getvariable('is_dated'), min(start)::DATE < max(start)::DATE, min(number) < max(number)) AS is_spread
+    FROM recorded WHERE visit_id IS NOT NULL GROUP BY code, visit_id
+),
+spread AS (FROM ids WHERE is_spread),
+steps AS (
+    SELECT code, visit_id, coalesce(epoch_us(start::DATE), rank) AS step, min(rank) AS rank, min(start)::DATE AS day,
+        greatest(max(start), max(until))::DATE AS last_day, min(number) AS number, bool_or(part_of IS NULL) AS is_whole
+    FROM closed SEMI JOIN spread USING (code) WHERE visit_id IS NOT NULL AND rank IS NOT NULL GROUP BY 1, 2, 3
+),
+compared AS (
+    SELECT *, number <> lag(number) OVER earlier AS is_renumbered,
+        max(last_day) OVER (earlier ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS ended
+    FROM steps SEMI JOIN spread USING (code, visit_id) WINDOW earlier AS (PARTITION BY code, visit_id ORDER BY step)
+),
+marked AS (
+    SELECT compared.*, (day <= ended) IS NOT TRUE AND (
+        is_renumbered OR day - ended > 30 OR other_day > ended OR (
+            day > ended AND regexp_full_match(visit_id, '0+|-1|9{4,}')
+            AND (SELECT count(*) FROM ids WHERE visit_id = '1') < 2  -- else the visits are numbered from 0
+        )
+    ) AS is_reuse
+    FROM compared ASOF LEFT JOIN (SELECT DISTINCT code, day AS other_day FROM steps WHERE is_whole AND day NOT NULL) AS other
+        ON other.code = compared.code AND other_day < day
+)
+SELECT code, visit_id, step, is_reuse IS TRUE AS is_reuse,
+    concat(visit_id, chr(0), row_number() OVER (PARTITION BY code, visit_id ORDER BY step)) AS own_id
+FROM (FROM marked QUALIFY is_reuse OR step = min(step) OVER (PARTITION BY code, visit_id))
+QUALIFY count(*) OVER (PARTITION BY code, visit_id) > 1;
+
+-- The id of the use that had last begun, for each row with a reused id; null if the row does not say when it was.
+CREATE TABLE own_ids AS
+SELECT row_key, own_id
+FROM (
+    SELECT row_key, code, visit_id, coalesce(epoch_us(coalesce(time, start)::DATE), rank) AS step
+    FROM row_keys SEMI JOIN reused_ids USING (code, visit_id)
+) ASOF LEFT JOIN reused_ids USING (code, visit_id, step);
+
+CREATE VIEW declarations AS
+SELECT closed.* REPLACE (if(own_ids.row_key IS NULL, visit_id, own_id) AS visit_id)
+FROM closed LEFT JOIN own_ids ON own_ids.row_key = closed.row_key;
 
 CREATE TABLE stays_with_ids AS
 SELECT code, visit_id, min(part_of) AS part_of, min(rank) AS rank, min(start) AS start,
@@ -87,10 +111,11 @@ ASOF LEFT JOIN (
 WHERE NOT coalesce(coalesce(until, loose.start)::DATE <= holder.last_day, false);
 
 CREATE TABLE stays AS
-WITH recorded AS (
+WITH gathered AS (
     SELECT code, stay, min(rank) AS rank, min(start) AS start, max(until) AS until, min(number) AS number,
         greatest(max(start), max(until))::DATE AS last_day,
         greatest(count(DISTINCT visit_id), 1) AS members,
+        bool_or(is_open) AS is_open,
         bool_or(ends_before_start) AS ends_before_start,
         bool_or(is_overlong) OR max(start) > min(start) + INTERVAL 1 YEAR AS is_overlong
     FROM key_stays GROUP BY code, stay HAVING min(rank) IS NOT NULL
@@ -101,7 +126,7 @@ compared AS (
         WHEN coalesce(until, start) <= max(until) OVER (in_order ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
             THEN 'nested_visit'
     END AS merged_as
-    FROM recorded WINDOW in_order AS (PARTITION BY code ORDER BY rank, until DESC NULLS LAST, stay)
+    FROM gathered WINDOW in_order AS (PARTITION BY code ORDER BY rank, until DESC NULLS LAST, stay)
 )
 SELECT *, (sum((merged_as IS NULL)::INTEGER) OVER (ORDER BY code, rank))::INTEGER AS encounter FROM compared;
 

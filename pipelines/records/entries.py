@@ -3,60 +3,74 @@
 from collections.abc import Sequence
 
 from ..database import Database
-from .cells import CellTable
+from .columns import RawTable
 from .scripts import insert
 from .sources import OpenSource
 
+PATIENT_ROLES = {"sex", "birth", "death", "age"}
+
 
 def describe_source(db: Database, source: OpenSource) -> None:
+    """Add the source to `sources`, and its files to `parts`."""
     spec = source.spec
     declares = spec.declares_visits
     joins = not declares and bool(spec.visit_id or spec.time)
     attach = (spec.attach.to, spec.attach.within_days) if spec.attach else (None, None)
-    traits = (declares, joins, not spec.patient_id, bool(spec.facts))
+    traits = (
+        declares,
+        joins,
+        not spec.patient_id,
+        bool(spec.facts),
+        bool(PATIENT_ROLES & source.roles.keys()),
+    )
     insert(db, "sources", [(source.number, source.name, *traits, *attach)])
+    if source.wide_visit > 1:
+        return
     for number, part in enumerate(source.columns.parts, source.first_part):
-        blank = part.empty + part.repeated_headers
-        insert(db, "parts", [(number, source.number, part.file, part.sheet, part.rows + blank, blank)])
+        blank, visits = part.empty + part.repeated_headers, len(spec.wide_visits) or 1
+        insert(
+            db, "parts", [(number, source.number, part.file, part.sheet, part.rows + blank, blank, visits)]
+        )
 
 
-def add_entries(db: Database, source: OpenSource, tables: Sequence[CellTable]) -> None:
-    row_keys = f"row_keys_{source.number}"
-    keys = ["kept", *source.columns.keys_of(*source.roles.values())]
+def add_entries(db: Database, source: OpenSource, row_keys: RawTable, tables: Sequence[RawTable]) -> None:
+    """Add each row to `entries`, once for each of its cells, and drop the tables of raw text."""
     position = f"INSERT INTO entries SELECT {source.first_part} + part, row, row_key"
-    keyed = f"FROM {source.rows} AS lines JOIN {row_keys} ON {_alike(row_keys, keys)}"
+    keyed = f"FROM {source.rows} AS lines JOIN {row_keys.name} ON {row_keys.match}"
     if not tables:
         db.run(f"{position}, NULL, true {keyed}")
     for table in tables:
         is_leading = table is tables[0]
         join = "LEFT JOIN" if is_leading else "JOIN"
-        db.run(
-            f"{position}, cell, {is_leading} {keyed} {join} {table.name} ON {_alike(table.name, table.keys)}"
-        )
+        db.run(f"{position}, cell, {is_leading} {keyed} {join} {table.name} ON {table.match}")
         db.run(f"DROP TABLE {table.name}")
-    db.run(f"DROP TABLE {row_keys}")
+    db.run(f"DROP TABLE {row_keys.name}")
+    if source.wide_visit and not (source.spec.visit_date or source.spec.visit_number):
+        # Columns that a patient left empty are no visit.
+        db.run(f"""
+            UPDATE written SET visit_number = '{source.wide_visit}'
+            WHERE source = {source.number} AND row_key IN (SELECT row_key FROM entries WHERE cell NOT NULL)
+        """)
 
 
 def add_malformed(db: Database, sources: Sequence[OpenSource]) -> None:
-    """A malformed row's patient stands in the usual column or, if the fields have shifted, in any other."""
+    """Note the malformed rows, and their patients: in the usual column or, if fields shifted, in any."""
     for source in sources:
-        if not any(part.malformed for part in source.columns.parts):
+        if source.wide_visit > 1 or not any(part.malformed for part in source.columns.parts):
             continue
         view = source.columns.view
         db.run(f"INSERT INTO malformed SELECT {source.first_part} + part, row FROM {view} WHERE malformed")
         if not source.spec.patient_id:
-            db.run(f"INSERT INTO malformed_visits SELECT as_key(trimmed(cell)) FROM {view}_malformed")
-        elif source.roles.keys() & {"visit_id", "visit_date", "visit_number", "time"}:
+            db.run(f"INSERT INTO malformed_visits SELECT as_id(as_key(trimmed(cell))) FROM {view}_malformed")
+        elif source.wide_visit or source.roles.keys() & {"visit_id", "visit_date", "visit_number", "time"}:
             db.run(f"""
                 INSERT INTO malformed_patients
                 WITH in_place AS (
-                    SELECT part, row, as_key({source.columns.sql(source.spec.patient_id)}) AS patient_id
+                    SELECT part, row, as_id(as_key({source.columns.sql(source.spec.patient_id)}))
+                        AS patient_id
                     FROM {view} WHERE malformed AND patient_id IN (SELECT patient_id FROM written)
                 )
                 SELECT patient_id FROM in_place
-                UNION SELECT as_key(trimmed(cell)) FROM {view}_malformed ANTI JOIN in_place USING (part, row)
+                UNION SELECT as_id(as_key(trimmed(cell)))
+                FROM {view}_malformed ANTI JOIN in_place USING (part, row)
             """)
-
-
-def _alike(table: str, keys: Sequence[str]) -> str:
-    return " AND ".join(f"lines.{key} IS NOT DISTINCT FROM {table}.{key}" for key in keys)

@@ -1,5 +1,9 @@
 -- What each visit's cells say, with "as last time" resolved; then the vocabulary of what is left.
 
+UPDATE entries SET cell = own_cell
+FROM cells_by_sex, (SELECT row_key, sex FROM key_visits JOIN visits USING (visit) JOIN patients USING (patient)) AS own
+WHERE cells_by_sex.cell = entries.cell AND own.row_key = entries.row_key AND own.sex = cells_by_sex.sex;
+
 CREATE VIEW visit_entries AS FROM entries JOIN key_visits USING (row_key);
 
 -- A `chain` of a patient's prescriptions under one relation starts with one that
@@ -48,7 +52,7 @@ CREATE VIEW accepted_facts AS FROM stated_facts ANTI JOIN rejections USING (visi
 
 CREATE TABLE cell_uses AS SELECT cell, count(*) AS uses FROM visit_entries WHERE cell IS NOT NULL GROUP BY cell;
 
--- An entity is its type and its folded name, and is shown in its commonest spelling.
+-- An entity is its type and its folded name, or where case counts its spelling. It is shown in its commonest spelling.
 CREATE TABLE finding_terms AS
 WITH counted AS (
     SELECT finding, uses FROM cell_uses JOIN cell_findings USING (cell)
@@ -56,12 +60,13 @@ WITH counted AS (
     UNION ALL SELECT finding, -1 FROM rejected_facts
 ),
 used AS (
+    SELECT *, if(keeps_case, spelling, folded) AS entity
     FROM findings JOIN (SELECT finding, sum(uses) AS uses FROM counted GROUP BY finding) USING (finding) WHERE uses > 0
 ),
 names AS (
-    SELECT entity_type, folded, arg_max(spelling, (uses, spelling)) AS name
-    FROM (SELECT entity_type, folded, spelling, sum(uses) AS uses FROM used GROUP BY ALL)
-    GROUP BY entity_type, folded
+    SELECT entity_type, entity, arg_max(spelling, (uses, spelling)) AS name
+    FROM (SELECT entity_type, entity, spelling, sum(uses) AS uses FROM used GROUP BY ALL)
+    GROUP BY entity_type, entity
 )
 SELECT finding, (dense_rank() OVER (ORDER BY relation, name) - 1)::INTEGER AS term, relation, entity_type, name
-FROM used JOIN names USING (entity_type, folded);
+FROM used JOIN names USING (entity_type, entity);

@@ -5,20 +5,33 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from ...schemas.errors import UserError
 from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study.study import Study
 from ...schemas.tables.records import Notice, Rule
 from ..database import Database
-from ..fields import UNGRADED, FieldRules, Finding, fold, range_text, tidy
-from .columns import ROUNDED_BY_A_SPREADSHEET
-from .names import Groups, Synonyms
+from ..fields import (
+    UNGRADED,
+    FieldRules,
+    Finding,
+    cites_visit,
+    entity_key,
+    fold,
+    has_failed,
+    range_text,
+    tidy,
+)
+from .columns import ALWAYS_MISSING, ROUNDED_BY_A_SPREADSHEET
+from .names import Dictionary, Groups, Synonyms
 from .sources import Field
 
 YES = {"1", "1.0", "1,0", "y", "yes", "true", "t", "x", "√", "✓", "+", "是", "有", "阳性", "positive"}
 NO = {"0", "0.0", "0,0", "n", "no", "false", "f", "×", "-", "否", "无", "阴性", "negative", "none"}
-PLACEHOLDERS = {"", "n/a", "/", "?", "--"}
+PLACEHOLDERS = {"", "n/a", "/", "?", "--", *ALWAYS_MISSING}
 NO_ENTITY = PLACEHOLDERS | {"-", "—", "none", "无"}
-NO_RESULT = PLACEHOLDERS | {"na", "nan", "未查", "未测", "未做"}
+NO_RESULT = PLACEHOLDERS | {"na", "未查", "未测", "未做"}
+EVERY_TARGET = "all"
+"""What studies and scores call the target relations together."""
 DESCRIBED = ": "
 """Stands between a result's or a report's item and what is said of it."""
 
@@ -42,13 +55,17 @@ class Column(NamedTuple):
 
     field: Field
     headers: dict[str, str]
-    dictionary: dict[str, str] | None
+    dictionary: Dictionary | None
     withheld: dict[int, str]
     """The cells that hold an identifier, with the header above it."""
+    missing: frozenset[str]
+    """The study's words for missing, folded. They hold for a list's items and a text's findings too."""
 
 
 @dataclass
 class Meaning:
+    """What one cell says: its findings, "as last time", or why it goes to quarantine."""
+
     cell: int
     relation: str
     column: str
@@ -69,6 +86,8 @@ class Meaning:
 
 
 class Interpreter:
+    """Gives a cell its meaning, by its field's kind and its relation's wording."""
+
     def __init__(self, db: Database, study: Study) -> None:
         self.relations = Relations(study.relations)
         self.rules = FieldRules(study)
@@ -77,6 +96,7 @@ class Interpreter:
             self.relations.named(name): Groups(db, listed) for name, listed in study.crosswalks.items()
         }
         self.relation_named = cache(self.relations.named)
+        self.keeps_case = cache(self.relations.is_case_sensitive)
 
     def read(self, cell: Cell, column: Column) -> Meaning:
         field = column.field
@@ -86,6 +106,11 @@ class Interpreter:
             meaning.fault(Rule.IDENTIFIER, column.withheld[cell.number])
         elif not meaning.relation:
             meaning.fault(Rule.MISSING_RELATION, column.headers["relation"])
+        elif meaning.relation == EVERY_TARGET:
+            raise UserError(
+                f"A relation is called '{EVERY_TARGET}', which scores use for all targets together. Rename "
+                f"it, or say what it means: 'relations: {{allergy: {{names: {EVERY_TARGET}}}}}'."
+            )
         else:
             parts = (cell.name, cell.value, cell.range, cell.low, cell.high, cell.grade)
             meaning.text = " | ".join(filter(None, parts))
@@ -107,7 +132,7 @@ class Interpreter:
             if self._is_as_last_time(value, meaning):
                 self._read_text(value, meaning)
             elif not self._is_indicator_and_result(value, cell.partner, meaning):
-                self._read_codes(field.codes_in(value), column, meaning)
+                self._read_codes(field.codes_in(value), cell.partner, column, meaning)
             return
         if cell.partner and self._is_indicator_and_result(cell.partner, value, meaning):
             meaning.text = f"{cell.partner} | {value}"
@@ -116,6 +141,8 @@ class Interpreter:
         item = self._names(cell.name, column, meaning)[0] if cell.name else None
         if field.kind == "text":
             self._read_text(item + DESCRIBED + value if item else value, meaning)
+            if column.missing:
+                meaning.findings = [one for one in meaning.findings if fold(one.name) not in column.missing]
         elif fold(value) in NO_RESULT and not cell.grade:
             return
         elif not item and column.headers["name"]:
@@ -126,37 +153,46 @@ class Interpreter:
             self._read_result(cell, self.merged(meaning.relation, item or field.title), meaning)
 
     def _is_as_last_time(self, entity: str, meaning: Meaning) -> bool:
-        """The one cue that is read even in a column of names, since it is never a name."""
+        """Whether it says "as last time", which is never a name and so is read even among names."""
         wording = self.relations.wording(meaning.relation)
         if wording not in ("prescription", "diagnoses") or (rest := self.rules.after_repeat(entity)) is None:
             return False
         return not rest or (wording == "prescription" and self.rules.prescription(entity).repeats)
 
     def _is_indicator_and_result(self, entity: str, text: str | None, meaning: Meaning) -> bool:
-        """The entity `WBC` with the text `11.2 (3.5-9.5)` is one fact, which the text's field gives."""
+        """Whether the two are like `WBC` and `11.2 (3.5-9.5)`: one fact, which the text's field gives."""
         if not text or self.relations.wording(meaning.relation) != "labs":
             return False
         return fold(entity) not in NO_ENTITY and self.rules.is_lab_result(text)
 
-    def _read_codes(self, codes: list[str], column: Column, meaning: Meaning) -> None:
+    def _read_codes(self, codes: list[str], text: str | None, column: Column, meaning: Meaning) -> None:
         if any(map(ROUNDED_BY_A_SPREADSHEET.match, codes)):
             meaning.fault(Rule.UNREADABLE_VALUE, meaning.column)
             return
-        # Under a relation of the study's own, such as smoking, "none" may well be an answer.
-        nothing = NO_ENTITY if meaning.relation in BUILT_IN_RELATIONS else PLACEHOLDERS
-        given = [code for code in codes if fold(code) not in nothing]
+        given = [code for code in codes if not self._is_missing(code, text, column, meaning.relation)]
         meaning.findings = [Finding(name) for code in given for name in self._names(code, column, meaning)]
+
+    def _is_missing(self, code: str, text: str | None, column: Column, relation: str) -> bool:
+        # Under a relation of the study's own, such as smoking, "none" may well be an answer.
+        word, is_built_in = fold(code), relation in BUILT_IN_RELATIONS
+        if word != "na":
+            return word in (NO_ENTITY if is_built_in else PLACEHOLDERS) or word in column.missing
+        # R writes NA for no value. Among labs it is sodium, unless the row has a text instead of an entity.
+        if self.relations.wording(relation) == "labs":
+            return word in column.missing or (code == "NA" and bool(text))
+        return word in column.missing or is_built_in or code != "Na"
 
     def _names(self, code: str, column: Column, meaning: Meaning) -> list[str]:
         """A code's groups, or else its name in the dictionary, or else itself."""
         if crosswalk := self.groups.get(self.relations.base(meaning.relation)):
-            groups = crosswalk.of(code)
+            groups = crosswalk.of(code, exactly=bool(self.keeps_case(meaning.relation)))
             meaning.note(Notice.NOT_IN_CROSSWALK, not groups)
             if groups:
                 return groups
         if column.dictionary is not None:
-            meaning.note(Notice.NOT_IN_DICTIONARY, code.upper() not in column.dictionary)
-            code = column.dictionary.get(code.upper(), code)
+            name = column.dictionary.name_of(code, exactly=bool(self.keeps_case(meaning.relation)))
+            meaning.note(Notice.NOT_IN_DICTIONARY, name is None)
+            code = name or code
         return [tidy(code)]
 
     def _read_flag(self, value: str, item: str, field: Field, meaning: Meaning) -> None:
@@ -169,6 +205,7 @@ class Interpreter:
         reference = cell.range or range_text(cell.low or "", cell.high or "")
         result = self.rules.lab(indicator, cell.value or "", reference, cell.grade or "")
         self._add_results([result] if result else [], meaning)
+        meaning.note(Notice.FAILED_TEST, not result and has_failed(indicator, cell.value or ""))
 
     def _add_results(self, results: Iterable[Finding], meaning: Meaning) -> None:
         for result in results:
@@ -187,9 +224,13 @@ class Interpreter:
                 meaning.findings = self.rules.examination(text)
             case "labs":
                 self._add_results(self.rules.labs(text), meaning)
+                meaning.note(Notice.FAILED_TEST, self.rules.names_failed_test(text))
             case "prescription":
                 prescription = self.rules.prescription(text)
                 meaning.findings = [Finding(medicine) for medicine in prescription.medicines]
                 meaning.repeats = prescription.repeats
-                meaning.removed = [fold(self.merged(meaning.relation, name)) for name in prescription.removed]
+                meaning.removed = [
+                    entity_key(self.merged(meaning.relation, name)) for name in prescription.removed
+                ]
                 meaning.note(Notice.REPEATED_PRESCRIPTION, prescription.repeats)
+                meaning.note(Notice.CITED_PRESCRIPTION, prescription.repeats and cites_visit(text))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from ...schemas.errors import UserError
@@ -19,15 +20,26 @@ CCS_LABEL = "CCS CATEGORY DESCRIPTION"
 EVERY_RELATION = ""
 
 
+class Dictionary:
+    """Names by code. A code is found as it is written or, failing that, in any letter case."""
+
+    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
+        self._exact = dict(names)
+        self._any_case = {code.upper(): name for code, name in sorted(self._exact.items(), reverse=True)}
+
+    def name_of(self, code: str, *, exactly: bool) -> str | None:
+        return self._exact.get(code) or (None if exactly else self._any_case.get(code.upper()))
+
+
 class Dictionaries:
-    """Each is read once, and only the codes in use leave it: OMOP's has millions."""
+    """A study's lookups. Each is read once, and only the codes in use leave it: OMOP's has millions."""
 
     def __init__(self, db: Database, study: Study) -> None:
         self.db, self.study = db, study
         self.opened: dict[str, Columns] = {}
 
-    def names(self, lookup: Lookup, codes: Iterable[str]) -> dict[str, str] | None:
-        """None if the dictionary is optional, and absent."""
+    def names(self, lookup: Lookup, codes: Iterable[str]) -> Dictionary | None:
+        """The dictionary's entries for these codes; None if it is optional, and absent."""
         if (key := lookup.model_dump_json()) not in self.opened:
             if not (files := lookup_files(self.study, lookup)):
                 return None
@@ -35,10 +47,10 @@ class Dictionaries:
             self.opened[key] = Columns.open(self.db, files, needed, (), lookup.sheet, self.study.encoding)
         table = self.opened[key]
         named = f"""
-            SELECT upper({table.sql(lookup.code)}) AS code, min({table.sql(lookup.name)}) AS name
-            FROM {table.view} WHERE NOT malformed AND code IN (SELECT unnest($codes::VARCHAR[]))
+            SELECT {table.sql(lookup.code)} AS code, min({table.sql(lookup.name)}) AS name
+            FROM {table.view} WHERE NOT malformed AND upper(code) IN (SELECT unnest($codes::VARCHAR[]))
             GROUP BY ALL HAVING name IS NOT NULL"""
-        return dict(self.db.run(named, codes=list({code.upper() for code in codes})).fetchall())
+        return Dictionary(self.db.run(named, codes=list({code.upper() for code in codes})).fetchall())
 
 
 class Groups:
@@ -53,37 +65,46 @@ class Groups:
             table = Columns.open(db, find_files(crosswalk.file), needed, [label])
             for _, code, group, words in _rows(table, crosswalk.code, crosswalk.group, label):
                 if code and group:
-                    groups[fold(code)].add(group)
+                    groups[tidy(code)].add(group)
                     labels[group].add(words or "")
         # The files for ICD-9 and ICD-10 abbreviate one group differently.
         names = {group: tidy(f"{group} {max(sorted(words), key=len)}") for group, words in labels.items()}
         self.exact = {code: sorted(names[group] for group in found) for code, found in groups.items()}
+        self.any_case: dict[str, list[str]] = {}
         self.loose: dict[str, list[str]] = {}
         for code, found in self.exact.items():
-            for spelling in (_bare(code), _bare(code.rpartition(":")[2])):
-                if self.loose.setdefault(spelling, found) != found:
-                    self.loose[spelling] = []
+            folded = code.casefold()
+            spellings = (_bare(folded), _bare(folded.rpartition(":")[2]))
+            for index, spelling in ((self.any_case, folded), *((self.loose, one) for one in spellings)):
+                if index.setdefault(spelling, found) != found:
+                    index[spelling] = []
 
-    def of(self, code: str) -> list[str]:
-        return self.exact.get(fold(code)) or self.loose.get(_bare(fold(code)), [])
+    def of(self, code: str, *, exactly: bool) -> list[str]:
+        if (groups := self.exact.get(tidy(code), [])) or exactly:
+            return groups
+        return self.any_case.get(fold(code)) or self.loose.get(_bare(fold(code)), [])
 
 
 class Synonyms:
+    """The merges of spellings that the study's tables ask for."""
+
     def __init__(self, db: Database, paths: Sequence[Path], relations: Relations) -> None:
         self.merges: dict[tuple[str, str], str] = {}
+        self._key = cache(lambda kind: tidy if kind and relations.is_case_sensitive(kind) else fold)
         for path in paths:
             table = Columns.open(db, find_files(path), ["spelling", "merge_into"], ["relation"])
             for row, relation, spelling, target in _rows(table, "relation", "spelling", "merge_into"):
                 if not (spelling and target):
                     continue
                 kind = relations.object_type(relations.named(relation)) if relation else EVERY_RELATION
-                if fold(self.merges.setdefault((kind, fold(spelling)), tidy(target))) != fold(target):
+                key = self._key(kind)
+                if key(self.merges.setdefault((kind, key(spelling)), tidy(target))) != key(target):
                     raise UserError(
                         f"{path.name}, row {row}: that spelling is already merged into another. Keep one."
                     )
 
     def of(self, entity_type: str, name: str) -> str:
-        """Merges are followed to their end. A circle of them ends in its first name."""
+        """The name after all its merges. A circle of them ends in its first name."""
         seen: list[str] = []
         while self.merges and (target := self._target(entity_type, name)):
             if target in seen:
@@ -92,8 +113,8 @@ class Synonyms:
         return name
 
     def _target(self, entity_type: str, name: str) -> str | None:
-        folded = fold(name)
-        return self.merges.get((entity_type, folded)) or self.merges.get((EVERY_RELATION, folded))
+        own = self.merges.get((entity_type, self._key(entity_type)(name)))
+        return own or self.merges.get((EVERY_RELATION, fold(name)))
 
 
 def _rows(table: Columns, *values: str) -> list[tuple[str, ...]]:

@@ -4,9 +4,22 @@ CREATE VIEW begun_encounters AS FROM encounters WHERE (first_day > getvariable('
 CREATE VIEW begun_stays AS FROM stays SEMI JOIN begun_encounters USING (encounter);
 CREATE VIEW visit_ages AS FROM visits JOIN ages USING (visit);
 
+-- Without an id a day is one visit, though its rows may have several clock times or numbers.
+CREATE TABLE same_day_visits AS
+SELECT code, start, number FROM (
+    SELECT DISTINCT code, stay, start, number FROM key_stays
+    WHERE visit_id IS NULL AND (start <> start::DATE OR (start IS NOT NULL AND number IS NOT NULL))
+) SEMI JOIN begun_stays USING (code, stay)
+QUALIFY row_number() OVER (PARTITION BY code, stay ORDER BY start, number) > 1;
+
 CREATE TABLE suspects AS
 SELECT 'end_before_start' AS notice, code, start, number FROM begun_stays WHERE ends_before_start
 UNION ALL SELECT 'overlong_stay', code, start, number FROM begun_stays WHERE is_overlong
+UNION ALL SELECT 'open_stay', code, start, number FROM begun_stays WHERE is_open
+UNION ALL SELECT merged_as, code, start, number FROM begun_stays WHERE merged_as IS NOT NULL
+UNION ALL SELECT 'same_day', * FROM same_day_visits
+UNION ALL SELECT 'reused_visit_id', code, start, number FROM begun_stays
+    SEMI JOIN (SELECT code, 'id ' || own_id AS stay FROM reused_ids WHERE is_reuse) USING (code, stay)
 UNION ALL SELECT 'visit_without_facts', code, start, number FROM begun_encounters ANTI JOIN visits USING (encounter)
 UNION ALL SELECT 'visit_after_death', code, start, number FROM visit_ages WHERE is_after_death
 UNION ALL SELECT 'visit_before_birth', code, start, number FROM visit_ages WHERE is_before_birth
@@ -15,11 +28,10 @@ UNION ALL SELECT 'conflicting_sex', code, NULL, NULL FROM patients WHERE has_two
 
 CREATE TABLE rejected AS FROM rejections SEMI JOIN rejected_facts USING (visit, finding);
 
-CREATE TABLE notices (notice VARCHAR, source INTEGER, count BIGINT, total BIGINT);
-
 INSERT INTO notices
 WITH totals(names, total) AS (
-    SELECT ['end_before_start', 'overlong_stay'], total(members) FROM begun_stays
+    SELECT ['end_before_start', 'overlong_stay', 'open_stay', 'reused_visit_id'], total(members) FROM begun_stays
+    UNION ALL SELECT ['same_day'], total(members) + (SELECT count(*) FROM same_day_visits) FROM begun_stays
     UNION ALL SELECT ['visit_without_facts'], count(*) FROM begun_encounters
     UNION ALL SELECT ['visit_after_death', 'visit_before_birth', 'implausible_age'], count(*) FROM visits
     UNION ALL SELECT ['conflicting_sex'], count(*) FROM patients
@@ -43,9 +55,19 @@ INSERT INTO notices
 SELECT kind, source, total(if(notice = kind AND outcome IS NULL, rows, 0)), total(rows)
 FROM located_keys, (VALUES ('placed_by_time'), ('attached')) AS kinds(kind) WHERE joins GROUP BY kind, source;
 
+-- A cell that gives no fact has no entries, so its rows are counted as they were read.
+CREATE TABLE counted_cells AS
+SELECT cell, source, uses FROM cell_uses JOIN cells USING (cell)
+UNION ALL SELECT cell, source, rows FROM noted_cells ANTI JOIN cells USING (cell);
+
 INSERT INTO notices
 SELECT notice, source, total(if(is_met, uses, 0)), total(uses)
-FROM cell_notices JOIN cell_uses USING (cell) JOIN cells USING (cell) GROUP BY notice, source;
+FROM cell_notices JOIN counted_cells USING (cell) GROUP BY notice, source;
+
+INSERT INTO suspect_places
+SELECT notice, noted_cells.source, first_at >> 40, first_at % (1::BIGINT << 40), "column", uses
+FROM noted_cells JOIN cell_notices USING (cell) JOIN counted_cells USING (cell)
+WHERE is_met AND notice <> 'repeated_prescription';
 
 INSERT INTO notices
 SELECT 'rejected_fact', NULL, facts, facts + (SELECT count(*) FROM observations WHERE is_first)

@@ -1,92 +1,140 @@
 """What the key cells spell: dates, numbers, ages and sex. Fills the table `readings`."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, cast
 
 import pyarrow as pa
 
 from ...schemas.cues import DateOrder
+from ...schemas.errors import UserError
+from ...schemas.study.study import Study
 from ..database import Database
-from ..fields import read_age, read_dates, read_sex, settle_date_order, tidy
+from ..fields import are_foreign_day_numbers, fold, read_age, read_dates, read_sex, settle_date_order, tidy
+from .date_orders import only_order
 from .scripts import insert_columns
 from .sources import DATE_ROLES, OpenSource
 
-NUMBER = re.compile(r"(?:第|v|visit)? ?(-?[0-9]{1,30}(?:[.,][0-9]{1,2})?) ?[次诊年]?", re.IGNORECASE)
+NUMBER = re.compile(
+    r"(?:第|v|visit)? ?(-?[0-9]{1,30}(?:\.[0-9]{1,30}|,[0-9]{1,2}|,[0-9]{4,30})?) ?[次诊年]?", re.IGNORECASE
+)
 IS_PLAIN_TIME = r"regexp_full_match(spelling, '(19|2[0-3])\d\d-\d\d-\d\d[ T]\d\d:\d\d:\d\d')"
 YEAR_AND_MONTH = re.compile(r"^(\d{4})(?:\.0|年|[-/.年](\d\d?)月?)?$")
+YEAR = re.compile(r"(18|19|2[0-3])\d\d(\.0)?")
+
+Reader = Callable[[str], str | None]
 
 
-def read_spellings(db: Database, sources: Sequence[OpenSource], order: DateOrder | None) -> DateOrder | None:
-    """Returns the order of day and month, if the study or its dates settle one."""
-    readers: dict[str, tuple[str, Callable[[str], str | None]]] = {
-        "visit_number": ("number", _read_number),
-        "age_in": ("number", _read_number),
-        "age": ("number", _read_age),
-        "sex": ("sex", read_sex),
-    }
-    for source in sources:
-        for role in source.roles.keys() & readers.keys():
-            column, read = readers[role]
-            spellings = _spellings(db, source, role)
-            _add(db, source, role, spellings, **{column: _each(read, spellings)})
-    return _only([_read_dates(db, source, order) for source in sources])
+class KeyColumn(NamedTuple):
+    """One key column of a source; where its files differ in their order of day and month, those of one."""
+
+    source: OpenSource
+    role: str
+    date_order: str
+
+    @property
+    def distinct(self) -> str:
+        return f"""SELECT DISTINCT {self.role} AS spelling FROM written
+            WHERE kept AND source = {self.source.number} AND date_order = '{self.date_order}'"""
+
+    def spellings(self, db: Database) -> pa.Array:
+        """Its distinct cells, but for the times that SQL reads."""
+        wanted = f"NOT {IS_PLAIN_TIME}" if self.role in DATE_ROLES else "spelling IS NOT NULL"
+        query = f"FROM ({self.distinct}) WHERE {wanted}"
+        return db.connection.sql(query).to_arrow_table().column(0).combine_chunks()
 
 
-def _read_dates(db: Database, source: OpenSource, order: DateOrder | None) -> DateOrder | None:
-    """A column that leaves the order open takes it from the source's other columns."""
-    columns = {role: _spellings(db, source, role) for role in source.roles if role in DATE_ROLES}
-    orders = {role: order or settle_date_order(spellings) for role, spellings in columns.items()}
-    common = _only(orders.values())
-    for role, spellings in columns.items():
-        dates = _each(_with_month_and_day, spellings) if role == "birth" else spellings
-        moments = read_dates(dates, orders[role] or common, source.where(source.roles[role]))
-        _add(db, source, role, spellings, moment=moments)
-        _add_plain_times(db, source, role)
+def read_spellings(db: Database, table: Sequence[OpenSource], study: Study) -> DateOrder | None:
+    """Read the key cells of one source, or of its wide visits. Gives their order of day and month, if one."""
+    columns = [column for source in table for column in _key_columns(db, source)]
+    for column in columns:
+        if column.role in ("visit_number", "age_in", "age", "sex"):
+            spellings = column.spellings(db)
+            values = _each(_reader(column, spellings), spellings)
+            _add(db, column, spellings, **{"sex" if column.role == "sex" else "number": values})
+    return _read_dates(db, [column for column in columns if column.role in DATE_ROLES], study)
+
+
+def _key_columns(db: Database, source: OpenSource) -> list[KeyColumn]:
+    orders = db.run(f"SELECT DISTINCT date_order FROM written WHERE source = {source.number}").fetchall()
+    numbered = ["visit_number"] if source.wide_visit else []
+    roles = dict.fromkeys((*source.roles, *numbered))
+    return [KeyColumn(source, role, order) for (order,) in orders for role in roles]
+
+
+def _reader(column: KeyColumn, spellings: pa.Array) -> Reader:
+    if column.role == "sex":
+        # Codes 0 and 1 are not ISO 5218's 1 and 2, and nothing says which of them is female.
+        codes = {text.removesuffix(".0") for text in spellings.to_pylist()}
+        return lambda text: None if codes == {"0", "1"} else read_sex(text.removesuffix(".0"))
+    if column.role == "visit_number" and (names := column.source.spec.visit_order):
+        numbers = {fold(name): str(number) for number, name in enumerate(names, 1)}
+        return lambda text: numbers.get(fold(text))
+    return _read_age if column.role == "age" else _read_number
+
+
+def _read_dates(db: Database, columns: Sequence[KeyColumn], study: Study) -> DateOrder | None:
+    """Read the columns of dates. One that leaves the order open takes it from the others."""
+    spellings = [column.spellings(db) for column in columns]
+    orders = [_order_of(column, own, study) for column, own in zip(columns, spellings, strict=True)]
+    common = only_order(orders)
+    for column, own, order in zip(columns, spellings, orders, strict=True):
+        source = column.source
+        place, epoch = source.where(source.roles[column.role]), source.spec.date_epoch or study.date_epoch
+        dates = own
+        if column.role == "birth":
+            if not epoch or not _has_day_numbers(own):
+                dates = _each(_with_month_and_day, own)
+        elif not epoch and are_foreign_day_numbers(own):
+            raise UserError(
+                f"The dates in {place} are day numbers, which as a spreadsheet's would lie before 1980. Say "
+                "where they start: 'date_epoch: sas' (also Stata's), 'date_epoch: r' or 'date_epoch: excel'."
+            )
+        _add(db, column, own, moment=read_dates(dates, order or common, place, epoch))
+        _add_plain_times(db, column)
     return common
 
 
-def _only(orders: Iterable[DateOrder | None]) -> DateOrder | None:
-    settled = set(filter(None, orders))
-    return settled.pop() if len(settled) == 1 else None
+def _order_of(column: KeyColumn, spellings: pa.Array, study: Study) -> DateOrder | None:
+    stated = column.source.spec.date_order or study.date_order
+    return cast(DateOrder, column.date_order) or stated or settle_date_order(spellings)
 
 
-def _spellings(db: Database, source: OpenSource, role: str) -> pa.Array:
-    wanted = f"NOT {IS_PLAIN_TIME}" if role in DATE_ROLES else "spelling IS NOT NULL"
-    query = f"FROM ({_distinct(source, role)}) WHERE {wanted}"
-    return db.connection.sql(query).to_arrow_table().column(0).combine_chunks()
+def _has_day_numbers(births: pa.Array) -> bool:
+    """Whether a column of births has numbers that are no years."""
+    numbers = (text for text in births.to_pylist() if re.fullmatch(r"-?\d{1,5}(\.0)?", text))
+    return not all(map(YEAR.fullmatch, numbers))
 
 
-def _add_plain_times(db: Database, source: OpenSource, role: str) -> None:
-    """A large table of labs has millions of these, so they stay where the memory limit holds."""
+def _add_plain_times(db: Database, column: KeyColumn) -> None:
+    """Read ISO times in SQL. A large table of labs has millions, and there the memory limit holds."""
     db.run(f"""
-        INSERT INTO readings (source, role, spelling, moment)
-        SELECT {source.number}, '{role}', spelling, TRY_CAST(spelling AS TIMESTAMP)
-        FROM ({_distinct(source, role)}) WHERE {IS_PLAIN_TIME}
+        INSERT INTO readings (source, role, date_order, spelling, moment)
+        SELECT {column.source.number}, '{column.role}', '{column.date_order}', spelling,
+            TRY_CAST(spelling AS TIMESTAMP)
+        FROM ({column.distinct}) WHERE {IS_PLAIN_TIME}
     """)
 
 
-def _distinct(source: OpenSource, role: str) -> str:
-    return f"SELECT DISTINCT {role} AS spelling FROM written WHERE kept AND source = {source.number}"
-
-
-def _each(read: Callable[[str], str | None], spellings: pa.Array) -> pa.Array:
+def _each(read: Reader, spellings: pa.Array) -> pa.Array:
     return pa.array(map(read, spellings.to_pylist()), pa.string())
 
 
-def _add(db: Database, source: OpenSource, role: str, spellings: pa.Array, **read: pa.Array) -> None:
+def _add(db: Database, column: KeyColumn, spellings: pa.Array, **read: pa.Array) -> None:
     size = len(spellings)
-    labels = {"source": pa.repeat(source.number, size), "role": pa.repeat(role, size)}
+    labels = {"source": column.source.number, "role": column.role, "date_order": column.date_order}
+    repeated = {name: pa.repeat(label, size) for name, label in labels.items()}
     unread = dict.fromkeys(("moment", "number", "sex"), pa.nulls(size))
-    insert_columns(db, "readings", **labels, spelling=spellings, **(unread | read))
+    insert_columns(db, "readings", **repeated, spelling=spellings, **(unread | read))
 
 
 def _with_month_and_day(birth: str) -> str:
-    """De-identified records often keep only the year of birth, or its month."""
+    """A whole date for a year of birth, or its month, which is all that de-identified records keep."""
     return YEAR_AND_MONTH.sub(lambda born: f"{born[1]}-{born[2] or 1}-1", birth)
 
 
 def _read_number(text: str) -> str | None:
-    """As text: a float would round a long encounter number."""
+    """The number, as text: a float would round a long encounter number. Six decimals of it are kept."""
     found = NUMBER.fullmatch(text) or NUMBER.fullmatch(tidy(text))
     return found[1].replace(",", ".") if found else None
 

@@ -2,13 +2,14 @@
 
 from ...schemas.study.study import Study
 from ..database import Database
-from ..fields import fold
+from ..fields import entity_key
 from ..review.verdicts import rejected_facts
 from .meanings import Interpreter
 from .scripts import insert
 
 
 def add_verdicts(db: Database, study: Study, interpreter: Interpreter) -> None:
-    """A verdict follows its entity through a synonym that was added after the review."""
+    """Fill `verdicts`. A verdict follows its entity through a synonym that was added after the review."""
     facts = rejected_facts(db, study)
-    insert(db, "verdicts", ((*fact, fold(interpreter.merged(fact.relation, fact.name))) for fact in facts))
+    keyed = ((*fact, entity_key(interpreter.merged(fact.relation, fact.name))) for fact in facts)
+    insert(db, "verdicts", keyed)

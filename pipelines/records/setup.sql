@@ -15,6 +15,10 @@ CREATE MACRO total(counts) AS coalesce(sum(counts), 0)::BIGINT;
 CREATE MACRO as_key(text) AS regexp_replace(
     if(strlen(text) = length(text), text, translate(text, '０１２３４５６７８９', '0123456789')), '^(-?\d+)\.0$', '\1'
 );
+CREATE MACRO unpadded(id) AS regexp_replace(id, '^0+(.)', '\1');
+CREATE MACRO as_id(text) AS if(getvariable('ignore_leading_zeros'), unpadded(text), text);
+-- A part and a row as one number, whose minimum is quick to find.
+CREATE MACRO position_of(part, row) AS (part::BIGINT << 40) + row;
 -- Where a date is required and there is none, databases write 1900-01-01, 9999-12-31 and the like.
 CREATE MACRO as_date(text) AS
     CASE WHEN NOT regexp_matches(text, '^(\d\d?[-/.]\d\d?[-/.])?(000[01]|1899|1900|9999)(\D|\d{4}$|$)') THEN text END;
@@ -24,22 +28,28 @@ CREATE TABLE sources (
     declares BOOLEAN,  -- its rows say that a visit took place
     joins BOOLEAN,     -- its rows join the visits of other sources; with neither, it is a table of patients
     by_visit_alone BOOLEAN,  -- it has no patient column
-    has_facts BOOLEAN, attach_to VARCHAR, attach_days INTEGER
+    has_facts BOOLEAN, has_patient_details BOOLEAN, attach_to VARCHAR, attach_days INTEGER
 );
-CREATE TABLE parts (part INTEGER, source INTEGER, file VARCHAR, sheet VARCHAR, rows BIGINT, blank BIGINT);
-CREATE TABLE fields (source INTEGER, "column" VARCHAR, role VARCHAR, is_key BOOLEAN, rows BIGINT, missing BIGINT);
+CREATE TABLE parts (
+    part INTEGER, source INTEGER, file VARCHAR, sheet VARCHAR, rows BIGINT, blank BIGINT, visits_per_row INTEGER
+);
+CREATE TABLE fields (
+    source INTEGER, "column" VARCHAR, role VARCHAR, is_key BOOLEAN, rows BIGINT, missing BIGINT, gave BOOLEAN
+);
 
+-- The row keys as they are written. `date_order` is empty unless the source's files differ in it.
 CREATE TABLE written (
-    row_key INTEGER, source INTEGER, kept BOOLEAN, rows BIGINT,
+    row_key INTEGER, source INTEGER, kept BOOLEAN, rows BIGINT, first_part INTEGER, date_order VARCHAR,
     patient_id VARCHAR, visit_id VARCHAR, part_of VARCHAR, visit_number VARCHAR,
     visit_date VARCHAR, visit_end VARCHAR, time VARCHAR, birth VARCHAR, death VARCHAR,
     sex VARCHAR, age VARCHAR, age_in VARCHAR
 );
 CREATE VIEW key_spellings AS
-UNPIVOT (SELECT * EXCLUDE (kept, rows, patient_id, visit_id, part_of) FROM written WHERE kept)
-ON COLUMNS(* EXCLUDE (row_key, source)) INTO NAME role VALUE spelling;
+UNPIVOT (SELECT * EXCLUDE (kept, rows, first_part, patient_id, visit_id, part_of) FROM written WHERE kept)
+ON COLUMNS(* EXCLUDE (row_key, source, date_order)) INTO NAME role VALUE spelling;
 CREATE TABLE readings (
-    source INTEGER, role VARCHAR, spelling VARCHAR, moment TIMESTAMP, number DECIMAL(38, 6), sex VARCHAR
+    source INTEGER, role VARCHAR, date_order VARCHAR, spelling VARCHAR,
+    moment TIMESTAMP, number DECIMAL(38, 6), sex VARCHAR
 );
 CREATE TABLE withheld_patients (patient_id VARCHAR);
 
@@ -47,16 +57,29 @@ CREATE TABLE withheld_patients (patient_id VARCHAR);
 CREATE TABLE cells (
     cell INTEGER, source INTEGER, "column" VARCHAR, text VARCHAR, relation VARCHAR, repeats BOOLEAN, rule VARCHAR
 );
-CREATE TABLE findings (finding INTEGER, relation VARCHAR, entity_type VARCHAR, spelling VARCHAR, folded VARCHAR);
+CREATE TABLE findings (
+    finding INTEGER, relation VARCHAR, entity_type VARCHAR, spelling VARCHAR, folded VARCHAR, keeps_case BOOLEAN
+);
 CREATE TABLE cell_findings (cell INTEGER, finding INTEGER);
 CREATE TABLE removals (cell INTEGER, folded VARCHAR);
 CREATE TABLE cell_notices (cell INTEGER, notice VARCHAR, is_met BOOLEAN);
+CREATE TABLE noted_cells (cell INTEGER, source INTEGER, "column" VARCHAR, first_at BIGINT, rows BIGINT);
+-- A result with a range for each sex is one cell for women and another for men.
+CREATE TABLE cells_by_sex (cell INTEGER, sex VARCHAR, own_cell INTEGER);
 
 -- Each well-formed row has one entry that leads, whose cell may be null, and one for each further cell.
 CREATE TABLE entries (part INTEGER, row INTEGER, row_key INTEGER, cell INTEGER, is_leading BOOLEAN);
 CREATE TABLE malformed (part INTEGER, row INTEGER);
 CREATE TABLE malformed_patients (patient_id VARCHAR);
 CREATE TABLE malformed_visits (visit_id VARCHAR);
+
+CREATE TABLE notices (notice VARCHAR, source INTEGER, count BIGINT, total BIGINT);
+CREATE TABLE suspect_places (
+    notice VARCHAR, source INTEGER, part INTEGER, row BIGINT, "column" VARCHAR, rows BIGINT
+);
+
+CREATE TABLE unread (file VARCHAR, sheet VARCHAR, reason VARCHAR, rows BIGINT, may_be_mistake BOOLEAN);
+CREATE TABLE unread_notices (notice VARCHAR, source VARCHAR, count BIGINT, total BIGINT);
 
 -- The facts that a reviewer rejected: `name` as the verdict has it, and `folded` after the synonyms.
 CREATE TABLE verdicts (code VARCHAR, start TIMESTAMP, number DOUBLE, relation VARCHAR, name VARCHAR, folded VARCHAR);

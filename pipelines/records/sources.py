@@ -1,19 +1,22 @@
 """A study's sources, opened: each one's rows, and the columns that give its facts."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from ...schemas.errors import UserError
-from ...schemas.study.sources import Facts, Lookup, Source
+from ...schemas.study.sources import EACH_VISIT, Facts, Lookup, Source
 from ...schemas.study.study import Study
 from ..database import Database
 from ..fields import split_list, tidy
 from ..read.files import InputFile, find_files
 from ..review.verdicts import review_files
 from .columns import Columns, column_names, constant
+from .fill_down import filled_down
 
 KEY_ROLES = ("patient_id", "visit_id", "part_of", "visit_number")
 DATE_ROLES = ("visit_date", "visit_end", "time", "birth", "death")
@@ -21,6 +24,10 @@ ROLES = (*KEY_ROLES, *DATE_ROLES, "sex", "age", "age_in")
 """The study keys that say whose row it is, and when."""
 
 Kind = Literal["code", "list", "flag", "measurement", "text"]
+
+_VISIT_IN_NAME = re.compile(
+    rf"[ _.-]?\(?(?:(?<![a-z])(?:v|visit)[ _]?|第)?{EACH_VISIT}[次诊]?\)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -31,11 +38,8 @@ class Field:
     kind: Kind
     value: str
     facts: Facts
-
-    @cached_property
-    def title(self) -> str:
-        """What the study calls the column: a flag's entity, or a measurement's indicator."""
-        return tidy(column_names(self.value)[0])
+    title: str
+    """What the study calls the column, without its visit: a flag's entity, or a measurement's indicator."""
 
     @property
     def holds_codes(self) -> bool:
@@ -62,12 +66,17 @@ class Field:
 
 @dataclass(frozen=True)
 class OpenSource:
+    """A source with its table read. One with `wide_visits` is opened once for each, over the same table."""
+
     number: int
     name: str
     spec: Source
     columns: Columns
     first_part: int
     missing: tuple[str, ...]
+    all_fields: tuple[Field, ...]
+    wide_visit: int = 0
+    """Which of the `wide_visits` this is, from 1."""
 
     @cached_property
     def rows(self) -> str:
@@ -79,12 +88,13 @@ class OpenSource:
 
     @property
     def roles(self) -> dict[str, str]:
-        """Those whose column is there."""
+        """The study keys in ROLES whose column is there, with their values."""
         return {role: value for role, value in _roles(self.spec).items() if self.columns.keys_of(value)}
 
     @property
     def fields(self) -> list[Field]:
-        return [field for field in _fields(self.spec) if self.columns.keys_of(field.value)]
+        """The columns of facts that are there."""
+        return [field for field in self.all_fields if self.columns.keys_of(field.value)]
 
     def where(self, value: str | None) -> str:
         """A value's column, in the words of a message."""
@@ -98,13 +108,19 @@ class OpenSource:
 
 def source_files(study: Study) -> list[Path]:
     """Every file of the user's that a build reads."""
+    files = named_files(study)
+    crosswalks = [crosswalk.file for listed in study.crosswalks.values() for crosswalk in listed]
+    files += [file for path in (*study.synonyms, *crosswalks) for file in find_files(path)]
+    return sorted({file.path for file in files}.union(review_files(study)))
+
+
+def named_files(study: Study) -> list[InputFile]:
+    """The files of the input that a source or a lookup names."""
     files: list[InputFile] = []
     for source, found in _present(study).values():
         lookups = [field.facts.lookup for field in _fields(source) if field.facts.lookup]
         files += found + [file for lookup in lookups for file in lookup_files(study, lookup)]
-    crosswalks = [crosswalk.file for listed in study.crosswalks.values() for crosswalk in listed]
-    files += [file for path in (*study.synonyms, *crosswalks) for file in find_files(path)]
-    return sorted({file.path for file in files}.union(review_files(study)))
+    return files
 
 
 def lookup_files(study: Study, lookup: Lookup) -> list[InputFile]:
@@ -113,16 +129,30 @@ def lookup_files(study: Study, lookup: Lookup) -> list[InputFile]:
 
 def open_sources(db: Database, study: Study) -> list[OpenSource]:
     opened: list[OpenSource] = []
+    first_part = 0
     for name, (source, files) in _present(study).items():
-        needed, optional = _values(source)
+        visits = _each_visit(source)
+        needed, optional = (list(chain(*values)) for values in zip(*map(_values, visits), strict=True))
         columns = Columns.open(db, files, needed, optional, source.sheet, study.encoding)
-        first_part = sum(len(earlier.columns.parts) for earlier in opened)
+        if source.fill_down:
+            names = [name for spec in visits for name in spec.fill_down]
+            columns = filled_down(columns, names, source.patient_id, len(opened))
         missing = (*study.missing, *source.missing)
-        opened.append(
-            OpenSource(
-                len(opened), name, source, columns.with_missing(source.missing_in), first_part, missing
+        for place, spec in enumerate(visits, 1):
+            titled = zip(_fields(spec), _fields(source), strict=True)
+            opened.append(
+                OpenSource(
+                    number=len(opened),
+                    name=name,
+                    spec=spec,
+                    columns=columns.with_missing(spec.missing_in),
+                    first_part=first_part,
+                    missing=missing,
+                    all_fields=tuple(replace(field, title=general.title) for field, general in titled),
+                    wide_visit=place if source.wide_visits else 0,
+                )
             )
-        )
+        first_part += len(columns.parts)
     return opened
 
 
@@ -130,7 +160,10 @@ def _present(study: Study) -> dict[str, tuple[Source, list[InputFile]]]:
     if not any(source.facts for source in study.sources.values()):
         raise UserError("The study names no facts. Add 'facts' to one of its 'sources', or 'extends: facts'.")
     if not any(source.declares_visits for source in study.sources.values()):
-        raise UserError("Nothing puts the visits in order. Give a source a 'visit_date' or a 'visit_number'.")
+        raise UserError(
+            "Nothing puts the visits in order. Give a source a 'visit_date' or a 'visit_number'; "
+            "if its visits have names, list them under 'visit_order'."
+        )
     found = {
         name: (source, find_files(study.input, source.file, required=not source.optional))
         for name, source in study.sources.items()
@@ -152,14 +185,35 @@ def _fields(source: Source) -> Iterator[Field]:
                 "measurement": facts.measurement,
                 "text": facts.text,
             }
-            yield from (Field(relation, kind, value, facts) for kind in kinds for value in kinds[kind])
+            for kind, values in kinds.items():
+                yield from (Field(relation, kind, value, facts, _title(value)) for value in values)
+
+
+def _title(value: str) -> str:
+    name = column_names(value)[0]
+    return tidy(_VISIT_IN_NAME.sub("", name).strip(" _.-") if EACH_VISIT in name else name)
+
+
+def _each_visit(source: Source) -> list[Source]:
+    """A source as it reads each of its `wide_visits`, or else as it is."""
+
+    def at(visit: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {at(visit, key): at(visit, item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [at(visit, item) for item in value]
+        if isinstance(value, Source | Facts):
+            return value.model_copy(update=at(visit, dict(value)))
+        return value.replace(EACH_VISIT, visit) if isinstance(value, str) else value
+
+    return [at(visit, source) for visit in source.wide_visits] or [source]
 
 
 def _values(source: Source) -> tuple[list[str], list[str]]:
     """What every file must have, and all that is read."""
     fields = list(_fields(source))
     inputs = [value for field in fields for value in field.inputs.values() if value]
-    values = [*_roles(source).values(), *inputs, *source.where, *source.unless]
+    values = [*_roles(source).values(), *inputs, *source.where, *source.unless, *source.fill_down]
     optional = {name.casefold() for name in source.optional_columns}
     needed = [value for value in values if not optional & {name.casefold() for name in column_names(value)}]
     # Though each may be optional, one column must give the order and one the facts.

@@ -1,9 +1,13 @@
 """The records stage, step by step. `setup.sql` explains its words."""
 
+from datetime import date
+from itertools import groupby
 from pathlib import Path
 
+from ...schemas.cues import DateOrder
 from ...schemas.errors import UserError
 from ...schemas.store.manifest import Summary
+from ...schemas.study.relations import BUILT_IN_RELATIONS
 from ...schemas.study.study import Study
 from ...schemas.tables.records import (
     CELLS,
@@ -17,18 +21,23 @@ from ...schemas.tables.records import (
     RECORD_PATIENTS,
     RECORD_VISITS,
     REJECTED,
+    SUSPECT_NAMES,
+    SUSPECT_PLACES,
     SUSPECTS,
     TERMS,
+    UNREAD,
     Notice,
 )
 from ..database import Database, connect
 from .cells import CellReader
+from .date_orders import only_order, orders_by_part
 from .entries import add_entries, add_malformed, describe_source
 from .readings import read_spellings
 from .rejections import add_verdicts
 from .row_keys import gather_row_keys
 from .scripts import run_script
-from .sources import open_sources
+from .sources import OpenSource, open_sources
+from .unread import add_unread
 
 # One sort serves twice: an empty OVER clause keeps the order of its input, and sees the row before.
 _OBSERVATIONS = """
@@ -38,6 +47,12 @@ _OBSERVATIONS = """
         FROM accepted_facts JOIN finding_terms USING (finding) ORDER BY ALL
     )
 """
+_MENDS = {
+    "unreadable date": "Write whole dates, as in 2020-01-05, or set 'date_epoch' if they are counts",
+    "unreadable number": "If the visits have names, list them in order under 'visit_order'",
+    "missing patient": "If an id stands only on its first row, list its column under 'fill_down'",
+    "unknown visit": "If ids differ in their leading zeros, set 'ignore_leading_zeros: true'",
+}
 _WITHOUT_VISIT = f"SELECT count FROM notices WHERE notice = '{Notice.PATIENT_WITHOUT_VISIT}'"
 _TABLES = {
     RECORD_PATIENTS: "FROM patients ORDER BY patient",
@@ -56,9 +71,17 @@ _TABLES = {
         SELECT source_name AS source, "column", role, rows, missing FROM fields JOIN sources USING (source)
         ORDER BY fields.rowid""",
     NOTICES: """
-        SELECT notice, source_name AS source, count, total FROM notices LEFT JOIN sources USING (source)
-        ORDER BY ALL""",
+        SELECT notice, source_name AS source, sum(count) AS count, sum(total) AS total
+        FROM notices LEFT JOIN sources USING (source) GROUP BY ALL
+        UNION ALL FROM unread_notices ORDER BY ALL""",
     SUSPECTS: "FROM suspects ORDER BY ALL",
+    SUSPECT_PLACES: """
+        SELECT notice, source_name AS source, file, sheet, row, "column", rows
+        FROM suspect_places JOIN sources USING (source)
+        LEFT JOIN (SELECT part, file, sheet FROM parts) USING (part) ORDER BY ALL""",
+    SUSPECT_NAMES: """
+        SELECT * REPLACE (array_to_string(spellings, ' | ') AS spellings) FROM suspect_names ORDER BY ALL""",
+    UNREAD: "FROM unread ORDER BY ALL",
     REJECTED: "SELECT DISTINCT visit, relation, name FROM rejected ORDER BY ALL",
     QUARANTINE: """
         SELECT file, sheet, row, "column", rule, source_name AS source
@@ -68,19 +91,19 @@ _TABLES = {
 
 def write_records(study: Study, output: Path, staging: Path) -> Summary:
     with connect(study, staging) as db:
+        _set_variables(db, study)
         run_script(db, "setup")
-        db.run("SET VARIABLE as_of = $day::DATE", day=study.as_of)
         reader = CellReader(db, study)
         sources = open_sources(db, study)
-        for source in sources:
-            describe_source(db, source)
-            gather_row_keys(db, source)
-            add_entries(db, source, [reader.read(source, field) for field in source.fields])
+        by_name = groupby(sources, lambda source: source.name)
+        date_order = only_order([_enter(db, study, reader, list(table)) for _, table in by_name])
         reader.findings.finish()
         add_verdicts(db, study, reader.interpreter)
         add_malformed(db, sources)
-        date_order = read_spellings(db, sources, study.date_order)
+        add_unread(db, study, [*(source.columns for source in sources), *reader.dictionaries.opened.values()])
 
+        run_script(db, "zones")
+        run_script(db, "row_keys")
         run_script(db, "encounters")
         _refuse_cut_without_dates(db, study)
         run_script(db, "visits")
@@ -89,6 +112,7 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         db.open(staging, OBSERVATIONS)
         run_script(db, "account")
         run_script(db, "notices")
+        run_script(db, "misreads")
         if not observations:
             raise UserError(_why_nothing_is_left(db))
 
@@ -104,6 +128,23 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         }
 
 
+def _set_variables(db: Database, study: Study) -> None:
+    db.run("SET VARIABLE as_of = $day::DATE", day=study.as_of)
+    db.run("SET VARIABLE ignore_leading_zeros = $flag", flag=study.ignore_leading_zeros)
+    db.run("SET VARIABLE this_year = $year", year=date.today().year)
+    db.run("SET VARIABLE built_in = $names", names=list(BUILT_IN_RELATIONS))
+
+
+def _enter(db: Database, study: Study, reader: CellReader, table: list[OpenSource]) -> DateOrder | None:
+    """Enter the rows of one source, or of each of its wide visits. Gives their order of day and month."""
+    orders = orders_by_part(db, table, table[0].spec.date_order or study.date_order)
+    for source in table:
+        describe_source(db, source)
+        row_keys = gather_row_keys(db, source, orders)
+        add_entries(db, source, row_keys, [reader.read(source, field) for field in source.fields])
+    return read_spellings(db, table, study)
+
+
 def _refuse_cut_without_dates(db: Database, study: Study) -> None:
     if study.as_of and db.count("SELECT count(*) FROM encounters WHERE start IS NULL"):
         raise UserError(
@@ -112,13 +153,18 @@ def _refuse_cut_without_dates(db: Database, study: Study) -> None:
 
 
 def _why_nothing_is_left(db: Database) -> str:
+    if db.count("SELECT count(*) FROM respelled_patients"):
+        return (
+            "No fact found its visit: the sources write patient ids with different leading zeros or letter "
+            "case. For zeros, add 'ignore_leading_zeros: true' to the study; else export the ids alike."
+        )
     commonest = """
         SELECT file, "column", replace(rule, '_', ' '), count(*) AS rows, min(row)
         FROM faults JOIN parts USING (part) GROUP BY ALL ORDER BY rows DESC, 1, 2, 3 LIMIT 1"""
     for file, column, rule, rows, first in db.run(commonest).fetchall():
         place = f"column '{column}' of {file}" if column else file
         which = f"{rows:,} rows, from row {first:,}" if rows > 1 else f"row {first:,}"
-        mend = "Write whole dates, as in 2020-01-05" if rule == "unreadable date" else "Mend the export"
+        mend = _MENDS.get(rule, "Mend the export")
         return (
             f"No fact could be read. The commonest fault is '{rule}', in {place}: {which}. "
             f"{mend}, or check that the study names the right column."

@@ -8,8 +8,9 @@ CREATE TABLE cited_encounters AS
 SELECT row_keys.*, coalesce(key_encounters.encounter, by_id.encounter, by_number.encounter) AS named
 FROM row_keys
 LEFT JOIN key_encounters USING (row_key)
+LEFT JOIN own_ids USING (row_key)
 LEFT JOIN (SELECT DISTINCT code, visit_id, encounter FROM key_encounters WHERE visit_id IS NOT NULL) AS by_id
-    ON by_id.code = row_keys.code AND by_id.visit_id = row_keys.visit_id
+    ON by_id.code = row_keys.code AND by_id.visit_id = coalesce(own_id, row_keys.visit_id)
 LEFT JOIN (
     SELECT code, number, min(encounter) AS encounter FROM key_encounters WHERE number IS NOT NULL
     GROUP BY code, number HAVING min(encounter) = max(encounter)

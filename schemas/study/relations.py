@@ -94,6 +94,16 @@ class Relations:
         base = self.base(name)
         return self._known.get(base, _UNDECLARED).type or ("patient_detail" if base == PATIENT else base)
 
+    def is_case_sensitive(self, name: str) -> bool | None:
+        """What the study says of the relation's entities, which other relations may share."""
+        shared = self.object_type(name)
+        stated = (
+            relation.case_sensitive
+            for other, relation in self._known.items()
+            if self.object_type(other) == shared
+        )
+        return max((flag for flag in stated if flag is not None), default=None)
+
     def wording(self, name: str) -> Phrasing:
         base = self.base(name)
         return self._known.get(base, _UNDECLARED).wording or _suggested_wording(base, self.object_type(base))

@@ -116,9 +116,14 @@ class Facts(Section):
     lookup: Lookup | None = None
     """A dictionary that names the codes in `code` and `list`, or else those in `name`."""
 
+    @property
+    def values(self) -> list[str]:
+        """The columns of every kind."""
+        return [*self.code, *self.items, *self.flag, *self.measurement, *self.text]
+
     @model_validator(mode="after")
     def _has_a_column(self) -> Self:
-        if not (self.code or self.items or self.flag or self.measurement or self.text):
+        if not self.values:
             raise ValueError("name a column under one of: code, list, flag, measurement, text")
         return self
 
@@ -216,8 +221,20 @@ class Source(Section):
             raise ValueError("'visit_end' needs 'visit_date'")
         if self.visit_order and not self.visit_number:
             raise ValueError("'visit_order' needs 'visit_number', the column that holds these names")
-        if bool(self.wide_visits) != (EACH_VISIT in self.model_dump_json()):
-            raise ValueError(f"'wide_visits' and columns named like diagnosis_{EACH_VISIT} need each other")
+        return self
+
+    @model_validator(mode="after")
+    def _has_columns_per_visit(self) -> Self:
+        entries = [facts for listed in self.facts.values() for facts in listed]
+        values = [value for facts in entries for value in facts.values]
+        values += filter(None, (self.visit_id, self.visit_date, self.visit_number))
+        if not self.wide_visits and any(EACH_VISIT in value for value in values):
+            raise ValueError(f"add 'wide_visits', the list of what {EACH_VISIT} stands for")
+        if self.wide_visits and not all(EACH_VISIT in value for value in values):
+            raise ValueError(
+                f"with 'wide_visits', each column of a visit or its facts has {EACH_VISIT} in its name; "
+                "read a column that stands only once with a source of its own"
+            )
         return self
 
 

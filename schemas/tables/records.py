@@ -35,6 +35,8 @@ class Rule(StrEnum):
     UNKNOWN_VISIT = "unknown_visit"
     """It cites a visit that is not there, and its time does not point to exactly one."""
     UNREADABLE_DATE = "unreadable_date"
+    STAND_IN_DATE = "stand_in_date"
+    """A visit on a day that programs write for no date, such as 1970-01-01, with no visit near it."""
     UNREADABLE_NUMBER = "unreadable_number"
     UNREADABLE_VALUE = "unreadable_value"
     MISSING_RELATION = "missing_relation"
@@ -52,6 +54,14 @@ class Notice(StrEnum):
     """Recorded visits joined to one with the very same start, of all recorded visits."""
     NESTED_VISIT = "nested_visit"
     """Recorded visits that lie inside another or are part of it, of all recorded visits."""
+    SAME_DAY = "same_day"
+    """Further clock times or numbers on a day without a visit id, of those and all recorded visits."""
+    REUSED_VISIT_ID = "reused_visit_id"
+    """Recorded visits kept apart from an earlier one with their id, of all recorded visits."""
+    OPEN_STAY = "open_stay"
+    """Recorded visits whose end was ignored, as it would swallow other visits, of all recorded visits."""
+    OUTLYING_DATE = "outlying_date"
+    """Visits on a day far outside the others', of all visits in the graph."""
     VISIT_WITHOUT_FACTS = "visit_without_facts"
     """Visits dropped for having no fact, of all visits."""
     END_BEFORE_START = "end_before_start"
@@ -61,26 +71,59 @@ class Notice(StrEnum):
     VISIT_AFTER_DEATH = "visit_after_death"
     """Visits, of all visits in the graph."""
     VISIT_BEFORE_BIRTH = "visit_before_birth"
+    """Visits, of all visits in the graph."""
     AGE_CAPPED = "age_capped"
     """Visits at an age over 89, of all visits in the graph."""
     IMPLAUSIBLE_AGE = "implausible_age"
     """Visits at an age over 120, such as a mask of 300, of all visits in the graph."""
     CONFLICTING_SEX = "conflicting_sex"
     """Patients recorded as both, of all patients in the graph."""
+    UNREADABLE_SEX = "unreadable_sex"
+    """Patients with a sex that cannot be read, of the patients whose sex is filled in."""
+    DOMINANT_PATIENT = "dominant_patient"
+    """The rows of a patient who has most of them, of all rows that name a patient."""
+    UNSHARED_PATIENT = "unshared_patient"
+    """Patients whom a source and the main source of visits do not share, of the smaller one's patients."""
+    RESPELLED_PATIENT = "respelled_patient"
+    """Patient ids that another file writes with other leading zeros or case, of all patient ids."""
     PATIENT_WITHOUT_VISIT = "patient_without_visit"
     """Patients whom a row names but who have no visit, of all patients named."""
     PLACED_BY_TIME = "placed_by_time"
     """Rows that cite a visit that is not there and were placed by their time, of the source's rows."""
     ATTACHED = "attached"
     """Rows attached to a near visit, or too late for the one they cite, of the source's rows."""
+    FILLED_DOWN = "filled_down"
+    """Rows that took a cell from the row above, of the source's rows."""
+    OWN_DATE_ORDER = "own_date_order"
+    """Files read in the order of day and month that they prove, unlike others, of the source's files."""
+    BORROWED_DATE_ORDER = "borrowed_date_order"
+    """Files that prove no order of day and month and took the others', of the source's files."""
+    OTHER_ZONE = "other_zone"
+    """Distinct times that were moved into the visits' time zone, of the source's distinct times."""
     NOT_IN_DICTIONARY = "not_in_dictionary"
     """Cells whose code was kept as it is, of the source's cells that were looked up."""
     NOT_IN_CROSSWALK = "not_in_crosswalk"
-    """Likewise."""
+    """Cells whose code was not grouped, of the source's cells that were looked up."""
     UNGRADED_RESULT = "ungraded_result"
     """Cells with a number but no reference range, of the source's cells with results."""
+    FAILED_TEST = "failed_test"
+    """Cells that say why a test has no result, of the source's cells with results or such words."""
     REPEATED_PRESCRIPTION = "repeated_prescription"
     """Cells that say "as last time", of the source's prescriptions."""
+    CITED_PRESCRIPTION = "cited_prescription"
+    """Cells that repeat a formula named by its date or visit, of the source's prescriptions."""
+    NAME_OF_NOTHING = "name_of_nothing"
+    """Entities whose name says that there is no value, of all entities."""
+    CASE_MERGED = "case_merged"
+    """Entities that join codes which differ in letter case, of all entities."""
+    BARREN_COLUMN = "barren_column"
+    """Columns of facts that gave none, of all columns of facts."""
+    UNREAD_FILE = "unread_file"
+    """Tables that no source or lookup reads, of all table files. `source` may name a standard's table."""
+    UNREAD_SHEET = "unread_sheet"
+    """Sheets that no source or lookup reads, of all sheets."""
+    UNREAD_RESOURCES = "unread_resources"
+    """FHIR resources of the type in `source`, which is not read, of all that are not."""
     REJECTED_FACT = "rejected_fact"
     """Facts that a reviewer rejected, of all facts before that."""
 
@@ -198,6 +241,40 @@ SUSPECTS = Table(
     (_text("notice", "A Notice"), CODE, START, NUMBER),
 )
 """The visits and patients behind the notices that a steward may want to look up."""
+SUSPECT_PLACES = Table(
+    "records/suspect_places.parquet",
+    (
+        _text("notice", "A Notice"),
+        SOURCE,
+        FILE,
+        SHEET,
+        _count("row", "The first row that has the cell; null for a whole file or column"),
+        COLUMN,
+        _count("rows", "How many rows have it"),
+    ),
+)
+"""The cells, columns and files behind the notices. A distinct cell is listed once."""
+SUSPECT_NAMES = Table(
+    "records/suspect_names.parquet",
+    (
+        _text("notice", "A Notice"),
+        _text("entity_type", "The relation's object type"),
+        _text("name", "The entity's commonest spelling"),
+        _text("spellings", "All its spellings"),
+    ),
+)
+"""The entities behind the notices."""
+UNREAD = Table(
+    "records/unread.parquet",
+    (
+        FILE,
+        SHEET,
+        _text("reason", "Why it was not read"),
+        _count("rows", "The rows or resources in it; null where it was not opened"),
+        Column("may_be_mistake", pa.bool_(), "Whether it looks like the study's own records"),
+    ),
+)
+"""The files, sheets and FHIR resource types in the input that no source or lookup reads."""
 REJECTED = Table(
     "records/rejected.parquet",
     (VISIT_KEY, _text("relation", "The relation's name"), _text("name", "Folded, as the verdict has it")),
@@ -216,6 +293,9 @@ RECORD_TABLES = (
     FIELDS,
     NOTICES,
     SUSPECTS,
+    SUSPECT_PLACES,
+    SUSPECT_NAMES,
+    UNREAD,
     REJECTED,
     QUARANTINE,
 )

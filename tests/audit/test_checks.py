@@ -53,8 +53,27 @@ EXPECTED = {check: patients for check, (_, patients, _, _) in DEFECTS.items()} |
     "gaps_are_plausible": 2,  # the visit before birth makes one too
     "visit_order_is_sure": 3 + 4 + 2 + 1,
     "sources_are_used": 1,
+    "columns_give_facts": 1,
+    "no_outlying_dates": 2,
+}
+MISREADS = {
+    "no_stand_in_date": 1,
+    "no_records_left_unread": 1,
+    "columns_give_facts": 1,
+    "date_order_is_proven": 1,
+    "sex_is_readable": 1,
+    "patient_ids_are_written_alike": 2,
+    "sources_share_patients": 2,
+    "no_patient_has_most_rows": 223,
+    "visit_ids_are_not_reused": 1,
+    "no_stay_swallows_visits": 1,
+    "no_outlying_dates": 1,
+    "entities_name_something": 1,
+    "case_does_not_merge_codes": 1,
+    "repeats_cite_the_last_visit": 1,
 }
 FAIL_IN_OTHER_TESTS = {
+    *MISREADS,
     QUARANTINE_LIMIT.name,
     "row_account_balances",
     "verdicts_apply",
@@ -117,7 +136,7 @@ def test_the_page_accounts_for_every_row_and_patient(faulty):
 
 def test_the_worklist_has_each_quarantined_cells_place_and_remedy(faulty):
     listed = sheet_rows(faulty.output / "audit" / "worklist.xlsx", "quarantine")
-    assert len(listed) == sum(EXPECTED[check.name] for check in RULE_CHECKS.values())
+    assert len(listed) == sum(EXPECTED.get(check.name, 0) for check in RULE_CHECKS.values())
     place = {"file": "visits.csv", "sheet": None, "row": 5, "column": "note", "rule": "identifier"}
     assert place | {"remedy": RULE_CHECKS[Rule.IDENTIFIER].remedy} in listed
 
@@ -135,6 +154,7 @@ def test_the_worklist_says_where_the_other_offenders_are(faulty):
         "visit_after_death": 4,
         "visit_without_facts": 50,
         "long_gap": 2,
+        "outlying_date": 2,
         "unsure_order": 10,
     }
     assert {"case": "long_gap", "patient_id": "PT0047", "visit": "2045-01-01"} in suspects
@@ -156,11 +176,36 @@ def test_the_gate_judges_each_source_apart_and_the_report_is_still_written(tmp_p
         Runner(stopped).run(BASELINE_MODELS)
 
 
-def test_a_visit_id_that_spans_years_is_found_without_any_end_date(tmp_path):
-    rows = [f"P1,V1,{year}-03-14,diagnosis,asthma" for year in (2019, 2021)]
-    (tmp_path / "in.csv").write_text("\n".join(["patient_id,visit_id,visit_date,relation,entity", *rows]))
-    (tmp_path / "study.yaml").write_text("extends: facts\ninput: in.csv\ncohorts: [4]")
-    assert offenders(audited(tmp_path / "study.yaml", page=False)) == {"stays_under_a_year": 1}
+def test_each_sign_of_a_misread_is_counted_and_listed(tmp_path):
+    tables = hospital(12)
+    visits = tables["visits"]
+    for row in visits:
+        row["smoker"] = ""
+    visits[2]["visit"] = "V0"
+    del tables["labs"][:3], tables["other"][:3]
+    visits[4]["end"] = "2021-12-01"
+    visits[8] |= {"start": "2012-01-15", "end": ""}
+    visits[13]["prescription"] = "守初诊方"
+    visits.append(visits[16] | LATER | {"start": "1970-01-01"})
+    tables["patients"][5]["sex"] = "?F"
+    tables["other"] += [tables["other"][-1] | {"entity": name} for name in ("unknown", "XE0Uc", "XE0UC") * 70]
+    tables["labs 2022"] = tables["labs"]
+    tables["early"] = [{"id": "pt0006", "day": "25/04/2021"}]
+    tables["late"] = [{"id": "Y", "day": "03/04/2021"}]
+    more = "  deaths: {file: [early, late], patient_id: id, death: day}"
+    built = audited(write_hospital(tmp_path, tables, more))
+    assert {name: count for name, count in offenders(built).items() if name in MISREADS} == MISREADS
+    worklist = built.output / "audit" / "worklist.xlsx"
+    cases = {
+        sheet: {row.get("case") or row.get("rule") or row["file"] for row in sheet_rows(worklist, sheet)}
+        for sheet in {ALL_CHECKS[name].listed_in for name in MISREADS}
+    }
+    assert cases["suspects"] >= {"reused_visit_id", "open_stay", "outlying_date", "unreadable_sex"}
+    assert cases["suspects"] >= {"dominant_patient", "respelled_patient", "unshared_patient"}
+    assert cases["cells"] == {"barren_column", "borrowed_date_order", "cited_prescription"}
+    assert (cases["names"], cases["unread"]) == ({"name_of_nothing", "case_merged"}, {"labs 2022.csv"})
+    assert "Table files in the input are not read" in page_text(built)
+    assert "labs 2022" not in page_text(built)
 
 
 def test_a_row_that_goes_missing_fails_the_account(faulty, tmp_path):

@@ -54,6 +54,28 @@ def test_the_time_of_day_is_kept(spelling):
     assert read(spelling) == [datetime(2020, 1, 5, 14, 30)]
 
 
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *(
+            "05JAN2020:14:00:00",
+            "05-JAN-20 02.00.00.000000 PM",
+            "Jan  5 2020  2:00:00:000PM",
+            "2020-01-05T14",
+        ),
+        *("5-1月 -20 02.00.00.000000 下午", "Sun Jan 05 14:00:00 CST 2020", "Sun Jan  5 14:00:00 2020"),
+        *("2020-01-05 14:00:00.0000000", "2020-01-05T14:00+08:00[Asia/Shanghai]"),
+    ],
+)
+def test_the_spellings_of_databases_are_read(spelling):
+    assert read(spelling) == [datetime(2020, 1, 5, 14)]
+
+
+def test_a_count_since_an_epoch_is_of_days_seconds_or_milliseconds():
+    counts = pa.array(["18266", "1578182400", "1578182400000", "20200105"])
+    assert read_dates(counts, None, "", date(1970, 1, 1)).to_pylist() == [datetime(2020, 1, 5)] * 4
+
+
 def test_what_is_no_day_is_unreadable():
     spellings = [
         "2019-02-30",

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgtkg.pipelines.fields import FieldRules, range_text
+from cgtkg.pipelines.fields import FieldRules, by_sex, entity_key, range_text
 from cgtkg.schemas.cues import Wording
 from cgtkg.schemas.errors import UserError
 from support.wording import RULES, brief, cases
@@ -101,6 +101,45 @@ def test_a_row_is_graded(value, reference, flag, level):
 def test_a_test_that_was_not_done_is_no_fact():
     assert RULES.lab("WBC", " ") is None
     assert RULES.lab("WBC", "未查") is None
+
+
+@pytest.mark.parametrize(
+    "why", ["标本溶血", "溶血，请重抽", "标本量不足", "Specimen hemolyzed", "QNS", "pending"]
+)
+def test_why_there_is_no_result_is_no_result(why):
+    assert RULES.lab("K", why) is None
+    assert brief(RULES.labs(f"Na 150↑; K {why}")) == "Na: high"
+
+
+@pytest.mark.parametrize(
+    ("test", "value"), [("培养", "溶血性链球菌"), ("溶血指数", "轻度溶血"), ("K", "5.8↑")]
+)
+def test_haemolysis_may_be_a_result(test, value):
+    assert RULES.lab(test, value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "男:130-175;女:115-150",
+        "女性 115~150 g/L，男性 130~175 g/L",
+        "M 130-175 / F 115-150",
+        "Male: 130-175 Female: 115-150",
+    ],
+)
+def test_a_range_for_each_sex_is_taken_apart(text):
+    levels = {sex: RULES.lab("Hb", "120", own).name for sex, own in by_sex(text).items()}
+    assert levels == {"F": "Hb: normal", "M": "Hb: low"}
+
+
+def test_the_spellings_of_a_grade_are_one_entity():
+    names = ("Hp: -", "HP: 阴性", "Hp: Negative", "Hp: +", "Hp: 阳性", "Hp: 2+", "Hp: ++", "-")
+    assert [key.removeprefix("hp: ") for key in dict.fromkeys(map(entity_key, names))] == [
+        "negative",
+        "positive",
+        "++",
+        "-",
+    ]
 
 
 def test_the_study_gives_a_range_only_where_the_record_has_none():

@@ -201,6 +201,8 @@ def test_what_a_rule_settled_is_counted(hospital):
         "patient_without_visit": 1,
         "placed_by_time": 2,
         "attached": 3,
+        "outlying_date": 1,
+        "unshared_patient": 1,
     }
 
 
@@ -209,7 +211,10 @@ def test_the_cases_behind_the_counts_can_be_looked_up(hospital):
         ("conflicting_sex", "two sexes", None),
         ("end_before_start", "backwards", datetime(2020, 1, 5)),
         ("implausible_age", "masked", datetime(2120, 6, 1)),
+        ("nested_visit", "nested", datetime(2020, 1, 3, 10)),
+        ("outlying_date", "masked", datetime(2120, 6, 1)),
         ("overlong_stay", "open", datetime(2020, 1, 1)),
+        ("same_start", "same start", datetime(2020, 1, 1, 8)),
         ("visit_after_death", "dead", datetime(2020, 2, 1)),
         ("visit_without_facts", "hollow", datetime(2020, 2, 1)),
     ]

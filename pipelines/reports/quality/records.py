@@ -17,6 +17,10 @@ OUTCOMES = {
 SETTLED = {
     Notice.SAME_START: "Visits with the very same start as another were joined to it",
     Notice.NESTED_VISIT: "Visits inside another, or part of it, were joined to it",
+    Notice.SAME_DAY: "Further times on one day, without a visit id, were joined to that day's visit",
+    Notice.REUSED_VISIT_ID: "Visits under an id that was used before were kept apart",
+    Notice.OPEN_STAY: "Stays of months that hold other visits were kept, without their end",
+    Notice.OUTLYING_DATE: "Visits years outside the period of the others were kept",
     Notice.VISIT_WITHOUT_FACTS: "Visits without any fact do not count as visits",
     Notice.PATIENT_WITHOUT_VISIT: "Patients without any visit are not in the graph",
     Notice.END_BEFORE_START: "Visits that end before they start were kept, without their end",
@@ -26,12 +30,28 @@ SETTLED = {
     Notice.AGE_CAPPED: "Visits at an age over 89 have the age 90",
     Notice.IMPLAUSIBLE_AGE: "Visits at an age over 120 have the age 90",
     Notice.CONFLICTING_SEX: "Patients recorded as both sexes have none",
+    Notice.UNREADABLE_SEX: "Patients have a sex that cannot be read, which was left unknown",
+    Notice.DOMINANT_PATIENT: "Rows belong to one and the same patient",
+    Notice.UNSHARED_PATIENT: "Patients are not shared with the main source of visits",
+    Notice.RESPELLED_PATIENT: "Patient ids that differ only in padding or case were kept apart",
+    Notice.FILLED_DOWN: "Rows took an empty cell from the row above",
+    Notice.OWN_DATE_ORDER: "Files were read in the order of day and month that each proves",
+    Notice.BORROWED_DATE_ORDER: "Files that prove no order of day and month took the other files'",
+    Notice.OTHER_ZONE: "Times in another zone were moved into that of the visits",
     Notice.PLACED_BY_TIME: "Rows that cite an unknown visit were placed by their time",
     Notice.ATTACHED: "Rows were attached to the next or previous visit",
     Notice.NOT_IN_DICTIONARY: "Cells with a code that the dictionary lacks keep the code",
     Notice.NOT_IN_CROSSWALK: "Cells with a code that the crosswalk lacks keep the code",
     Notice.UNGRADED_RESULT: "Cells with a result but no reference range were not graded",
     Notice.REPEATED_PRESCRIPTION: "Prescriptions 'as last time' took the previous one's medicines",
+    Notice.CITED_PRESCRIPTION: "Prescriptions that cite a formula by date or visit took the previous one's",
+    Notice.FAILED_TEST: "Cells say why a test has no result, which is no fact",
+    Notice.NAME_OF_NOTHING: "Entities whose name says 'no value' were kept",
+    Notice.CASE_MERGED: "Entities join codes that differ only in letter case",
+    Notice.BARREN_COLUMN: "Columns of facts gave none",
+    Notice.UNREAD_FILE: "Table files in the input are not read",
+    Notice.UNREAD_SHEET: "Sheets are not read",
+    Notice.UNREAD_RESOURCES: "FHIR resources are of a type that is not read",
     Notice.REJECTED_FACT: "Facts that a reviewer rejected left the graph",
 }
 
@@ -75,7 +95,7 @@ def settled_table(summary: AuditSummary) -> ReportTable:
     )
     return ReportTable(
         "settled",
-        "What was settled by a rule.",
+        "What was settled by a rule, or passed over.",
         ["Rule", "Source", "Count", "Of", "Share"],
         [
             [SETTLED[one.notice], one.source, one.count, one.total, Cell.share(one.count, one.total)]

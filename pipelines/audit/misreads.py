@@ -1,0 +1,158 @@
+"""The checks that catch a misread export by its signs: in files, columns, patients, visits and names."""
+
+from ...schemas.tables.records import Notice
+from .check import Check
+
+
+def noticed(notice: Notice, *needs: str) -> str:
+    """A check's query for a notice. It looks at nothing if no study key that it `needs` has a value."""
+    applies = f"EXISTS (FROM fields WHERE role IN {list(needs)} AND missing < rows)" if needs else "true"
+    return f"SELECT count, total, source FROM notices WHERE notice = '{notice}' AND (count > 0 OR {applies})"
+
+
+MISREAD_CHECKS = (
+    Check(
+        "no_records_left_unread",
+        "completeness",
+        "No file or sheet that looks like the study's records is left unread.",
+        "If they are records, give them the same columns as the rest and make the source's 'file' and "
+        "'sheet' name them; a hidden sheet must be named or unhidden. If not, move them out of the input.",
+        """SELECT count(*) FILTER (may_be_mistake), count(*) FILTER (may_be_mistake) + (
+            SELECT count(DISTINCT (file, sheet)) FROM parts SEMI JOIN fields USING (source)
+        ) FROM unread""",
+        fault="Files or sheets that were not read",
+        unit="table",
+        listed_in="unread",
+    ),
+    Check(
+        "columns_give_facts",
+        "completeness",
+        "Every column of facts gives one.",
+        "It is empty, or holds only words for missing. Check that the export filled it and that the study "
+        "names the right column; else take it out of the study.",
+        noticed(Notice.BARREN_COLUMN),
+        fault="Columns that yield nothing",
+        unit="column",
+        listed_in="cells",
+    ),
+    Check(
+        "date_order_is_proven",
+        "conformance",
+        "Every file shows whether it writes the day or the month first.",
+        "They were read as the source's other files are. Say how they are written, with 'date_order: dmy' "
+        "or 'date_order: mdy'; a file that proves another order keeps it.",
+        noticed(Notice.BORROWED_DATE_ORDER),
+        fault="Files whose dates can be read in two ways",
+        unit="file",
+        listed_in="cells",
+    ),
+    Check(
+        "sex_is_readable",
+        "conformance",
+        "Every sex that is filled in can be read.",
+        "It was left unknown. Write F and M, or 1 for male and 2 for female; 0 and 1 do not say which is "
+        "which. If the cell means 'unknown', list it under 'missing_in'.",
+        noticed(Notice.UNREADABLE_SEX),
+        fault="Sexes that cannot be read",
+        unit="patient",
+        listed_in="suspects",
+    ),
+    Check(
+        "patient_ids_are_written_alike",
+        "conformance",
+        "No patient id is written with other leading zeros, or in another case, elsewhere.",
+        "Each spelling is a patient of its own. If they are the same people, add 'ignore_leading_zeros: "
+        "true' to the study, or export the ids in one letter case.",
+        noticed(Notice.RESPELLED_PATIENT),
+        fault="Patient ids that differ only in padding or case",
+        unit="patient id",
+        listed_in="suspects",
+    ),
+    Check(
+        "sources_share_patients",
+        "plausibility",
+        "A source shares its patients with the main source of visits.",
+        "Check that 'patient_id' names the same kind of id in each source. If one pads it with zeros, add "
+        "'ignore_leading_zeros: true'. Sources about different people are right as they are.",
+        noticed(Notice.UNSHARED_PATIENT),
+        threshold=0.8,
+        fault="Sources that share few patients",
+        unit="patient",
+        listed_in="suspects",
+    ),
+    Check(
+        "no_patient_has_most_rows",
+        "plausibility",
+        "No one patient has most of the rows.",
+        "Check that 'patient_id' names the patient, and not the study or the site. If that id stands for "
+        "'unknown', leave its rows out with 'unless'.",
+        noticed(Notice.DOMINANT_PATIENT),
+        fault="One patient with most of the rows",
+        unit="row",
+        listed_in="suspects",
+    ),
+    Check(
+        "visit_ids_are_not_reused",
+        "plausibility",
+        "No visit id comes back after other visits, or after 30 days.",
+        "They were kept as separate visits, which is right if ids restart; then 'visit_id' may be removed, "
+        "or joined with the year as '{year}-{id}'. If they are one long stay, map its 'visit_end'.",
+        noticed(Notice.REUSED_VISIT_ID, "visit_id"),
+        fault="Visit ids that are used again",
+        unit="visit",
+        listed_in="suspects",
+    ),
+    Check(
+        "no_stay_swallows_visits",
+        "plausibility",
+        "No stay of months holds other visits.",
+        "Its end was ignored, so the others stay visits. Leave the end empty for a stay that is still "
+        "open. If the others are parts of it, say so with 'part_of'.",
+        noticed(Notice.OPEN_STAY, "visit_end"),
+        fault="Stays that would swallow other visits",
+        unit="visit",
+        listed_in="suspects",
+    ),
+    Check(
+        "no_outlying_dates",
+        "plausibility",
+        "No visit lies years outside the period of the others.",
+        "The visits were kept. Correct a mistyped year. If the day stands for 'unknown', leave its rows "
+        "out by listing it under the source's 'unless'.",
+        noticed(Notice.OUTLYING_DATE),
+        fault="Dates far outside the rest",
+        unit="visit",
+        listed_in="suspects",
+    ),
+    Check(
+        "entities_name_something",
+        "plausibility",
+        "No entity is a spelling of 'no value', such as unknown or -99.",
+        "They count as facts. List the words under 'missing', or under 'missing_in' for one column.",
+        noticed(Notice.NAME_OF_NOTHING),
+        fault="Entities that name nothing",
+        unit="name",
+        listed_in="names",
+    ),
+    Check(
+        "case_does_not_merge_codes",
+        "plausibility",
+        "No two codes differ only in letter case, as Read codes do.",
+        "They were taken as one entity. Say under 'relations' whether that is right, as in 'diagnosis: "
+        "{case_sensitive: true}', or false.",
+        noticed(Notice.CASE_MERGED),
+        fault="Codes that differ only in case",
+        unit="name",
+        listed_in="names",
+    ),
+    Check(
+        "repeats_cite_the_last_visit",
+        "plausibility",
+        "No prescription repeats a formula that it names by a date or a visit.",
+        "The previous visit's medicines were taken. Where an earlier formula is meant, write it out.",
+        noticed(Notice.CITED_PRESCRIPTION),
+        fault="Prescriptions that cite an earlier formula",
+        unit="cell",
+        listed_in="cells",
+    ),
+)

@@ -1,0 +1,334 @@
+"""Exports that would give a wrong graph if they were taken at their word."""
+
+import random
+from datetime import date, timedelta
+
+import pytest
+
+from cgtkg.schemas.errors import UnsettledDateOrderError, UserError
+from cgtkg.schemas.tables.records import NOTICES, SUSPECT_NAMES, SUSPECT_PLACES, SUSPECTS, UNREAD
+from support.records import build
+from support.tables import write, write_workbook
+
+HEADER = "patient_id,visit_date,relation,entity\n"
+WITH_IDS = "patient_id,visit_id,visit_date,relation,entity\n"
+
+
+def diagnoses(header, *rows):
+    """Each row's last word is its diagnosis."""
+    return header + "".join("{},diagnosis,{}\n".format(*row.rsplit(",", 1)) for row in rows)
+
+
+def suspects(built, notice):
+    return [row["code"] for row in built.rows(SUSPECTS) if row["notice"] == notice]
+
+
+def places(built, notice):
+    listed = (row for row in built.rows(SUSPECT_PLACES) if row["notice"] == notice)
+    return [(row["file"], row["row"], row["column"]) for row in listed]
+
+
+STAYS = """
+    sources:
+      stays: {file: stays, patient_id: id, visit_id: stay, visit_date: from, visit_end: to}
+      facts: {file: facts, patient_id: id, visit_id: stay, time: day, facts: {diagnosis: {code: what}}}
+"""
+
+
+def test_an_id_that_is_used_again_makes_separate_visits(tmp_path):
+    export = diagnoses(
+        WITH_IDS,
+        *("restarts,1,2020-12-20,a", "restarts,2,2020-12-27,b", "restarts,1,2021-01-05,c"),
+        *("apart,7,2020-01-01,a", "apart,7,2020-03-01,b"),
+        *("zero,0,2020-01-01,a", "zero,0,2020-01-08,b", "zero,0,2020-01-08,c"),
+        *(f"ward,w,{date(2020, 1, 1) + timedelta(days)},a" for days in range(0, 80, 10)),
+        *("ward,,2020-01-05,b", "twins,x,2020-01-01,a", "twins,y,2020-01-01,b", "twins,x,2020-01-03,c"),
+    )
+    built = build(tmp_path, facts=export)
+    assert built.history("restarts") == [{"a"}, {"b"}, {"c"}]
+    assert built.history("apart") == [{"a"}, {"b"}]
+    assert built.history("zero") == [{"a"}, {"b", "c"}]
+    assert (built.history("ward"), built.history("twins")) == ([{"a", "b"}], [{"a", "b", "c"}])
+    assert suspects(built, "reused_visit_id") == ["apart", "restarts", "zero"]
+    assert built.notices["reused_visit_id"] == 3
+
+
+def test_an_id_under_two_visit_numbers_is_two_visits(tmp_path):
+    header = "patient_id,visit_id,visit_number,relation,entity\n"
+    built = build(tmp_path, facts=diagnoses(header, "p,0,1,a", "p,x,2,b", "p,0,3,c"))
+    assert built.history("p") == [{"a"}, {"b"}, {"c"}]
+
+
+def test_a_row_that_cites_a_reused_id_goes_by_its_time(tmp_path):
+    built = build(
+        tmp_path,
+        STAYS,
+        stays="id,stay,from,to\np,1,2020-01-01,2020-01-03\np,1,2021-01-01,\n",
+        facts="id,stay,day,what\np,1,2020-01-06,a\np,1,2021-01-01,b\np,1,,whose\n",
+    )
+    assert built.history("p") == [{"a"}, {"b"}]
+    assert built.quarantine == [("facts.csv", 4, "stay", "unknown_visit")]
+
+
+def test_ids_that_restart_give_the_graph_of_ids_that_do_not(tmp_path):
+    draw = random.Random(0)
+    visits = [
+        (f"p{patient}", number, date(2020, 1, 1) + timedelta(9 * number + draw.randrange(5)), period)
+        for patient, period in enumerate(draw.choices((2, 3, 5), k=12))
+        for number in range(draw.randrange(1, 9))
+    ]
+    unique = diagnoses(WITH_IDS, *(f"{who},v{n},{day},d{n}" for who, n, day, _ in visits))
+    rows = [f"{who},v{n % period},{day},d{n}" for who, n, day, period in visits]
+    restarting = diagnoses(WITH_IDS, *draw.sample(rows, len(rows)))
+    assert build(tmp_path / "a", facts=restarting).facts() == build(tmp_path / "b", facts=unique).facts()
+
+
+def test_a_stay_left_open_swallows_no_visit(tmp_path):
+    stays = {"hollow": "2020-03-01", "months": "2020-12-20", "ward": "2020-03-01"}
+    built = build(
+        tmp_path,
+        STAYS,
+        stays="id,stay,from,to\n"
+        + "".join(
+            f"{p},long,2020-01-01,{to}\n{p},a,2020-01-10,\n{p},b,2020-02-10,\n" for p, to in stays.items()
+        ),
+        facts="id,stay,day,what\nmonths,long,,long\nward,long,,long\n"
+        + "".join(f"{p},a,,a\n{p},b,,b\n" for p in stays),
+    )
+    assert built.history("hollow") == [{"a"}, {"b"}]
+    assert built.history("months") == [{"long"}, {"a"}, {"b"}]
+    assert built.history("ward") == [{"long", "a", "b"}]
+    assert suspects(built, "open_stay") == ["hollow", "months"]
+    assert suspects(built, "nested_visit") == ["ward", "ward"]
+
+
+def test_a_second_visit_on_one_day_is_counted(tmp_path):
+    times = ("2020-01-01 08:00", "2020-01-01 08:00", "2020-01-01 15:00", "2020-01-01", "2020-01-02 08:00")
+    built = build(tmp_path, facts=diagnoses(HEADER, *(f"p,{time},a" for time in times)))
+    assert (built.notices, suspects(built, "same_day")) == ({"same_day": 1}, ["p"])
+
+
+DAY_FIRST = diagnoses(HEADER, "p,03/04/2020,april", "q,25/04/2020,a")
+MONTH_FIRST = diagnoses(HEADER, "p,03/04/2020,march", "q,04/26/2020,b")
+EITHER = diagnoses(HEADER, "p,05/01/2020,either")
+
+
+def test_each_file_is_read_in_the_order_that_it_proves(tmp_path):
+    built = build(tmp_path, a=DAY_FIRST, b=MONTH_FIRST)
+    assert built.history("p") == [{"march"}, {"april"}]
+    assert (built.notices, built.summary["date_order"]) == ({"own_date_order": 2}, None)
+
+
+def test_a_file_that_proves_no_order_is_told_of_or_takes_the_studys(tmp_path):
+    assert places(build(tmp_path, a=DAY_FIRST, c=EITHER), "borrowed_date_order") == [("c.csv", None, None)]
+    stated = build(tmp_path, "extends: facts\ndate_order: mdy")
+    assert (stated.history("p"), stated.notices) == ([{"april"}, {"either"}], {"own_date_order": 1})
+    with pytest.raises(UnsettledDateOrderError, match=r"c\.csv.*date_order"):
+        build(tmp_path, b=MONTH_FIRST)
+
+
+@pytest.mark.parametrize(("epoch", "number"), [("SAS", "22294"), ("r", "18641.0"), ("2021-01-01", "13")])
+def test_day_numbers_count_from_the_studys_epoch(tmp_path, epoch, number):
+    built = build(tmp_path, f"extends: facts\ndate_epoch: {epoch}", facts=diagnoses(HEADER, f"p,{number},a"))
+    assert built.visits("p", "day") == [date(2021, 1, 14)]
+
+
+def test_day_numbers_that_are_no_spreadsheets_ask_for_their_epoch(tmp_path):
+    with pytest.raises(UserError, match=r"'visit_date'.*date_epoch: sas"):
+        build(tmp_path, facts=diagnoses(HEADER, "p,22294,a"))
+
+
+@pytest.mark.parametrize(("births", "ages"), [(("1970", "1980"), [51, 41]), (("1970", "-400"), [55, 62])])
+def test_a_column_of_births_holds_years_or_day_numbers(tmp_path, births, ages):
+    study = "sources: {a: {patient_id: id, visit_date: day, birth: born, facts: {x: {code: id}}}}"
+    study += "\ndate_epoch: sas"
+    built = build(tmp_path, study, a="id,day,born\np,22294,{}\nq,22294,{}\n".format(*births))
+    assert built.visits("p", "age") + built.visits("q", "age") == ages
+
+
+def monthly(year):
+    return [f"p{month},{year}-{month:02}-{day},a" for month in range(1, 13) for day in (10, 20)]
+
+
+def test_stand_in_dates_are_no_visits_and_other_far_dates_are_listed(tmp_path):
+    strays = ("s,1970-01-01,a", "s,2099-12-31,a", "early,2012-05-01,a", "late,2201-05-01,a")
+    built = build(tmp_path, facts=diagnoses(HEADER, *strays, *monthly(2021)))
+    assert built.quarantine == [("facts.csv", row, "visit_date", "stand_in_date") for row in (2, 3)]
+    assert suspects(built, "outlying_date") == ["early", "late"]
+
+
+def test_a_year_to_come_is_listed_unless_all_dates_are_shifted(tmp_path):
+    year = date.today().year
+    slip = build(tmp_path, facts=diagnoses(HEADER, f"slip,{year + 1}-05-01,a", *monthly(year - 1)))
+    assert suspects(slip, "outlying_date") == ["slip"]
+    shifted = [f"p{year},{year}-01-01,a" for year in range(2100, 2200, 2)]
+    built = build(tmp_path, facts=diagnoses(HEADER, *shifted))
+    assert (built.notices, built.quarantine) == ({}, [])
+
+
+def test_a_stand_in_time_gives_way_to_the_date_beside_it(tmp_path):
+    study = "sources: {a: {patient_id: id, visit_date: time | day, facts: {x: {code: id}}}}"
+    built = build(tmp_path, study, a="id,time,day\np,1900-01-01 09:30:00,2021-01-14\n")
+    assert built.visits("p", "day") == [date(2021, 1, 14)]
+
+
+def test_a_time_in_another_zone_joins_the_visit_of_that_instant(tmp_path):
+    built = build(
+        tmp_path,
+        STAYS,
+        stays="id,stay,from,to\np,a,2020-01-01T09:00+08:00,\np,b,2020-01-02T06:00+08:00,\n",
+        facts="id,stay,day,what\np,,2020-01-01T23:30+0800,a\np,,2020-01-01T22:30:00Z,b\n",
+    )
+    assert (built.history("p"), built.notices) == ([{"a"}, {"b"}], {"other_zone": 1})
+
+
+def test_visit_numbers_lose_their_float_noise(tmp_path):
+    rows = ("p,1.2000000000000002,b", "p,1.2,c", "p,1.1,a", "p,2.9999999999999996,d", "p,3,e")
+    built = build(tmp_path, facts=diagnoses("patient_id,visit_number,relation,entity\n", *rows))
+    assert built.history("p") == [{"a"}, {"b", "c"}, {"d", "e"}]
+
+
+TWO_TABLES = """
+    sources:
+      a: {file: a, patient_id: id, visit_date: day, facts: {diagnosis: {code: what}}}
+      b: {file: b, patient_id: id, visit_date: day, facts: {medication: {code: what}}}
+"""
+
+
+def test_padded_ids_are_told_of_and_a_key_joins_them(tmp_path):
+    apart = build(
+        tmp_path, TWO_TABLES, a="id,day,what\n0031,2020-01-01,a\n", b="id,day,what\n31,2020-01-01,b\n"
+    )
+    assert apart.notices == {"respelled_patient": 2, "unshared_patient": 1}
+    joined = build(tmp_path, TWO_TABLES + "    ignore_leading_zeros: true")
+    assert (joined.history("31"), joined.notices) == ([{"a", "b"}], {})
+
+
+def test_padded_ids_are_named_when_they_leave_no_fact(tmp_path):
+    with pytest.raises(UserError, match="ignore_leading_zeros"):
+        build(
+            tmp_path, STAYS, stays="id,stay,from,to\n07,a,2020-01-01,\n", facts="id,stay,day,what\n7,a,,x\n"
+        )
+
+
+@pytest.mark.parametrize("word", ["NA", "nan", "NaN", "<NA>", ".", "(null)"])
+def test_what_programs_write_for_no_value_is_missing(tmp_path, word):
+    study = """
+        sources:
+          a:
+            patient_id: id
+            visit_date: day
+            facts:
+              diagnosis: [{code: "ICD:{one} | other"}, {list: several}]
+              symptom: {text: one}
+              habit: {code: one}
+              lab_result: {measurement: one, grade: one}
+              any: {relation: relation, code: one}
+    """
+    export = f"id,day,one,other,several,relation\np,2020-01-01,{word},a,b;{word},medication\n"
+    assert build(tmp_path, study, a=export).history("p") == [{"a", "b"}]
+
+
+def test_a_lab_named_na_is_sodium(tmp_path):
+    rows = ("lab_result,NA,", "lab_result,NA,150 (137-147)", "lab_result,NA,K 3.0↓", "electrolyte,Na,NA")
+    export = "patient_id,visit_number,relation,entity,text\n"
+    built = build(tmp_path, facts=export + "".join(f"p,{n},{row}\n" for n, row in enumerate(rows)))
+    assert built.history("p") == [{"NA"}, {"NA: high"}, {"K: low"}, {"Na"}]
+
+
+def test_other_spellings_of_nothing_are_listed_until_the_study_calls_them_missing(tmp_path):
+    export = diagnoses(HEADER, *(f"p,2020-01-01,{word}" for word in ("Unknown", "-99", "***", "999", "未知")))
+    built = build(tmp_path, facts=export + "p,2020-01-01,score,0\n")
+    assert [row["name"] for row in built.rows(SUSPECT_NAMES)] == ["***", "-99", "Unknown", "未知"]
+    assert build(tmp_path, "extends: facts\nmissing: [unknown, -99, '***', 未知]").notices == {}
+
+
+def test_codes_that_differ_in_case_are_told_of_and_a_key_keeps_them_apart(tmp_path):
+    codes = ("XE0Uc", "XE0UC", "XaIQz", "XaIqz", "k29.5", "K29.5", "Gout", "GOUT", "covid19", "COVID19")
+    merged = build(tmp_path, facts=diagnoses(HEADER, *(f"p,2020-01-01,{code}" for code in codes)))
+    assert [row["spellings"] for row in merged.rows(SUSPECT_NAMES)] == ["XE0UC | XE0Uc", "XaIQz | XaIqz"]
+    for answer, entities in (("true", 10), ("false", 5)):
+        built = build(tmp_path, f"extends: facts\nrelations: {{diagnosis: {{case_sensitive: {answer}}}}}")
+        assert (len(built.facts()), built.notices) == (entities, {})
+
+
+def test_a_dictionary_tells_codes_apart_by_their_case(tmp_path):
+    study = """
+        extends: facts
+        sources: {facts: {file: facts, facts: {any: {lookup: {file: titles, code: code, name: title}}}}}
+    """
+    export = diagnoses(HEADER, "p,2020-01-01,XE0Uc", "p,2020-01-02,XE0UC", "p,2020-01-03,k29")
+    built = build(tmp_path, study, facts=export, titles="code,title\nXE0Uc,one\nXE0UC,other\nK29,third\n")
+    assert built.history("p") == [{"one"}, {"other"}, {"third"}]
+
+
+@pytest.mark.parametrize(
+    ("sexes", "read", "unreadable"),
+    [
+        (("ÄÐ", "F", "unknown"), [None, "F", None], 1),
+        (("0", "1", ""), [None] * 3, 2),
+        (("2.0", "1.0", "9"), ["F", "M", None], 0),
+    ],
+)
+def test_a_sex_that_cannot_be_read_is_counted(tmp_path, sexes, read, unreadable):
+    rows = (f"p{n},2020-01-01,{sex},a" for n, sex in enumerate(sexes))
+    built = build(tmp_path, facts=diagnoses("patient_id,visit_date,sex,relation,entity\n", *rows))
+    assert [patient["sex"] for patient in built.patients.values()] == read
+    assert len(suspects(built, "unreadable_sex")) == built.notices.get("unreadable_sex", 0) == unreadable
+
+
+def test_results_are_graded_by_sex_and_a_failed_test_is_none(tmp_path):
+    study = """
+        sources:
+          a: {file: a, patient_id: id, sex: sex}
+          b:
+            file: b
+            patient_id: id
+            visit_date: day
+            facts: {lab_result: [{measurement: value, name: test, range: range}, {text: note}]}
+    """
+    rows = [f"{who},Hb,120,男:130-175;女:115-150,RBC 4 (男4.3-5.8 女3.8-5.1)" for who in "fmu"]
+    rows += ["f,Hp,阴性,,", "m,Hp,-,,", "u,Hp,阴性,,", "f,K,标本溶血,3.5-5.3,", "m,K,-,3.5-5.3,"]
+    export = "day,id,test,value,range,note\n" + "".join(f"2020-01-01,{row}\n" for row in rows)
+    built = build(tmp_path, study, a="id,sex\nf,女\nm,男\n", b=export)
+    assert built.history("f") == [{"Hb: normal", "RBC: normal", "Hp: 阴性"}]
+    assert built.history("m") == [{"Hb: low", "RBC: low", "Hp: 阴性"}]
+    assert built.history("u") == [{"Hb: measured", "RBC: measured", "Hp: 阴性"}]
+    assert built.notices == {"ungraded_result": 2, "failed_test": 1}
+    assert places(built, "failed_test") == [("b.csv", 8, "value")]
+
+
+def test_a_relation_called_all_needs_another_name(tmp_path):
+    with pytest.raises(UserError, match=r"called 'all'.*names: all"):
+        build(tmp_path, facts=HEADER + "p,2020-01-01,ALL,a\n")
+    assert build(tmp_path, "extends: facts\nrelations: {allergy: {names: all}}").facts() == [
+        ("p", 1, "allergy", "a")
+    ]
+
+
+def test_a_source_that_gives_no_fact_is_not_used(tmp_path):
+    study = TWO_TABLES + "      c: {file: c, patient_id: id}"
+    built = build(
+        tmp_path, study, a="id,day,what\np,2020-01-01,a\n", b="id,day,what\np,2020-01-01,无\n", c="id\np\n"
+    )
+    assert (built.ledger("b.csv"), built.ledger("c.csv")) == ({2: "empty"}, {2: "empty"})
+    assert places(built, "barren_column") == [(None, None, "what")]
+
+
+def test_what_no_source_reads_is_listed_and_only_a_standards_table_is_named(tmp_path):
+    (tmp_path / "input").mkdir()
+    table = [["id", "day", "what"], ["p", "2020-01-01", "b"]]
+    write_workbook(tmp_path / "input" / "b.xlsx", {"Jan": table, "cover": [["Made for"], ["you"]]})
+    write(tmp_path / "input" / "merges.csv", "spelling,merge_into\nx,y\n")
+    unread = dict.fromkeys(("a 2021", "Zhang San", "NOTEEVENTS"), "id\np\n")
+    built = build(
+        tmp_path, TWO_TABLES + "    synonyms: input/merges.csv", a="id,day,what\np,2020-01-01,a\n", **unread
+    )
+    assert [(row["file"], row["sheet"], row["may_be_mistake"]) for row in built.rows(UNREAD)] == [
+        ("NOTEEVENTS.csv", None, False),
+        ("Zhang San.csv", None, False),
+        ("a 2021.csv", None, True),
+        ("b.xlsx", "cover", False),
+    ]
+    counted = {(row["notice"], row["source"]): row["count"] for row in built.rows(NOTICES) if row["count"]}
+    assert counted == {("unread_file", "noteevents"): 1, ("unread_file", None): 2, ("unread_sheet", None): 1}
