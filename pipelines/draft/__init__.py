@@ -1,5 +1,6 @@
-"""A first study file for an export, from its headers."""
+"""A first study file for an export, from its headers and a sample of its cells."""
 
+from .describe import describe_draft
 from .study import draft_study, lines_to_fill
 
-__all__ = ["draft_study", "lines_to_fill"]
+__all__ = ["describe_draft", "draft_study", "lines_to_fill"]

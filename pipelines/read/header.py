@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, zip_longest
 
 from ...schemas.errors import UserError, did_you_mean
@@ -47,8 +47,11 @@ class Header:
     def label(self, place: int) -> str:
         """A column's name, with its group if another column has the same."""
         name = self.names[place].strip()
-        is_repeated = self.groups and sum(fold(other) == fold(name) for other in self.names) > 1
-        return self.full_name(place) if is_repeated else name
+        return self.full_name(place) if self._times_named[fold(name)] > 1 else name
+
+    @cached_property
+    def _times_named(self) -> Counter[str]:
+        return Counter(map(fold, self.names))
 
     @property
     def is_plausible(self) -> bool:

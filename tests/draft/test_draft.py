@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from cgtkg.pipelines.draft import draft_study, lines_to_fill
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.study.loading import load_study
-from support.graphs import built, named_facts
+from support.records import build_study
 from support.tables import write, write_workbook
 
 
@@ -19,7 +19,11 @@ def drafted(export):
 def facts_by_draft(export):
     study = drafted(export)
     assert not lines_to_fill(study.read_text(encoding="utf-8"))
-    return named_facts(built(export.parent / "out", study).output)
+    return facts_of(study)
+
+
+def facts_of(study):
+    return set(build_study(load_study(study), study.parent / "out").facts())
 
 
 def test_a_long_export(tmp_path):
@@ -75,7 +79,7 @@ def test_a_chinese_workbook_of_several_sheets(tmp_path):
     export = write_workbook(tmp_path / "门诊.xlsx", sheets)
     assert facts_by_draft(export) == {
         ("S1", 1, "symptom", "胃痛"),
-        ("S1", 1, "diagnosis", "K29.5"),
+        ("S1", 1, "diagnosis", "胃炎"),
         ("S1", 1, "syndrome", "脾胃虚弱证"),
         ("S1", 1, "medication", "黄芪"),
         ("S1", 2, "no_symptom", "反酸"),
@@ -94,7 +98,7 @@ def test_a_draft_says_which_lines_to_fill_in_and_then_builds(tmp_path):
     with pytest.raises(UserError, match=f"line {first}: fill in 'patient_id'"):
         load_study(study)
     write(study, text.replace("FILL IN", "who", 1).replace("FILL IN", "seen", 1))
-    assert named_facts(built(tmp_path / "out", study).output) == {("S1", 1, "diagnosis", "K29.5")}
+    assert facts_of(study) == {("S1", 1, "diagnosis", "K29.5")}
 
 
 def test_a_first_row_that_is_no_header_is_never_shown(tmp_path):

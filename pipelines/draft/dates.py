@@ -1,0 +1,28 @@
+"""The questions that a table's dates leave open."""
+
+import pyarrow as pa
+
+from ...schemas.errors import UnsettledDateOrderError
+from ..fields import read_dates
+from .column import MOST
+from .source import DraftSource, Question
+
+EARLIEST_LIKELY_YEAR = 1990
+
+
+def ask_about_dates(source: DraftSource) -> None:
+    columns = [source.roles[role] for role in ("visit_date", "visit_end", "time") if role in source.roles]
+    births = [source.roles[role] for role in ("birth", "death") if role in source.roles]
+    try:
+        read_dates(
+            pa.array([cell for column in columns + births for cell in column.values], pa.string()), None, ""
+        )
+    except UnsettledDateOrderError:
+        source.keys["date_order"] = Question(
+            "dmy or mdy: no date shows whether the day or the month is first"
+        )
+    for column in columns:
+        # Day numbers are taken for Excel's. SAS, Stata and R count from 60 or 70 years later.
+        if column.share(r"\d{5}([.,]\d+)?") > MOST and max(column.days.values()).year < EARLIEST_LIKELY_YEAR:
+            comment = f"{column.name} holds day numbers: say whose, as sas, stata, r or excel"
+            source.keys["date_epoch"] = Question(comment)

@@ -1,0 +1,104 @@
+"""What a draft gives, so that a wrong guess shows at once. Counts and column names only."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ...schemas.errors import UserError, guarded
+from ...schemas.study.loading import load_study
+from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
+from ...schemas.study.sources import EACH_VISIT, PLACEHOLDER, Source
+from ...schemas.study.study import Study
+from ...schemas.tables.records import LEDGER, OBSERVATIONS, PARTS, TERMS
+from ..database import Database, connect
+from ..read.files import find_files
+from ..read.grid import table_name
+from ..read.header import fold
+from ..records import write_records
+from .study import lines_to_fill, private_folder
+from .tables import sample_tables
+
+LISTED_NAMES = 12
+_FACTS = "SELECT relation, count(*) FROM observations JOIN terms USING (term) WHERE is_first GROUP BY ALL"
+_LOST_ROWS = """
+    SELECT source, replace(outcome, '_', ' '), count(*) FROM ledger JOIN parts USING (part)
+    WHERE outcome NOT IN ('duplicate', 'partly_used') GROUP BY ALL ORDER BY ALL"""
+
+
+def describe_draft(study_file: Path) -> str:
+    """The patients, visits and facts that the study gives and what it leaves unused, or why it gives none."""
+    if lines := lines_to_fill(study_file.read_text(encoding="utf-8")):
+        return f"The draft cannot be built yet: fill in line {', '.join(map(str, lines))}."
+    try:
+        return guarded(lambda: "\n".join(_description(load_study(study_file), study_file.parent)))
+    except UserError as error:
+        return f"The draft cannot be built yet: {error}"
+
+
+def _description(study: Study, near: Path) -> Iterator[str]:
+    if study.benchmark:
+        yield "The export is a benchmark, whose facts are read as they stand."
+        return
+    with private_folder(near) as scratch:
+        summary = write_records(study, scratch, scratch)
+        with connect(study, scratch) as db:
+            db.open(scratch, OBSERVATIONS, TERMS, PARTS, LEDGER)
+            facts = _facts_per_relation(db, study)
+            yield "The draft gives:"
+            yield from (f"  {summary[what]:>11,}  {what}" for what in ("patients", "visits"))
+            yield from (f"  {count:>11,}  facts of {relation}" for relation, count in facts.most_common())
+            if lost := db.run(_LOST_ROWS).fetchall():
+                yield "Rows that give nothing:"
+                yield from (f"  {count:>11,}  in {source}: {outcome}" for source, outcome, count in lost)
+            if unused := list(_unused(db, study, scratch)):
+                yield from ("Not used:", *(f"  {line}" for line in unused))
+
+
+def _facts_per_relation(db: Database, study: Study) -> Counter[str]:
+    """A relation that only a cell names is not shown by name."""
+    relations = Relations(study.relations)
+    known = {*BUILT_IN_RELATIONS, *study.relations, *(r for s in study.sources.values() for r in s.facts)}
+    facts: Counter[str] = Counter()
+    for relation, count in db.run(_FACTS + " ORDER BY ALL").fetchall():
+        facts[relation if relations.base(relation) in known else "other relations"] += count
+    return facts
+
+
+def _unused(db: Database, study: Study, scratch: Path) -> Iterator[str]:
+    read: dict[tuple[str, str | None], set[str]] = {}
+    for source, file, sheet in db.run("SELECT source, file, sheet FROM parts").fetchall():
+        read.setdefault((file, sheet), set()).update(_named_columns(study.sources[source]))
+    entries = [facts for source in study.sources.values() for own in source.facts.values() for facts in own]
+    lookups = [facts.lookup for facts in entries if facts.lookup]
+    for lookup in lookups:
+        for file in find_files(study.input, lookup.file, required=False):
+            read[file.name, lookup.sheet] = set(map(fold, _names_in([lookup.code, lookup.name])))
+    unread = []
+    for table in sample_tables(find_files(study.input, required=False), scratch, rows=0):
+        unread += [table_name(*part) for part in table.parts if part not in read]
+        if part := next((part for part in table.parts if part in read), None):
+            columns = [column.name for column in table.columns if fold(column.name) not in read[part]]
+            if columns and table.shows_header:
+                yield f"in {table_name(*part)}: {_some(columns, ', ')}"
+    if unread:
+        yield f"all of {_some(unread, '; ')}"
+
+
+def _named_columns(source: Source) -> set[str]:
+    keys = source.model_dump(exclude_defaults=True, exclude={"file", "sheet", "where", "unless"})
+    names = [*_names_in(keys), *_names_in([*source.where, *source.unless])]
+    return {fold(name.replace(EACH_VISIT, visit)) for name in names for visit in source.wide_visits or [""]}
+
+
+def _names_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from (*value.split("|"), *PLACEHOLDER.findall(value))
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _names_in(item)
+
+
+def _some(names: list[str], between: str) -> str:
+    more = f" and {len(names) - LISTED_NAMES:,} more" if len(names) > LISTED_NAMES else ""
+    return between.join(names[:LISTED_NAMES]) + more

@@ -1,0 +1,112 @@
+"""A guess as the text of a study file, with its comments."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import Any
+
+from ...schemas.study.loading import FILL_IN
+from ...schemas.study.relations import relation_name
+from ...schemas.study.sources import Source
+from .guess import Guess
+from .source import DraftSource, Noted, Question
+from .tables import Table
+
+LISTED_COLUMNS = 40
+
+
+def source_lines(guess: Guess, tables: list[Table]) -> Iterator[str]:
+    yield "sources:"
+    names: set[str] = set()
+    for source in guess.sources:
+        for title, place in _places(source, tables):
+            name = relation_name(title) or "records"
+            name += f"_{len(names) + 1}" if name in names else ""
+            names.add(name)
+            yield f"  {quoted(name)}:"
+            yield from (f"    {line}" for line in (*yaml_lines(_keys(source, place)), *_unused(source)))
+            yield ""
+    if others := [name for table in guess.left_out for name in table.sheets or _patterns(table, tables)]:
+        yield f"  # Left out, as they seem to give no visit or fact: {one_line(', '.join(others))}\n"
+
+
+def _places(source: DraftSource, tables: list[Table]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """A name for the source, and the keys that say where it lies; several, if its sheets must be named."""
+    table = source.table
+    others = [other for other in tables if other.parts != table.parts]
+    beside = [other for other in others if set(other.files) & set(table.files)]
+    place = {"file": _patterns(table, tables)} if any(other.files != table.files for other in others) else {}
+    needed = [column.name for column in source.used]
+    # Without a `sheet`, every sheet that has the columns is read, and one that lacks just one is refused.
+    is_mistakable = any(sum(not other.column(name) for name in needed) <= 1 for other in beside)
+    if table.sheets and (is_mistakable or (beside and len(table.sheets) == 1)):
+        for sheet in table.sheets:
+            files = [file for file, own in table.parts if own == sheet]
+            yield sheet, ({"file": files} if files != table.files else place) | {"sheet": sheet}
+    else:
+        yield table.title if others and len(table.parts) == 1 else "records", place
+
+
+def _patterns(table: Table, tables: list[Table]) -> list[str]:
+    """The table's files, or the folder that holds them and no others."""
+    folders = {PurePosixPath(file).parts[0] for file in table.files}
+    others = (file for other in tables if other.parts != table.parts for file in other.files)
+    if (
+        len(table.files) > 1
+        and len(folders) == 1
+        and not any(folders & set(PurePosixPath(f).parts) for f in others)
+    ):
+        return list(folders)
+    return table.files
+
+
+def _keys(source: DraftSource, place: dict[str, Any]) -> dict[str, Any]:
+    keys = place | {role: column.name for role, column in source.roles.items()} | source.keys
+    keys |= {"facts": source.facts} if source.facts else {}
+    return {key: keys[key] for key in Source.model_fields if key in keys}
+
+
+def _unused(source: DraftSource) -> Iterator[str]:
+    if not source.table.shows_header:
+        return
+    if free := source.free:
+        yield "# Not used. To use one, list it under a relation, as in `symptom: {text: COLUMN}`."
+        yield from (f"#   {column.kind}: {quoted(column.name)}" for column in free[:LISTED_COLUMNS])
+        if len(free) > LISTED_COLUMNS:
+            yield f"#   and {len(free) - LISTED_COLUMNS:,} more"
+    if private := [column.name for column in source.table.columns if column.is_private]:
+        yield f"# Left out, as they may identify someone: {one_line(', '.join(private))}"
+
+
+def yaml_lines(keys: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in keys.items():
+        match value:
+            case Question(comment):
+                yield f"{quoted(key)}: {FILL_IN}  # {one_line(comment)}"
+            case Noted(noted, comment):
+                yield f"{quoted(key)}: {_inline(noted)}  # {one_line(comment)}"
+            case dict():
+                yield from (f"{quoted(key)}:", *(f"  {line}" for line in yaml_lines(value)))
+            case _:
+                yield f"{quoted(key)}: {_inline(value)}"
+
+
+def _inline(value: Any) -> str:
+    match value:
+        case dict():
+            return f"{{{', '.join(f'{key}: {_inline(item)}' for key, item in value.items())}}}"
+        case [only]:
+            return quoted(only)
+        case list():
+            return f"[{', '.join(map(quoted, value))}]"
+    return quoted(str(value))
+
+
+def quoted(text: str) -> str:
+    is_plain = re.fullmatch(r"[\w./]([\w ./()（）<>-]*[\w)）>])?", text) and text not in ("null", FILL_IN)
+    return text if is_plain else json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def one_line(text: str) -> str:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
