@@ -161,7 +161,7 @@ def _load(db: Database, name: str, file: InputFile, encoding: str | None) -> dic
 
 
 def _refuse(db: Database, files: dict[str, InputFile], offenders: str, problem: str) -> None:
-    """Scores are comparable only on the whole of a benchmark, so no line is ever set aside."""
+    """Stop at the first offending line. Scores are comparable only on the whole of a benchmark."""
     if found := db.run(f"SELECT file, row {offenders} ORDER BY ALL LIMIT 1").fetchone():
         raise UserError(f"{files[found[0]].name}, row {found[1]:,}: {problem}")
 
@@ -207,7 +207,7 @@ def _read_names(db: Database, files: dict[str, InputFile], kind: str, used: str)
 
 
 def _number_facts(db: Database, files: dict[str, InputFile]) -> None:
-    """Times become steps from 1, whether the files count in days, hours or minutes."""
+    """Make `facts`, with times as steps from 1, whether the files count in days, hours or minutes."""
     times = [time for (time,) in db.run("SELECT DISTINCT time FROM given ORDER BY time").fetchall()]
     step = math.gcd(*(time - times[0] for time in times)) or 1
     if (times[-1] - times[0]) // step >= 2**30:

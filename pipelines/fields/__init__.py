@@ -9,7 +9,7 @@ from .names import fold, tidy
 from .prescriptions import Prescription, cites_visit
 from .ranges import by_sex, range_text
 from .rules import FieldRules
-from .splitting import split_list
+from .splitting import is_written_list, split_list
 from .values import read_age, read_number, read_sex
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "has_doubtful_dates",
     "has_failed",
     "is_identifier",
+    "is_written_list",
     "range_text",
     "read_age",
     "read_dates",

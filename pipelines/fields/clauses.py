@@ -33,18 +33,18 @@ _SINCE_AN_EVENT = compiled("(?<!术)后..")
 class Clause(NamedTuple):
     name: str
     status: Status | None = None
-    """None where the clause has no cue of its own, and so takes the status of the list it is in."""
+    """The status that its own cue gives. Without one, it takes that of the list it is in."""
     opens_list: bool = False
-    """Its status holds for what is listed after it."""
+    """Whether its status holds for what is listed after it."""
     ends_list: bool = False
-    """Its status holds for what is listed before it."""
+    """Whether its status holds for what is listed before it."""
     is_statement: bool = False
-    """It reads as a remark of its own, such as 纳可, rather than as a member of a list."""
+    """Whether it is a remark of its own, such as 纳可, rather than a member of a list."""
     part: ExamSite | None = None
 
 
 class ClauseReader:
-    """With `whole_names`, as for diagnoses, only a cue at either end counts: 溃疡不伴出血 is one name."""
+    """Finds a clause's status. With `whole_names` only a cue at either end counts: 溃疡不伴出血 is a name."""
 
     def __init__(self, cues: Cues, *, whole_names: bool, keep_results: bool) -> None:
         self._whole_names = whole_names
@@ -98,7 +98,7 @@ class ClauseReader:
         return clauses or self._by_ending(text) or self._negated(text) or [self._plain(text, affirmed)]
 
     def is_subject(self, text: str) -> bool:
-        """A place or a function, of which nothing has been said yet."""
+        """Whether the text names a place or a function, and says nothing of it yet."""
         return made_of(self._subjects, text)
 
     def _of_family(self, text: str) -> list[Clause]:
@@ -124,7 +124,7 @@ class ClauseReader:
         return [Clause(name, "suspected", opens_list=bool(before))]
 
     def _by_course(self, text: str) -> list[Clause]:
-        """Better, worse or no different: in each case the finding is still there."""
+        """The findings that are said to be better, worse or no different, and so are still there."""
         timeless = without_duration(text)
         cue = self._course_before.match(timeless) or self._unresolved.search(timeless)
         if not cue and not self._resolved.search(timeless):

@@ -21,11 +21,11 @@ _SERIAL = r"(?P<serial>[1-9]\d{4}(?:[.,]\d+)?)"
 _COUNT = r"(?P<serial>-?(?:\d{1,6}|\d{9,10}|\d{13})(?:[.,]\d+)?)"
 """Days, seconds or milliseconds since an epoch. Eight, twelve or fourteen digits spell a date."""
 _FIRST_LIKELY_SERIAL = (date(1980, 1, 1) - EPOCHS["excel"]).days
-"""Counted from 1960 or 1970, every day up to 2040 has a smaller number than this."""
+"""The lowest day number that is taken for Excel's. From 1960 or 1970, every day to 2040 has a lower one."""
 _YEARS = range(1800, 2400)
-"""Wide enough for de-identified dates, which are shifted by centuries; 9999-12-31 stands for no date."""
+"""The years that are read. De-identified dates are shifted by centuries; 9999-12-31 stands for no date."""
 _STRAY_SHARE = 0.05
-"""An order is dismissed when the dates that only it can read are this few beside another's: typing slips."""
+"""The share of another order's dates below which those that only one order can read are typing slips."""
 
 _MONTH_NAMES = pa.array(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"])
 _MONTH = (
@@ -141,7 +141,7 @@ def _timestamps(fields: dict[str, pa.Array]) -> Times:
 
 
 def _full_year(digits: pa.Array) -> Numbers:
-    """A two-digit year is the latest such year that does not lie beyond the next."""
+    """The years in full. A two-digit year is the latest such year that does not lie beyond the next."""
     year, latest = _numbers(digits), date.today().year + 1
     return np.where(np.asarray(pc.utf8_length(digits)) <= 2, latest - (latest - year) % 100, year)
 
@@ -164,7 +164,7 @@ def _decimals(digits: pa.Array) -> NDArray[np.float64]:
 
 
 def _since(epoch: date, counts: NDArray[np.float64]) -> Times:
-    """A count's size tells its unit. 99999 days stand for no date."""
+    """The times that lie these counts after the epoch. Size tells the unit; 99999 days stand for no date."""
     size = np.abs(counts)
     seconds = np.select([size < 1e6, size < 1e10], [counts * 86_400, counts], counts / 1000)
     times: Times = np.datetime64(epoch, "us") + np.round(seconds).astype("timedelta64[s]")

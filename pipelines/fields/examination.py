@@ -34,7 +34,7 @@ class ExaminationReader:
         return findings
 
     def _clause(self, text: str, subject: str) -> tuple[str, list[Finding]]:
-        """Also the item that a following lone descriptor is about, as 水肿 is in 黏膜充血、水肿."""
+        """The item that a following lone descriptor is about (黏膜 in 黏膜充血、水肿), and the findings."""
         grades = self._grade.findall(text)
         if grades and (item := _bare(self._grade.sub(" ", text))) and not made_of(self._sites, item):
             return "", [described(item, grade) for grade in grades]
@@ -53,6 +53,6 @@ def _bare(item: str) -> str:
 
 
 def _ends_in(words: re.Pattern[str], text: str) -> bool:
-    """Descriptors close the clause; 糜烂 in 糜烂性胃炎 is part of a name."""
+    """Whether one of the words closes the text; 糜烂 in 糜烂性胃炎 is part of a name."""
     first = words.search(text)
     return first is not None and made_of(words, text[first.start() :])

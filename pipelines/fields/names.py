@@ -15,7 +15,7 @@ _CHARACTER_REFERENCE = re.compile(r"&#?\w{2,8};")
 
 
 def without_markup(text: str) -> str:
-    """Without the formatting that a rich-text editor leaves in a note. Any other tag stays text."""
+    """The text without a rich-text editor's formatting. Any other tag stays text."""
     text = _TAG.sub(lambda tag: "\n" if tag[1] else "", text)
     return _CHARACTER_REFERENCE.sub(lambda reference: html.unescape(reference[0]), text)
 

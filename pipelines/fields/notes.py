@@ -39,7 +39,7 @@ _QUALIFIER = (
 class _Phrase(NamedTuple):
     listed: list[Listed]
     findings: list[Finding] | None
-    """Known already, where the phrase bears on none of its neighbours."""
+    """Its findings, if it bears on none of its neighbours and so can be read alone."""
 
 
 class NoteReader:
@@ -76,7 +76,7 @@ class NoteReader:
         return self._findings(listed, found)
 
     def _rejoined(self, phrases: list[str]) -> list[str]:
-        """A cue or qualifier set off by a comma belongs to the name before it: `胃癌，待排`."""
+        """The phrases, with a lone cue or qualifier joined to the name before it: `胃癌，待排`."""
         groups: list[list[str]] = []
         for phrase in phrases:
             if groups and self._leans_back(phrase):
@@ -143,7 +143,7 @@ class NoteReader:
         return findings
 
     def _names(self, clause: Clause, status: Status) -> list[str]:
-        """及, 或 and 和 are parts of many words, so they part only what a cue has shown to be a list."""
+        """The names in a clause. 及, 或 and 和 are in many words, so they part only a list that has a cue."""
         if status == "present":
             return [without_and_so_on(clause.name)]
         if status == "suspected" or clause.status == "family":

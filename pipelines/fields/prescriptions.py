@@ -12,7 +12,7 @@ from .splitting import BRACKETED, COMMA, FULL_STOP, Splitter, prose
 
 Role = Literal["repeat", "dose", "replace", "swap", "instead", "add", "remove", "to", "joint"]
 Action = Literal["name", "repeat", "add", "remove", "drop"]
-"""`add` and `remove` say what becomes of the names that follow; `drop` removes the one that it names."""
+"""What a token does. `add` and `remove` apply to the names that follow, `drop` to the one it names."""
 
 _sentences = Splitter(FULL_STOP)
 _phrases = Splitter(rf"{COMMA}|、| (?:(?<=\d[g克] )|(?<={HAN}\) ))(?={HAN})")
@@ -145,7 +145,7 @@ def _is_strength(token: _Token) -> bool:
 
 
 def _is_inside_name(cue: re.Match[str], name_start: int) -> bool:
-    """One character amid a name, as in 泻痢停, changes nothing unless a formula or a dose is beside it."""
+    """Whether a cue is one character amid a name, as in 泻痢停, with no formula or dose beside it."""
     before, after = cue.string[max(cue.start() - 1, name_start) : cue.start()], cue.string[cue.end() :][:1]
     is_one_character = bool(re.fullmatch(HAN, cue[0]))
     changes_dose = cue.lastgroup != "remove" and after.isdigit()
@@ -153,7 +153,7 @@ def _is_inside_name(cue: re.Match[str], name_start: int) -> bool:
 
 
 def _is_aside(tokens: list[_Token], place: int) -> bool:
-    """English after a dose is more of the directions, unless a dose of its own follows."""
+    """Whether a token is English after a dose, with no dose of its own: more of the directions."""
     role, text = tokens[place]
     if role != "name" or not text.isascii() or not place or tokens[place - 1].role != "dose":
         return False

@@ -14,7 +14,7 @@ from .prescriptions import Prescription, PrescriptionReader
 
 
 class FieldRules:
-    """A reader's patterns are compiled on first use, so a study of codes pays for none."""
+    """The readers of notes, labs and prescriptions. Each is compiled on first use."""
 
     def __init__(self, wording: Wording) -> None:
         self._cues = lexicon(wording.cues)

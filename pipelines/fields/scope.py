@@ -44,7 +44,7 @@ def _start_of_list(listed: list[Listed], last: int) -> int:
 
 
 def _end_of_list(listed: list[Listed], opener: int, takes_commas: bool) -> int:
-    """Past a doubtful step, the list goes on only if a later member plainly closes it (`or …`, `…等病史`)."""
+    """Where a list ends. It passes a doubtful step only if a later member closes it (`or …`, `…等病史`)."""
     end, past_comma, past_statement = opener + 1, False, False
     for place in range(opener + 1, len(listed)):
         joint, clause = listed[place]
@@ -61,7 +61,7 @@ def _end_of_list(listed: list[Listed], opener: int, takes_commas: bool) -> int:
 
 
 def _takes_commas(listed: list[Listed], opener: int) -> bool:
-    """English parts a list of denials with commas, unless the writer repeats `no` before each member."""
+    """Whether a list of denials goes on over commas, as in English unless `no` is said of each member."""
     clause = listed[opener].clause
     repeats_cue = opener > 0 and listed[opener - 1].clause.opens_list
     return clause.status == "absent" and not _CHINESE.search(clause.name) and not repeats_cue

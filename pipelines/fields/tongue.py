@@ -99,7 +99,7 @@ class TongueAndPulse:
     def _joined(
         self, left: str, left_part: ExamSite | None, right: str, right_part: ExamSite | None
     ) -> tuple[str, ExamSite] | None:
-        """`pulse deep` takes in `and thready`, and `thready pulse` takes in a `deep` before it."""
+        """Two clauses as one, if they are: `pulse deep` and `thready`, or `deep` and `thready pulse`."""
         part, bare = (left_part, right) if left_part else (right_part, left)
         if part and not (left_part and right_part) and len(left) < 100 and self._words[part].search(bare):
             return left + right, part

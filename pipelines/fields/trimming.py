@@ -35,7 +35,7 @@ class Trimmer:
         )
 
     def without_lead_ins(self, text: str) -> tuple[str, bool]:
-        """Also whether they said that the finding is there."""
+        """The text without its lead-ins, and whether they said that the finding is there."""
         start, affirmed = 0, False
         while match := self._lead_in.match(text, start):
             if len(text) - match.end() == 1 and match["word"] and text[-1] not in self._complaints:
@@ -45,7 +45,7 @@ class Trimmer:
 
 
 def without_no_cause(text: str) -> str:
-    """无明显诱因 denies a cause, and not the finding."""
+    """The text without 无明显诱因 and its like, which deny a cause and not the finding."""
     return _NO_CAUSE.sub("", text)
 
 

@@ -17,7 +17,7 @@ class CellFindings:
     def __init__(self, db: Database, interpreter: Interpreter) -> None:
         self.db, self.interpreter = db, interpreter
         self.numbers: dict[tuple[str, Finding], int] = {}
-        """For each finding, with the relation of the column that it stood in."""
+        """Each finding's number, by the finding and the relation of the column that it stood in."""
 
     def add(self, source: int, meanings: Sequence[Meaning]) -> None:
         kept = [meaning for meaning in meanings if meaning.findings or meaning.repeats or meaning.rule]

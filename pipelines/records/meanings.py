@@ -17,7 +17,6 @@ from ..fields import (
     cites_visit,
     entity_key,
     fold,
-    has_failed,
     range_text,
     tidy,
 )
@@ -33,7 +32,7 @@ NO_RESULT = PLACEHOLDERS | {"na", "未查", "未测", "未做"}
 EVERY_TARGET = "all"
 """What studies and scores call the target relations together."""
 DESCRIBED = ": "
-"""Stands between a result's or a report's item and what is said of it."""
+"""What stands between a result's or a report's item and what is said of it."""
 
 
 class Cell(NamedTuple):
@@ -205,7 +204,7 @@ class Interpreter:
         reference = cell.range or range_text(cell.low or "", cell.high or "")
         result = self.rules.lab(indicator, cell.value or "", reference, cell.grade or "")
         self._add_results([result] if result else [], meaning)
-        meaning.note(Notice.FAILED_TEST, not result and has_failed(indicator, cell.value or ""))
+        meaning.note(Notice.FAILED_TEST, not result)
 
     def _add_results(self, results: Iterable[Finding], meaning: Meaning) -> None:
         for result in results:

@@ -6,18 +6,18 @@ CREATE VIEW visit_ages AS FROM visits JOIN ages USING (visit);
 
 -- Without an id a day is one visit, though its rows may have several clock times or numbers.
 CREATE TABLE same_day_visits AS
-SELECT code, start, number FROM (
+SELECT code, max(start) AS start, max(number) AS number, count(*) - 1 AS further FROM (
     SELECT DISTINCT code, stay, start, number FROM key_stays
     WHERE visit_id IS NULL AND (start <> start::DATE OR (start IS NOT NULL AND number IS NOT NULL))
 ) SEMI JOIN begun_stays USING (code, stay)
-QUALIFY row_number() OVER (PARTITION BY code, stay ORDER BY start, number) > 1;
+GROUP BY code, stay HAVING further > 0;
 
 CREATE TABLE suspects AS
 SELECT 'end_before_start' AS notice, code, start, number FROM begun_stays WHERE ends_before_start
 UNION ALL SELECT 'overlong_stay', code, start, number FROM begun_stays WHERE is_overlong
 UNION ALL SELECT 'open_stay', code, start, number FROM begun_stays WHERE is_open
 UNION ALL SELECT merged_as, code, start, number FROM begun_stays WHERE merged_as IS NOT NULL
-UNION ALL SELECT 'same_day', * FROM same_day_visits
+UNION ALL SELECT 'same_day', code, start, number FROM same_day_visits
 UNION ALL SELECT 'reused_visit_id', code, start, number FROM begun_stays
     SEMI JOIN (SELECT code, 'id ' || own_id AS stay FROM reused_ids WHERE is_reuse) USING (code, stay)
 UNION ALL SELECT 'visit_without_facts', code, start, number FROM begun_encounters ANTI JOIN visits USING (encounter)
@@ -31,7 +31,6 @@ CREATE TABLE rejected AS FROM rejections SEMI JOIN rejected_facts USING (visit, 
 INSERT INTO notices
 WITH totals(names, total) AS (
     SELECT ['end_before_start', 'overlong_stay', 'open_stay', 'reused_visit_id'], total(members) FROM begun_stays
-    UNION ALL SELECT ['same_day'], total(members) + (SELECT count(*) FROM same_day_visits) FROM begun_stays
     UNION ALL SELECT ['visit_without_facts'], count(*) FROM begun_encounters
     UNION ALL SELECT ['visit_after_death', 'visit_before_birth', 'implausible_age'], count(*) FROM visits
     UNION ALL SELECT ['conflicting_sex'], count(*) FROM patients
@@ -45,6 +44,8 @@ SELECT 'same_start', NULL, count(*) FILTER (merged_as = 'same_start'), total(mem
 UNION ALL
 SELECT 'nested_visit', NULL, total(if(merged_as = 'nested_visit', members, members - 1)), total(members)
 FROM begun_stays
+UNION ALL
+SELECT 'same_day', NULL, total(further), total(further) + (SELECT total(members) FROM begun_stays) FROM same_day_visits
 UNION ALL
 SELECT 'age_capped', NULL, count(*) FILTER (years > 89), count(*) FROM ages
 UNION ALL

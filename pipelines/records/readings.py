@@ -66,7 +66,7 @@ def _reader(column: KeyColumn, spellings: pa.Array) -> Reader:
     if column.role == "sex":
         # Codes 0 and 1 are not ISO 5218's 1 and 2, and nothing says which of them is female.
         codes = {text.removesuffix(".0") for text in spellings.to_pylist()}
-        return lambda text: None if codes == {"0", "1"} else read_sex(text.removesuffix(".0"))
+        return lambda text: None if codes == {"0", "1"} else read_sex(text)
     if column.role == "visit_number" and (names := column.source.spec.visit_order):
         numbers = {fold(name): str(number) for number, name in enumerate(names, 1)}
         return lambda text: numbers.get(fold(text))

@@ -17,7 +17,8 @@ WHERE sources.source = written.source AND by_visit_alone AND visit_owners.visit_
 
 INSERT INTO malformed_patients SELECT owner FROM visit_owners SEMI JOIN malformed_visits USING (visit_id);
 
--- Programs write these days for no date. Among visits of the years around it, such a day is a real one.
+-- Programs write these days for no date. Such a day is a real one among visits of the years around it, and in
+-- records whose dates were all shifted into the future.
 CREATE TABLE stand_in_days AS
 WITH days AS (
     SELECT DISTINCT moment::DATE AS day, day::VARCHAR IN (
@@ -28,7 +29,8 @@ WITH days AS (
     FROM readings WHERE role = 'visit_date' AND moment IS NOT NULL
 )
 SELECT day FROM days AS known
-WHERE is_known AND (SELECT min(abs(other.day - known.day)) FROM days AS other WHERE NOT other.is_known) > 3 * 365;
+WHERE is_known AND (SELECT min(abs(other.day - known.day)) FROM days AS other WHERE NOT other.is_known) > 3 * 365
+    AND least(year(day), (SELECT median(year(day)) FROM days WHERE NOT is_known)) <= getvariable('this_year');
 
 CREATE TABLE unreadable AS
 SELECT row_key, source, role, rule FROM key_spellings JOIN (

@@ -42,7 +42,7 @@ def input_names(study: Study) -> list[str]:
 
 
 def add_unread(db: Database, study: Study, tables: Sequence[Columns]) -> None:
-    """`tables` are the sources and the dictionaries that were opened."""
+    """Store and count what is left unread. `tables` are the sources and dictionaries that were opened."""
     read = {(part.file, part.sheet) for table in tables for part in table.parts}
     used = set(source_files(study))
     # Synonyms, crosswalks and reviews may lie among the records.

@@ -12,7 +12,7 @@ from ..read.files import find_files
 from .verdicts import review_files
 
 _BLANKS = "audit/.blank"
-"""A stage's files are replaced when they are altered, so people get copies of the workbooks to fill in."""
+"""The folder of blank workbooks. People fill in copies, since a stage's altered files are replaced."""
 BLANK_WORKLIST, BLANK_REVIEW = f"{_BLANKS}/worklist", f"{_BLANKS}/review"
 
 
@@ -22,7 +22,7 @@ class Workbooks(NamedTuple):
     worklist: str
     review: str
     unused: dict[str, str]
-    """Those that somebody has edited and the study does not read, each with the key that would name it."""
+    """The edited workbooks that the study does not read, each with the key that would name it."""
 
 
 def handed_back(study: Study) -> list[Path]:

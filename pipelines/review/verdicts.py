@@ -20,7 +20,7 @@ WORDS: dict[Verdict, str] = {
     "unsure": "unsure uncertain unclear ? 不确定 存疑",
     "wrong": "wrong incorrect no n false 0 reject rejected ✗ ✘ × 错 错误 否 不对 不正确",
 }
-"""From the mildest verdict to the sternest, each with what reviewers type for it."""
+"""What reviewers type for each verdict, from the mildest to the sternest."""
 _VERDICT_OF = {word: verdict for verdict, words in WORDS.items() for word in words.split()}
 
 
@@ -30,13 +30,13 @@ class Fact(NamedTuple):
     code: str
     start: datetime | None
     number: float | None
-    """Names the visit only where there are no dates."""
+    """The visit's recorded number, which names it only where there are no dates."""
     relation: str
     name: str
 
     @property
     def key(self) -> str:
-        """One cell that no spreadsheet takes for a number or a date."""
+        """The fact as one cell that no spreadsheet takes for a number or a date."""
         return _FACT.dump_json(self).decode()
 
 
@@ -52,7 +52,7 @@ def rejected_facts(db: Database, study: Study) -> list[Fact]:
 
 
 def read_verdicts(db: Database, study: Study) -> dict[Fact, Verdict]:
-    """Names are folded. Where reviewers disagree, the sterner verdict holds."""
+    """Each fact's verdict, with its name folded. Where reviewers disagree, the sterner one holds."""
     verdicts: dict[Fact, Verdict] = {}
     wanted = [Wanted("verdict", ("verdict",)), Wanted("fact", ("fact_key",))]
     for number, path in enumerate(study.review):

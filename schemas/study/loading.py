@@ -56,7 +56,7 @@ def _inherited_keys(base: Path, *, own_records: bool) -> dict[str, Any]:
 
 
 def _merge(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Mappings merge key by key, an empty value removes its key, and anything else replaces."""
+    """`own` laid over `base`: mappings merge, an empty value removes its key, and others replace."""
     merged = dict(base)
     for key, value in own.items():
         both_mappings = isinstance(value, dict) and isinstance(base.get(key), dict)

@@ -107,7 +107,7 @@ class Notice(StrEnum):
     UNGRADED_RESULT = "ungraded_result"
     """Cells with a number but no reference range, of the source's cells with results."""
     FAILED_TEST = "failed_test"
-    """Cells that say why a test has no result, of the source's cells with results or such words."""
+    """Cells with a word in place of a result, of the source's cells with results or such words."""
     REPEATED_PRESCRIPTION = "repeated_prescription"
     """Cells that say "as last time", of the source's prescriptions."""
     CITED_PRESCRIPTION = "cited_prescription"

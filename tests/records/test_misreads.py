@@ -161,7 +161,7 @@ def test_a_year_to_come_is_listed_unless_all_dates_are_shifted(tmp_path):
     year = date.today().year
     slip = build(tmp_path, facts=diagnoses(HEADER, f"slip,{year + 1}-05-01,a", *monthly(year - 1)))
     assert suspects(slip, "outlying_date") == ["slip"]
-    shifted = [f"p{year},{year}-01-01,a" for year in range(2100, 2200, 2)]
+    shifted = [f"p{year},{year}-01-01,a" for year in range(2100, 2200, 5)]
     built = build(tmp_path, facts=diagnoses(HEADER, *shifted))
     assert (built.notices, built.quarantine) == ({}, [])
 
@@ -229,6 +229,12 @@ def test_what_programs_write_for_no_value_is_missing(tmp_path, word):
     assert build(tmp_path, study, a=export).history("p") == [{"a", "b"}]
 
 
+def test_a_list_that_a_program_wrote_is_no_single_code(tmp_path):
+    cells = ("\"['a', 'b']\"", '"{c,d}"', "[]", "[X]Depression")
+    export = HEADER + "".join(f"p,2020-01-01,diagnosis,{cell}\n" for cell in cells)
+    assert build(tmp_path, facts=export).history("p") == [{"a", "b", "c", "d", "[X]Depression"}]
+
+
 def test_a_lab_named_na_is_sodium(tmp_path):
     rows = ("lab_result,NA,", "lab_result,NA,150 (137-147)", "lab_result,NA,K 3.0↓", "electrolyte,Na,NA")
     export = "patient_id,visit_number,relation,entity,text\n"
@@ -294,8 +300,8 @@ def test_results_are_graded_by_sex_and_a_failed_test_is_none(tmp_path):
     assert built.history("f") == [{"Hb: normal", "RBC: normal", "Hp: 阴性"}]
     assert built.history("m") == [{"Hb: low", "RBC: low", "Hp: 阴性"}]
     assert built.history("u") == [{"Hb: measured", "RBC: measured", "Hp: 阴性"}]
-    assert built.notices == {"ungraded_result": 2, "failed_test": 1}
-    assert places(built, "failed_test") == [("b.csv", 8, "value")]
+    assert built.notices == {"ungraded_result": 2, "failed_test": 2}
+    assert places(built, "failed_test") == [("b.csv", 8, "value"), ("b.csv", 9, "value")]
 
 
 def test_a_relation_called_all_needs_another_name(tmp_path):

@@ -45,7 +45,7 @@ SETTLED = {
     Notice.UNGRADED_RESULT: "Cells with a result but no reference range were not graded",
     Notice.REPEATED_PRESCRIPTION: "Prescriptions 'as last time' took the previous one's medicines",
     Notice.CITED_PRESCRIPTION: "Prescriptions that cite a formula by date or visit took the previous one's",
-    Notice.FAILED_TEST: "Cells say why a test has no result, which is no fact",
+    Notice.FAILED_TEST: "Cells hold a word such as pending or none in place of a result, which is no fact",
     Notice.NAME_OF_NOTHING: "Entities whose name says 'no value' were kept",
     Notice.CASE_MERGED: "Entities join codes that differ only in letter case",
     Notice.BARREN_COLUMN: "Columns of facts gave none",
