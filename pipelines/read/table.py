@@ -12,6 +12,7 @@ from ...schemas.errors import UserError
 from ..database import Database
 from .choice import choose_tables
 from .delimited import DelimitedText
+from .derived import with_derived_columns
 from .fhir import is_fhir, open_resources
 from .files import InputFile
 from .grid import Block, Grid, table_name
@@ -83,7 +84,8 @@ def read_table(
             if isinstance(table, PassedOver):
                 passed_over.append(table)
                 continue
-            file, grid, header = table
+            file, stored, found = table
+            grid, header = with_derived_columns(stored, found, wanted)
             part = SourceFile(file.name, grid.sheet)
             places = header.positions(wanted, str(part))
             part.headers = {key: header.label(place) for key, place in places.items()}

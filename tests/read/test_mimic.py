@@ -50,3 +50,10 @@ def test_mimic_4_gives_no_container_as_a_medicine_and_keeps_a_flag_without_a_val
         {"ICD10:I10", "Magnesium Sulfate", "Potassium Chloride", "1: abnormal", "2: abnormal", "3: high"}
     ]
     assert built.ledger("prescriptions.csv") == {2: "left_out", 3: "left_out"}
+
+
+def test_mimic_3_s_mask_for_an_age_over_89_is_no_fault(tmp_path):
+    patients = "SUBJECT_ID,GENDER,DOB,DOD\n1,F,1850-01-02 00:00:00,\n"
+    built = build(tmp_path, "extends: mimic", **MIMIC_3 | {"PATIENTS": patients})
+    assert built.visits("1", "age") == [90, 90]
+    assert built.notices == {"age_capped": 2}

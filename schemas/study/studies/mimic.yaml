@@ -6,11 +6,11 @@ sources:
     file: patients
     patient_id: subject_id
     sex: gender
-    birth: dob
+    birth: unmasked_dob    # the reader's: MIMIC-III's dob, with an age of 300 made one over 89
     death: dod
     age: anchor_age
     age_in: anchor_year
-    optional_columns: [dob, anchor_age, anchor_year]
+    optional_columns: [unmasked_dob, anchor_age, anchor_year]
 
   admissions:
     file: admissions
