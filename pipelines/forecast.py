@@ -10,6 +10,7 @@ from ..schemas.tables.forecast import FORECAST, Patients, Prediction
 from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
 from ..schemas.tables.runs import VOCABULARY, RunCard
 from ..schemas.tables.splits import SPLIT_RELATIONS, SPLIT_VISITS
+from .coded_names import KnownEntities
 from .database import Database
 from .fields import fold
 
@@ -175,6 +176,6 @@ def _same_entities(db: Database) -> pa.Table:
             WHERE entity_type <> $patient AND name IS NOT NULL"""
         return {(kind, fold(name)): id_ for kind, name, id_ in db.run(named, patient=PATIENT).fetchall()}
 
-    given, trained = identities("entities"), identities("model_vocabulary")
-    ids = [list(given.values()), [trained.get(identity) for identity in given]]
+    given, trained = identities("entities"), KnownEntities(identities("model_vocabulary"))
+    ids = [list(given.values()), list(map(trained.id_of, given))]
     return pa.table(ids, schema=pa.schema({"given_id": pa.int32(), "model_id": pa.int32()}))

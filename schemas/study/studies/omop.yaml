@@ -10,7 +10,10 @@ sources:
     birth: >-
       birth_datetime | {year_of_birth}-{month_of_birth}-{day_of_birth} | {year_of_birth}-{month_of_birth}
       | year_of_birth
-    missing_in: {month_of_birth: "0", day_of_birth: "0"}
+    missing_in:
+      gender_concept_id: ["0", "8521", "8551", "8570"]    # not mapped, other, unknown, ambiguous
+      month_of_birth: "0"
+      day_of_birth: "0"
 
   deaths:
     file: death

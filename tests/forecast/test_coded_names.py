@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+from cgtkg.assets.commands.predict import predict
+from cgtkg.assets.stages.declared import MODELS, PLANS, SPLIT_CHECKS
+from cgtkg.assets.workspace import Workspace
+from cgtkg.pipelines.coded_names import KnownEntities
+from support.application import clinic_rows, make
+from support.tables import write
+
+
+@pytest.mark.parametrize(
+    ("kind", "trained", "given", "is_same"),
+    [
+        ("diagnosis", "ICD10:K29.5 Gastritis: chronic", "ICD10:K29.5", True),
+        ("diagnosis", "local:7", "local:7胃炎", True),
+        ("diagnosis", "SNOMED:1 Sepsis", "SNOMED:1 Blood poisoning", True),
+        ("diagnosis", "ICD10:K29.5 Gastritis", "ICD10:K29.50", False),
+        ("lab_result", "LOINC:6690-2 WBC: high", "LOINC:6690-2: high", True),
+        ("lab_result", "LOINC:6690-2 WBC: high", "LOINC:6690-2: low", False),
+        ("medication", "dose:5 mg", "dose:5 g", False),
+    ],
+)
+def test_an_entity_is_found_by_its_code(kind, trained, given, is_same):
+    assert KnownEntities({(kind, trained): 0}).id_of((kind, given)) == (0 if is_same else None)
+
+
+def as_fhir(rows):
+    for patient, day, _, entity in rows:
+        about = {"subject": {"reference": f"Patient/{patient}"}}
+        coding = {"system": "http://snomed.info/sct", "code": entity.split()[1], "display": entity}
+        visit = {"resourceType": "Encounter", "id": patient + day, "period": {"start": day}}
+        yield json.dumps(about | visit)
+        yield json.dumps(
+            about | {"resourceType": "Condition", "recordedDate": day, "code": {"coding": [coding]}}
+        )
+
+
+def test_one_new_patient_s_codes_are_those_that_the_model_knows_by_name(tmp_path):
+    rows = [row for row in clinic_rows(30) if row[2] == "diagnosis"]
+    records = write(tmp_path / "all.ndjson", "\n".join(as_fhir(rows)))
+    study = write(tmp_path / "study.yaml", "extends: fhir\ncohorts: [4]\nmodels: [recurrence]")
+    workspace = make(Workspace.open(study, records, tmp_path / "out"), SPLIT_CHECKS, PLANS).workspace
+    output = make(workspace, *MODELS).workspace.output
+    new = write(tmp_path / "new.ndjson", "\n".join(as_fhir([["new", "2021-01-01", "", "disease 8"]])))
+    assert predict(output, new, top=1).table["entity"].to_pylist() == ["SNOMED:8 disease 8"]
