@@ -98,7 +98,7 @@ class LabReader:
             return None
         if not level and (result := self._result_in(value)):
             level = self._level(indicator, result, _SPACE_IN_THOUSANDS.sub("", tidy(reference)))
-        if level == UNGRADED and fold(flag) in ("abnormal", "异常", "a"):
+        if level in (UNGRADED, "normal") and fold(flag) in ("abnormal", "异常", "a"):
             level = "abnormal"
         return described(indicator, level or value)
 

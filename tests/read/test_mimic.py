@@ -44,11 +44,11 @@ def test_mimic_4_gives_no_container_as_a_medicine_and_keeps_a_flag_without_a_val
             1,2,2,2180-05-07 05:00:00,,,,,abnormal
             1,2,3,2180-05-07 05:00:00,___,3,1,2,abnormal
             1,2,4,2180-05-07 05:00:00,___,,1,2,
+            1,2,5,2180-05-07 05:00:00,1.5,1.5,1,2,abnormal
         """,
     )
-    assert built.history("1") == [
-        {"ICD10:I10", "Magnesium Sulfate", "Potassium Chloride", "1: abnormal", "2: abnormal", "3: high"}
-    ]
+    labs = {"1: abnormal", "2: abnormal", "3: high", "5: abnormal"}
+    assert built.history("1") == [{"ICD10:I10", "Magnesium Sulfate", "Potassium Chloride", *labs}]
     assert built.ledger("prescriptions.csv") == {2: "left_out", 3: "left_out"}
 
 
