@@ -10,6 +10,7 @@ from ...schemas.errors import UserError
 from ...schemas.study.relations import Relations
 from ...schemas.study.sources import Crosswalk, Lookup
 from ...schemas.study.study import Study
+from ..coded_names import code_alone
 from ..database import Database
 from ..fields import fold, tidy
 from ..read.files import find_files
@@ -102,6 +103,9 @@ class Synonyms:
                     raise UserError(
                         f"{path.name}, row {row}: that spelling is already merged into another. Keep one."
                     )
+        # In records of fewer patients, a code may stand without its words.
+        for (kind, spelling), target in list(self.merges.items()):
+            self.merges.setdefault((kind, code_alone(kind, spelling)), target)
 
     def of(self, entity_type: str, name: str) -> str:
         """The name after all its merges. A circle of them ends in its first name."""

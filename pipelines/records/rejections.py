@@ -1,15 +1,21 @@
 """The facts that a reviewer rejected, on their way to being withheld."""
 
 from ...schemas.study.study import Study
+from ..coded_names import code_alone
 from ..database import Database
 from ..fields import entity_key
-from ..review.verdicts import rejected_facts
+from ..review.verdicts import Fact, rejected_facts
 from .meanings import Interpreter
 from .scripts import insert
 
 
 def add_verdicts(db: Database, study: Study, interpreter: Interpreter) -> None:
     """Fill `verdicts`. A verdict follows its entity through a synonym that was added after the review."""
-    facts = rejected_facts(db, study)
-    keyed = ((*fact, entity_key(interpreter.merged(fact.relation, fact.name))) for fact in facts)
+    keyed = ((*fact, key) for fact in rejected_facts(db, study) for key in _keys(fact, interpreter))
     insert(db, "verdicts", keyed)
+
+
+def _keys(fact: Fact, interpreter: Interpreter) -> set[str]:
+    """The keys of a verdict's entity: as it was named, and as its code if that has since lost its words."""
+    name = interpreter.merged(fact.relation, fact.name)
+    return {entity_key(name), entity_key(code_alone(interpreter.relations.object_type(fact.relation), name))}

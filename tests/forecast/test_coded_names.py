@@ -1,4 +1,5 @@
 import json
+from datetime import datetime
 
 import pytest
 
@@ -6,7 +7,9 @@ from cgtkg.assets.commands.predict import predict
 from cgtkg.assets.stages.declared import MODELS, PLANS, SPLIT_CHECKS
 from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.coded_names import KnownEntities
+from cgtkg.pipelines.review.verdicts import Fact
 from support.application import clinic_rows, make
+from support.records import build
 from support.tables import write
 
 
@@ -45,3 +48,13 @@ def test_one_new_patient_s_codes_are_those_that_the_model_knows_by_name(tmp_path
     output = make(workspace, *MODELS).workspace.output
     new = write(tmp_path / "new.ndjson", "\n".join(as_fhir([["new", "2021-01-01", "", "disease 8"]])))
     assert predict(output, new, top=1).table["entity"].to_pylist() == ["SNOMED:8 disease 8"]
+
+
+def test_a_synonym_and_a_verdict_follow_a_code_that_has_lost_its_words(tmp_path):
+    rows = [["p", "2021-01-01", "", f"disease {number}"] for number in (1, 2, 3)]
+    write(tmp_path / "input/all.ndjson", "\n".join(as_fhir(rows)))
+    write(tmp_path / "merges.csv", "spelling,merge_into\nSNOMED:1 disease 1,gastritis\n")
+    rejected = Fact("p", datetime(2021, 1, 1), None, "diagnosis", "SNOMED:2 disease 2")
+    write(tmp_path / "review.tsv", f"verdict\tfact_key\nwrong\t{rejected.key}\n")
+    built = build(tmp_path, "extends: fhir\nsynonyms: merges.csv\nreview: review.tsv")
+    assert built.history("p") == [{"gastritis", "SNOMED:3"}]
