@@ -52,8 +52,6 @@ def _built_folder(study: str | None, records: str | None, output: str | None) ->
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         """Run a subcommand. Whatever stops it ends in one plain line."""
-        # SIGTERM then unwinds as Ctrl-C does, so scratch folders are deleted.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             return super().invoke(context)
         except KeyboardInterrupt:
@@ -111,7 +109,7 @@ def ui(port: int, **folders: Any) -> None:
 @click.option("--to", type=_PATH, help="The study file to write.  [default: FILE's name, .yaml]")
 def init(file: Path, to: Path | None) -> None:
     """Draft a study file from an export."""
-    from ..pipelines.draft import draft_study, lines_to_fill
+    from ..pipelines.draft import describe_draft, draft_study, lines_to_fill
 
     to = to or Path(f"{file.resolve().name.split('.')[0] or 'study'}.yaml")
     if to.exists():
@@ -120,6 +118,7 @@ def init(file: Path, to: Path | None) -> None:
     to.write_text(draft, encoding="utf-8")
     lines = ", ".join(map(str, lines_to_fill(draft)))
     task = f"Fill in line {lines}" if lines else "Read it through"
+    click.echo(describe_draft(to))
     click.echo(f"Wrote {to}. {task}, then run: cgtkg build --study {shlex.quote(str(to))}")
 
 
@@ -221,6 +220,8 @@ def trace(fact: tuple[str, str, str], visit: int, ids: bool, **folders: Any) -> 
 
 
 def main() -> None:
+    # SIGTERM then unwinds as Ctrl-C does, so scratch folders are deleted.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         guarded(cgtkg)
     except RunFailedError:

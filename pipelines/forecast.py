@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from ..schemas.errors import UserError
 from ..schemas.store.artifact import Artifact
 from ..schemas.tables.forecast import FORECAST, Patients, Prediction
 from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
@@ -135,6 +137,25 @@ def match_to_model(
             "SELECT count(*) FROM model_vocabulary WHERE name IS NULL AND entity_type <> $of", of=PATIENT
         ),
     )
+
+
+def find_patient(output: Path, patient: str) -> tuple[int, str]:
+    """The id and the code of the graph's patient whom a user names."""
+    people = ENTITIES.read(output).filter(pc.field("entity_type") == PATIENT)
+    subjects = dict(zip(people["name"].to_pylist(), people["entity_id"].to_pylist(), strict=True))
+    codes = [patient] if patient in subjects else [code for code in subjects if fold(code) == fold(patient)]
+    if len(codes) != 1:
+        raise UserError(
+            f"No patient in {output} has that code. Type it as the records do, with any leading zeros. "
+            "For a patient who is not among the study's records, use `cgtkg predict`."
+        )
+    subject = subjects[codes[0]]
+    if not PATIENTS.read(output).filter(pc.field("subject_id") == subject)["order_is_sure"][0].as_py():
+        raise UserError(
+            "A quarantined row leaves the order of that patient's visits in doubt. "
+            "Mend it (audit/quarantine.parquet lists the rows), and run again."
+        )
+    return subject, codes[0]
 
 
 def name_prediction(db: Database, prediction: Prediction) -> pa.Table:

@@ -6,10 +6,10 @@ import pyarrow as pa
 
 from ...pipelines.database import connect
 from ...pipelines.results.drivers import rank_drivers, visits_to_explain
+from ...pipelines.results.trained import choose_run, trained_runs
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
 from ..workspace import Workspace
-from .serving import choose_run, trained_runs
 
 
 def history_that_matters(
@@ -23,7 +23,7 @@ def history_that_matters(
     if top < 1:
         raise UserError("--top is the number of rows to list: 1 or more.")
     workspace = Workspace.in_service(output)
-    runs = trained_runs(workspace, model or "trans", cohort, None)
+    runs = trained_runs(workspace.study, workspace.output, model or "trans", cohort, None)
     card, _ = choose_run([run for run in runs if run.key.setting == "forecast"] or runs, named=True)
     split = Artifact.split(workspace.output, card.key.cohort).folder
     with connect(workspace.study, workspace.output) as db:

@@ -13,6 +13,7 @@ from ...pipelines.reports.evaluation import PAGE, write_evaluation_report
 from ...pipelines.results.destination import check_destination, publish
 from ...pipelines.results.evaluation import write_evaluation
 from ...pipelines.results.other_records import Coverage, add_training_results, unread_rows, write_test_split
+from ...pipelines.results.trained import trained_runs
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Recipe
@@ -24,7 +25,7 @@ from ...schemas.tables.runs import RunKey
 from ...schemas.tables.splits import cohort_title
 from ..stages.declared import VISIT_RECORDS
 from ..workspace import Workspace
-from .serving import read_records, trained_runs
+from .serving import read_records
 
 _FILES = [Path(path).name for path in (PAGE, *(table.path for table in EVALUATION))]
 _DESCRIPTION = (
@@ -88,7 +89,7 @@ def _choose_runs(
     workspace: Workspace, model: str | None, cohort: str | int | None
 ) -> tuple[list[RunKey], list[str]]:
     """The runs that were asked for and serve new patients, with recurrence; and a remark on the others."""
-    asked = sorted(card.key for card in trained_runs(workspace, model, cohort, None))
+    asked = sorted(card.key for card in trained_runs(workspace.study, workspace.output, model, cohort, None))
     runs = [key for key in asked if CATALOGUE[key.model].serves_new_patients]
     remarks = [
         f"{name} is not scored: it learns an embedding per patient, so it cannot serve new patients."
@@ -97,7 +98,7 @@ def _choose_runs(
     if not runs:
         raise UserError(" ".join([*remarks, "Choose another --model."]))
     compared = {(key.cohort, key.setting) for key in runs}
-    for card in trained_runs(workspace, None, cohort, None) if model else []:
+    for card in trained_runs(workspace.study, workspace.output, None, cohort, None) if model else []:
         if card.key.model == YARDSTICK and (card.key.cohort, card.key.setting) in compared:
             runs.append(card.key)
     return sorted(set(runs)), remarks

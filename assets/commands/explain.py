@@ -7,18 +7,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...pipelines.database import connect
-from ...pipelines.fields import fold
+from ...pipelines.forecast import find_patient
 from ...pipelines.reports.case import TOP, CasePrediction, write_case
+from ...pipelines.results.trained import require_current_graph, trained_runs, validation_note
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.files import atomic_write
 from ...schemas.study.models import CATALOGUE
 from ...schemas.tables.forecast import Patients
-from ...schemas.tables.graph import ENTITIES, PATIENT, PATIENTS
 from ...schemas.tables.runs import VOCABULARY, RunCard
 from ...schemas.tables.splits import ALL, SPLIT_ASKED
 from ..workspace import Workspace
-from .serving import load_predictor, match_patients, require_current_graph, trained_runs, validation_note
+from .serving import load_predictor, match_patients
 
 _ALSO_SHOWN = ("rl4tkgr", "trans")
 """The models shown beside the best one, since each has an explanation of its own kind."""
@@ -28,9 +28,9 @@ def write_case_page(
     output: Path, patient: str, *, model: str | None = None, cohort: str | int | None = None
 ) -> Path:
     workspace = Workspace.in_service(output)
-    cards = trained_runs(workspace, model, cohort, None)
-    require_current_graph(workspace, cards[0].key)
-    subject, code = _find(workspace.output, patient)
+    cards = trained_runs(workspace.study, workspace.output, model, cohort, None)
+    require_current_graph(workspace.output, cards[0].key)
+    subject, code = find_patient(workspace.output, patient)
     cases = []
     for card in _shown(workspace, cards, subject):
         with connect(workspace.study, workspace.output) as db:
@@ -41,24 +41,6 @@ def write_case_page(
     with atomic_write(page) as draft:
         write_case(draft, workspace.study, workspace.output, patients, cases)
     return page
-
-
-def _find(output: Path, patient: str) -> tuple[int, str]:
-    people = ENTITIES.read(output).filter(pc.field("entity_type") == PATIENT)
-    subjects = dict(zip(people["name"].to_pylist(), people["entity_id"].to_pylist(), strict=True))
-    codes = [patient] if patient in subjects else [code for code in subjects if fold(code) == fold(patient)]
-    if len(codes) != 1:
-        raise UserError(
-            f"No patient in {output} has that code. Type it as the records do, with any leading zeros. "
-            "For a patient who is not among the study's records, use `cgtkg predict`."
-        )
-    subject = subjects[codes[0]]
-    if not PATIENTS.read(output).filter(pc.field("subject_id") == subject)["order_is_sure"][0].as_py():
-        raise UserError(
-            "A quarantined row leaves the order of that patient's visits in doubt. "
-            "Mend it (audit/quarantine.parquet lists the rows), and run again."
-        )
-    return subject, codes[0]
 
 
 def _shown(workspace: Workspace, cards: list[RunCard], subject: int) -> list[RunCard]:
@@ -101,7 +83,7 @@ def _predict_case(workspace: Workspace, card: RunCard, patients: Patients, subje
     parts = SPLIT_ASKED.read(split).filter(pc.field("subject_id") == subject)
     return CasePrediction(
         card=card,
-        validation=validation_note(workspace, card),
+        validation=validation_note(workspace.output, card),
         split_of=dict(zip(parts["visit_index"].to_pylist(), parts["split"].to_pylist(), strict=True)),
         prediction=predictor.predict(asked, TOP, in_depth=True),
         ranks=predictor.all_ranks(asked, "full"),

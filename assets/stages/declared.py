@@ -5,6 +5,7 @@ from datetime import date
 from ...pipelines import benchmark, graph, records, splits
 from ...pipelines.audit import catalogue, gate, structure
 from ...pipelines.audit.stage import write_audit
+from ...pipelines.builds import build_in_service, latest_build
 from ...pipelines.export.meds import write_meds_export
 from ...pipelines.export.text import write_text_export
 from ...pipelines.plans import write_plans
@@ -13,7 +14,7 @@ from ...pipelines.reports import quality as quality_page
 from ...pipelines.results.evaluation import write_evaluation
 from ...pipelines.review.handout import hand_out, handed_back, locate_workbooks
 from ...schemas.store.artifact import Artifact
-from ...schemas.store.builds import build_in_service, latest_build
+from ...schemas.store.hashes import hash_json
 from ...schemas.store.manifest import Manifest
 from ...schemas.study.audit import AuditSettings
 from ...schemas.study.cohorts import CohortDesign
@@ -39,9 +40,12 @@ _RUN_TABLE = RANKS.moved_to(f"models/<cohort>/<model>/seed-<n>/{RANKS.path}")
 
 
 def _plan_records(planner: Planner) -> list[Task]:
-    reader = benchmark if planner.study.benchmark else records
-    # The year decides what a two-digit year means, and whether a resident id's birth date is possible.
-    return [planner.task(sources=reader.source_files(planner.study), depends_on={"year": date.today().year})]
+    study = planner.study
+    if study.benchmark:
+        return [planner.task(sources=benchmark.source_files(study))]
+    # The year decides what a two-digit year means. The files that are not read are listed in the audit.
+    circumstances = {"year": date.today().year, "list of files": hash_json(records.input_names(study))}
+    return [planner.task(sources=records.source_files(study), depends_on=circumstances)]
 
 
 VISIT_RECORDS = Stage(

@@ -1,10 +1,10 @@
 """Training a family's runs: here, one after another, or on the workers of a Dask scheduler."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ...model.job import Job, attempt
-from ...schemas.errors import UserError
+from ...model.workers import attempt_on_workers
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Manifest
 from ...schemas.study.models import CATALOGUE
@@ -14,8 +14,6 @@ from ...schemas.tables.plan import Plan
 from ...schemas.tables.runs import RunCard
 from ...schemas.tables.splits import Cohort
 from .stage import Details, Planner
-
-_CONNECT_SECONDS = 20
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +48,9 @@ def _validation_mrr(run: Artifact) -> str:
 def train(study: Study, jobs: Sequence[Job]) -> None:
     """Train each run. One that fails keeps a note of why, and does not stop the rest."""
     attempts = (
-        _on_workers(jobs, study.scheduler) if study.scheduler else ((job, attempt(job)) for job in jobs)
+        attempt_on_workers(jobs, study.scheduler)
+        if study.scheduler
+        else ((job, attempt(job)) for job in jobs)
     )
     for number, (job, failure) in enumerate(attempts, start=1):
         progress = f"  [{number}/{len(jobs)}] {job.key}"
@@ -64,32 +64,3 @@ def train(study: Study, jobs: Sequence[Job]) -> None:
             log.info(
                 "%s: validation MRR %s, %.0f s%s", progress, _validation_mrr(job.artifact), seconds, remark
             )
-
-
-def _on_workers(jobs: Sequence[Job], scheduler: str) -> Iterator[tuple[Job, str | None]]:
-    """Give each job with the cause of its failure, if any, as soon as it ends."""
-    try:
-        from distributed import Client, KilledWorker, as_completed
-    except ImportError:
-        raise UserError(
-            "'scheduler' needs Dask. Install cgtkg with its extra: pip install '.[dask]'."
-        ) from None
-    try:
-        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError):
-        raise UserError(
-            f"No Dask scheduler with a worker answers at {scheduler}. Start them first."
-        ) from None
-    with client:
-        # The scheduler hands a lost worker's job to another, which resumes from the checkpoint.
-        futures = {client.submit(attempt, job, pure=False): job for job in jobs}
-        for future in as_completed(futures, loop=client.loop):
-            job = futures[future]
-            try:
-                failure = future.result()
-            except KilledWorker:
-                failure = "every worker that took it up died"
-            if not failure and not job.artifact.current(job.recipe):
-                failure = "its worker runs another version of cgtkg, or does not share the output folder"
-            yield job, failure

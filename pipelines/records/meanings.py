@@ -10,16 +10,7 @@ from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study.study import Study
 from ...schemas.tables.records import Notice, Rule
 from ..database import Database
-from ..fields import (
-    UNGRADED,
-    FieldRules,
-    Finding,
-    cites_visit,
-    entity_key,
-    fold,
-    range_text,
-    tidy,
-)
+from ..fields import UNGRADED, FieldRules, Finding, cites_visit, entity_key, fold, range_text, tidy
 from .columns import ALWAYS_MISSING, ROUNDED_BY_A_SPREADSHEET
 from .names import Dictionary, Groups, Synonyms
 from .sources import Field

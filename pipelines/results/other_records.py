@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ...schemas.store.artifact import Artifact
 from ...schemas.study.study import Study
 from ...schemas.tables.graph import PATIENT
 from ...schemas.tables.records import LEDGER, QUARANTINE, RowOutcome
@@ -26,6 +25,7 @@ from ...schemas.tables.splits import (
 from ..database import Database, connect
 from ..forecast import match_to_model
 from ..formats import count, listing
+from .left_out import patients_without_visit
 
 # The entities are numbered anew, type by type as in any graph: the model's in their order, and then those
 # that it never saw. The patients' ids lie past them all.
@@ -132,7 +132,7 @@ def write_test_split(study: Study, graph: Path, run: Path, split: Path) -> Cover
             patients=patients,
             queries=db.count("SELECT count(*) FROM queries"),
             left_out={
-                "none of their rows gave a visit with a fact": _patients_without_visit(graph),
+                **patients_without_visit(graph),
                 **not_served,
                 "they have only one visit": served - members,
                 "no visit after their first records a target": members - patients,
@@ -205,8 +205,3 @@ def _save_split(db: Database, folder: Path, cohort: Cohort, *, known_only: bool)
     cohort.model_copy(
         update={key: {"train": 0, "valid": 0, "test": size} for key, size in sizes.items()}
     ).write(folder)
-
-
-def _patients_without_visit(graph: Path) -> int:
-    summary = Artifact.stage(graph, "visit_records").verified_manifest().summary
-    return int(str(summary["patients_without_visit"]))

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from ....schemas.store.builds import Build
 from ....schemas.store.manifest import Summary
 from ....schemas.study.study import Study
 from ....schemas.tables.audit import CHECKS
 from ...audit.check import count_results, read_results
 from ...audit.summary import AuditSummary
+from ...builds import Build
 from ...disclosure import FEWEST_PATIENTS_TO_NAME
 from ...review.handout import Workbooks
 from ..escapes import markdown_text

@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from ....schemas.store.builds import Build
 from ... import formats
 from ...audit.gate import QUARANTINE_LIMIT
 from ...audit.summary import AuditSummary
+from ...builds import Build
 from .checks import Task, limit_of
 
 

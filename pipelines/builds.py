@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from .artifact import Artifact
+from ..schemas.store.artifact import Artifact
 
 _ID_LENGTH = 8
 
