@@ -115,20 +115,24 @@ SELECT resource, any_value(kind), min(code),
     array_to_string(list_sort(list_distinct(list(own_name))), ';;')
 FROM fhir_codings SEMI JOIN several USING (resource) GROUP BY resource;
 
--- A name is shown for all who have the code, so it must not be a few patients' own words. A display beats a text.
+-- A name is shown for all who have the code, so it must not be a few other patients' own words. It is one that
+-- enough patients hold or, for a code too rare for any report, one that all its patients do. A display beats a text.
 CREATE OR REPLACE TEMP TABLE fhir_names AS
-WITH held AS (
+WITH used AS (
+    SELECT kind, code, patient, offered FROM fhir_codings JOIN fhir_links USING (resource) JOIN fhir_states USING (resource)
+    WHERE left_out IS NULL AND status IS DISTINCT FROM 'entered-in-error'
+),
+held AS (
     SELECT kind, code, min(words) AS words, min(place) AS place, count(DISTINCT patient) AS patients
-    FROM (
-        SELECT kind, code, patient, trim(unnest(offered)) AS words, generate_subscripts(offered, 1) AS place
-        FROM fhir_codings JOIN fhir_links USING (resource) JOIN fhir_states USING (resource)
-        WHERE left_out IS NULL AND status IS DISTINCT FROM 'entered-in-error'
-    )
+    FROM (SELECT *, trim(unnest(offered)) AS words, generate_subscripts(offered, 1) AS place FROM used)
     WHERE words <> '' GROUP BY kind, code, lower(words)
+),
+shared AS (
+    FROM held JOIN (SELECT kind, code, count(DISTINCT patient) AS holders FROM used GROUP BY ALL) USING (kind, code)
+    WHERE patients >= least(holders, getvariable('fewest_patients_to_name'))
 )
 SELECT kind, code, arg_min(words, (place, -patients, words)) AS display
-FROM (SELECT DISTINCT kind, code FROM fhir_codings WHERE code NOT NULL)
-LEFT JOIN (FROM held WHERE patients >= getvariable('fewest_patients_to_name')) USING (kind, code)
+FROM (SELECT DISTINCT kind, code FROM fhir_codings WHERE code NOT NULL) LEFT JOIN shared USING (kind, code)
 GROUP BY kind, code;
 
 DROP TABLE fhir_concepts;
