@@ -10,11 +10,12 @@ from ...schemas.study.loading import load_study
 from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study.sources import EACH_VISIT, PLACEHOLDER, Source
 from ...schemas.study.study import Study
-from ...schemas.tables.records import LEDGER, OBSERVATIONS, PARTS, TERMS
+from ...schemas.tables.records import LEDGER, OBSERVATIONS, PARTS, TERMS, UNREAD
 from ..database import Database, connect
 from ..read.files import find_files
 from ..read.grid import table_name
 from ..read.header import fold
+from ..read.passed_over import Reason
 from ..records import write_records
 from .study import lines_to_fill, private_folder
 from .tables import sample_tables
@@ -24,6 +25,9 @@ _FACTS = "SELECT relation, count(*) FROM observations JOIN terms USING (term) WH
 _LOST_ROWS = """
     SELECT source, replace(outcome, '_', ' '), count(*) FROM ledger JOIN parts USING (part)
     WHERE outcome NOT IN ('duplicate', 'partly_used') GROUP BY ALL ORDER BY ALL"""
+_UNREAD_TABLES = f"""
+    SELECT file, sheet FROM unread
+    WHERE reason NOT IN ('{Reason.NOT_A_TABLE}', '{Reason.EMPTY}') ORDER BY ALL"""
 
 
 def describe_draft(study_file: Path) -> str:
@@ -43,7 +47,7 @@ def _description(study: Study, near: Path) -> Iterator[str]:
     with private_folder(near) as scratch:
         summary = write_records(study, scratch, scratch)
         with connect(study, scratch) as db:
-            db.open(scratch, OBSERVATIONS, TERMS, PARTS, LEDGER)
+            db.open(scratch, OBSERVATIONS, TERMS, PARTS, LEDGER, UNREAD)
             facts = _facts_per_relation(db, study)
             yield "The draft gives:"
             yield from (f"  {summary[what]:>11,}  {what}" for what in ("patients", "visits"))
@@ -69,19 +73,14 @@ def _unused(db: Database, study: Study, scratch: Path) -> Iterator[str]:
     read: dict[tuple[str, str | None], set[str]] = {}
     for source, file, sheet in db.run("SELECT source, file, sheet FROM parts").fetchall():
         read.setdefault((file, sheet), set()).update(_named_columns(study.sources[source]))
-    entries = [facts for source in study.sources.values() for own in source.facts.values() for facts in own]
-    lookups = [facts.lookup for facts in entries if facts.lookup]
-    for lookup in lookups:
-        for file in find_files(study.input, lookup.file, required=False):
-            read[file.name, lookup.sheet] = set(map(fold, _names_in([lookup.code, lookup.name])))
-    unread = []
-    for table in sample_tables(find_files(study.input, required=False), scratch, rows=0):
-        unread += [table_name(*part) for part in table.parts if part not in read]
+    names = {file for file, _ in read}
+    files = [file for file in find_files(study.input, required=False) if file.name in names]
+    for table in sample_tables(files, scratch, rows=0):
         if part := next((part for part in table.parts if part in read), None):
             columns = [column.name for column in table.columns if fold(column.name) not in read[part]]
             if columns and table.shows_header:
                 yield f"in {table_name(*part)}: {_some(columns, ', ')}"
-    if unread:
+    if unread := [table_name(*table) for table in db.run(_UNREAD_TABLES).fetchall()]:
         yield f"all of {_some(unread, '; ')}"
 
 

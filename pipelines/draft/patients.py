@@ -22,6 +22,9 @@ def find_patients(sources: list[DraftSource]) -> None:
     key = max(candidates[main], key=lambda column: sum(bool(s.table.column(column.name)) for s in sources))
     if rivals := _rivals(main.table, key, candidates[main]):
         main.keys["patient_id"] = Question(ASKED + perhaps([*rivals, key]))
+    elif not _keeps_details(main.table, key):
+        comment = f"{key.name} changes sex or birthday; if each site has its own ids, join the two columns"
+        main.keys["patient_id"] = Question(f'{comment}, as in "{{site}}-{{{key.name}}}"')
     main.roles["patient_id"] = key
     for source in sources:
         if source is main:
@@ -33,7 +36,7 @@ def find_patients(sources: list[DraftSource]) -> None:
         others = [column for column in source.free if column not in source.table.named_as("visit_id")]
         if column := same or joining_column(key, own + others):
             source.roles["patient_id"] = column
-            if rivals:
+            if "patient_id" in main.keys:
                 source.keys["patient_id"] = main.keys["patient_id"]
         elif own:
             source.roles["patient_id"] = own[0]
@@ -76,8 +79,14 @@ def _recurs_over_time(table: Table, column: Column) -> bool:
 def _keeps_details(table: Table, column: Column) -> bool:
     """One patient has one sex and one birthday, and a trial's or a ward's number has several."""
     details = [*table.named_as("sex"), *table.named_as("birth")]
-    counts = [count for detail in details for count in values_per_key(column.cells, detail.cells)]
+    counts = [count for detail in details for count in values_per_key(column.cells, _meanings(detail))]
     return counts.count(1) >= MOST * len(counts)
+
+
+def _meanings(detail: Column) -> list[str]:
+    """A column of sexes or birthdays, each in one spelling, and empty where it says neither."""
+    meanings = {cell: str(detail.days.get(cell) or read_sex(cell) or "") for cell in detail.values}
+    return [meanings.get(cell, "") for cell in detail.cells]
 
 
 def _groups(table: Table, column: Column) -> bool:

@@ -10,6 +10,7 @@ from ...schemas.errors import UserError
 from ...schemas.study.loading import FILL_IN
 from ..read.fhir import is_fhir
 from ..read.files import find_files
+from ..read.meds import is_meds
 from .guess import guess_study
 from .tables import sample_tables
 from .writing import one_line, quoted, source_lines, yaml_lines
@@ -41,10 +42,10 @@ SETTINGS = """\
 def draft_study(file: Path, study_path: Path) -> str:
     """A commented study for the export `file`, to be saved as `study_path`. It holds no cell's value."""
     records = f"input: {quoted(_seen_from(study_path, file))}\n"
-    if standard := _standard(file):
-        return f"# The export follows a standard that a built-in study reads.\nextends: {standard}\n{records}"
-    files = find_files(file)
     with private_folder(study_path.parent) as scratch:
+        if standard := _standard(file, scratch):
+            return f"# A built-in study reads the standard that this follows.\nextends: {standard}\n{records}"
+        files = find_files(file)
         tables = sample_tables(files, scratch)
     if not tables:
         raise UserError(f"{file.name} is empty. Export it again, with a header and the records.")
@@ -60,16 +61,17 @@ def lines_to_fill(draft: str) -> list[int]:
     return [number for number, line in enumerate(draft.split("\n"), start=1) if f": {FILL_IN}  #" in line]
 
 
-def _standard(root: Path) -> str | None:
+def _standard(root: Path, scratch: Path) -> str | None:
+    """The built-in study that reads this export, if one does."""
     for study, telltale in STANDARDS.items():
         if find_files(root, [telltale], required=False):
             return study
-    has_tables = find_files(root, required=False)
-    return (
-        "fhir"
-        if not has_tables and is_fhir(find_files(root, ["*json", "*.*json*"], required=False))
-        else None
-    )
+    if not find_files(root, required=False):
+        return "fhir" if is_fhir(find_files(root, ["*json", "*.*json*"], required=False)) else None
+    # MEDS may come without its metadata.
+    shards = find_files(root, ["data/*.parquet"], required=False)
+    headers = [table.header.names for table in sample_tables(shards[:1], scratch, rows=0)]
+    return "meds" if any("subject_id" in names and is_meds(names) for names in headers) else None
 
 
 def _seen_from(study_path: Path, file: Path) -> str:

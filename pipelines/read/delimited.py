@@ -96,7 +96,7 @@ def _has_row_names(rows: list[Row], is_quoted: bool) -> bool:
 
 
 def _fit(head: list[Row], wanted: Sequence[Wanted]) -> tuple[int, int, int]:
-    """The right separator finds the wanted columns, and cuts many rows as it cuts the header."""
+    """A separator's score: the right one finds the wanted columns, and cuts rows as it cuts the header."""
     header = find_header(head, wanted)
     width = len(header.names)
     return len(header.places), sum(len(row) == width > 1 for row in head[header.index :]), width

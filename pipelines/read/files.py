@@ -201,7 +201,7 @@ def _open_member(archives: Archives, path: Path, member: zipfile.ZipInfo, unpack
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
-    """Windows writes names in its own code page, and `zipfile` takes that to be cp437."""
+    """A member's name. Windows writes it in its own code page, which `zipfile` takes to be cp437."""
     if member.flag_bits & ZIP_UTF8_NAME or member.filename.isascii():
         return member.filename
     written = member.filename.encode("cp437")

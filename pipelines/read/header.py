@@ -55,7 +55,7 @@ class Header:
 
     @property
     def is_plausible(self) -> bool:
-        """Without a header the first row is a patient's, and none of it may be shown."""
+        """Whether this is a header. If not, the row is a patient's, and none of it may be shown."""
         return len(self.places) >= 2 or not any(LIKE_A_VALUE.search(name.strip()) for name in self.names)
 
     def missing(self, wanted: Sequence[Wanted]) -> list[Wanted]:
@@ -163,7 +163,7 @@ def _places(names: Row, groups: Sequence[str], wanted: Sequence[Wanted]) -> dict
 
 
 def _first_full_row(head: Sequence[Row]) -> int:
-    """A header has a name over nearly every column that is used, and a title does not."""
+    """The first row with a cell over nearly every column that is used, as a header has and a title not."""
     filled = [[place for place, cell in enumerate(row) if cell.strip()] for row in head]
     usual_width = Counter(len(row) for row, cells in zip(head, filled, strict=True) if cells).most_common(1)
     fullest = max(min(len(cells), usual_width[0][0]) for cells in filled) if usual_width else 0

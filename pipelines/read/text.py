@@ -19,7 +19,7 @@ TELLING_BYTES = 8 << 20
 
 
 def read_pieces(file: InputFile, encoding: str | None, longest_line: int = ROW_CHARACTERS) -> Iterator[str]:
-    """Every line ends in a plain line feed."""
+    """The file's text in pieces of whole lines, each of which ends in a plain line feed."""
     open_line: list[str] = []
     for text in _decoded(file, encoding):
         # Files joined end to end keep their byte order marks; fixed-width exports pad with NUL.
@@ -39,7 +39,7 @@ def read_pieces(file: InputFile, encoding: str | None, longest_line: int = ROW_C
 
 
 def _decoded(file: InputFile, encoding: str | None) -> Iterator[str]:
-    """ASCII says nothing of a file's encoding, so that is told from where the first other letter stands."""
+    """The file's text. ASCII says nothing of an encoding, so that is told from the first other letter on."""
     line_ends, decoder = io.IncrementalNewlineDecoder(None, translate=True), None
     try:
         with file.open() as stream:
@@ -69,7 +69,7 @@ def split_lines(data: bytes) -> pa.Array:
 
 
 def read_lines(file: InputFile, encoding: str | None) -> Iterator[pa.Table]:
-    """Tables of `row` and `line`."""
+    """The file's lines with their numbers, as tables of `row` and `line`."""
     done = 0
     for text in read_pieces(file, encoding):
         lines = pc.ascii_rtrim(split_lines(text.encode()), "\n")

@@ -16,11 +16,11 @@ from python_calamine import (
 )
 
 from ...schemas.errors import UserError
+from .cell_details import CellDetails, cell_details
 from .header import Row
 from .limits import WORKBOOK_BYTES, check_packing
 from .passed_over import PassedOver, Reason
 from .sheet import Sheet, as_text, named_sheets
-from .xlsx import CellDetails, cell_details
 
 
 def open_sheets(path: Path, name: str, pattern: str | None) -> Iterator[Sheet | PassedOver]:
@@ -68,7 +68,7 @@ def _sheet(cells: CalamineSheet, details: CellDetails, is_hidden: bool) -> Sheet
 
 
 def _rows(cells: CalamineSheet, details: CellDetails) -> Iterator[Row]:
-    """From the sheet's first row. A cell that is merged over several rows belongs to each."""
+    """The sheet's rows, from its very first. A cell that is merged over several rows belongs to each."""
     if cells.start is None:
         return
     margin = cells.start[1]

@@ -1,5 +1,7 @@
 import datetime
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -115,6 +117,13 @@ def test_a_first_row_that_is_no_header_is_never_shown(tmp_path):
 def test_a_standard_is_recognised(tmp_path, file, study):
     write(tmp_path / "export" / file, "")
     assert f"extends: {study}\ninput: export\n" in drafted(tmp_path / "export").read_text(encoding="utf-8")
+
+
+def test_meds_is_recognised_without_its_metadata(tmp_path):
+    (tmp_path / "export/data/train").mkdir(parents=True)
+    events = pa.table({"subject_id": [1], "time": [datetime.datetime(2020, 1, 5)], "code": ["ICD10CM/K29.5"]})
+    pq.write_table(events, tmp_path / "export/data/train/0.parquet")
+    assert facts_by_draft(tmp_path / "export") == {("1", 1, "diagnosis", "ICD10:K29.5")}
 
 
 @given(st.text(" :#,[]{}|'\"\n&*!é诊\\-\u2028", max_size=8))

@@ -153,6 +153,22 @@ def test_what_the_cells_leave_open_is_asked(tmp_path, key):
     assert facts(study, answer) == HISTORY
 
 
+def test_ids_that_several_sites_each_count_from_one_are_asked_about(tmp_path):
+    study = draft(tmp_path, export="site,SUBJID,sex,visit,dx / A,1,F,1,gout / B,1,M,1,ulcer")
+    assert {fact[0] for fact in facts(study, '"{site}-{SUBJID}"')} == {"A-1", "B-1"}
+
+
+def test_monthly_sheets_of_which_one_renames_a_column_are_all_read(tmp_path):
+    sheets = {
+        "Jan": [["pid", "visit date", "dx"], ["P1", "2020-01-05", "gastritis"]],
+        "Feb": [["pid", "visit date", "diagnosis", "ward"], ["P1", "2020-02-05", "ulcer", "A"]],
+        "Mar": [["pid", "visit date", "dx"], ["P2", "2020-03-05", "gout"]],
+    }
+    (tmp_path / "export").mkdir()
+    write_workbook(tmp_path / "export/a.xlsx", sheets)
+    assert facts(draft(tmp_path)) == HISTORY
+
+
 def test_codes_that_differ_only_in_case_are_asked_about(tmp_path):
     study = draft(tmp_path, export="pid,visit,relation,entity / P1,1,diagnosis,XE0Uc / P1,1,diagnosis,XE0UC")
     assert {fact[3] for fact in facts(study, "true")} == {"XE0Uc", "XE0UC"}

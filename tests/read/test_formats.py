@@ -8,6 +8,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
+import xlwt
 
 from cgtkg.pipelines.read.files import find_files
 from cgtkg.schemas.errors import UserError
@@ -246,3 +247,15 @@ def test_zeros_that_a_number_format_shows_are_kept_and_nothing_is_rounded(tmp_pa
     rows = [[None, *HEADER], [None, 7, 1, 250.1], [None, 1234, 2, 250], [None, "x", 3, 3.456]]
     path = write_workbook(tmp_path / "a.xlsx", {"s": rows}, format_numbers)
     assert read(path).cells == [("007", "1", "250.10"), ("1234", "2", "250.00"), ("x", "3", "3.456")]
+
+
+def test_the_zeros_of_a_number_format_are_kept_in_a_binary_workbook_too(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("s")
+    for place, (name, number, shown) in enumerate(
+        zip(HEADER, (7, 1, 250.1), ("000", "0.00", "0.00"), strict=True)
+    ):
+        sheet.write(1, place + 1, name)
+        sheet.write(2, place + 1, number, xlwt.easyxf(num_format_str=shown))
+    book.save(tmp_path / "a.xls")
+    assert read(tmp_path / "a.xls").cells == [("007", "1", "250.10")]

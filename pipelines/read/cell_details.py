@@ -1,15 +1,19 @@
-"""What an .xlsx says of its cells and calamine does not: unsaved formulas, and formats that add zeros."""
+"""What a workbook says of its cells and calamine does not: unsaved formulas, and formats that add zeros."""
 
+import io
 import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import xlrd
 from lxml import etree
+from xlrd.compdoc import CompDocError
 
 WORKBOOK, LINKS, STYLES = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"
 BUILT_IN_FORMATS = {"2": "0.00"}
@@ -43,12 +47,42 @@ class CellDetails:
     fractional_columns: set[int] = field(default_factory=set)
     """Only these gain decimals: an id is no other for being shown as 12031.00."""
 
+    def add_zeros(self, row: int, column: int, zeros: Zeros, number: float) -> None:
+        self.zeros.setdefault(row, []).append((column, zeros))
+        if not number.is_integer():
+            self.fractional_columns.add(column)
+
 
 def cell_details(path: Path, sheet: str) -> CellDetails:
-    """The details of one sheet; none for a workbook in one of Excel's binary formats."""
+    """The details of one sheet; none in an .xlsb workbook."""
+    with path.open("rb") as stream:
+        is_xlsx = stream.read(2) == b"PK"
+    return _xlsx_details(path, sheet) if is_xlsx else _xls_details(path, sheet)
+
+
+def _xls_details(path: Path, name: str) -> CellDetails:
     details = CellDetails()
-    if not zipfile.is_zipfile(path):
-        return details
+    # xlrd is stricter than calamine, and prints its remarks on a file unless it is given a log.
+    with (
+        suppress(xlrd.XLRDError, CompDocError),
+        xlrd.open_workbook(path, io.StringIO(), formatting_info=True, on_demand=True) as book,
+    ):
+        shown = [book.format_map.get(style.format_key) for style in book.xf_list]
+        styles = [_zeros_in(one.format_str or "") if one else None for one in shown]
+        for row, cells in enumerate(book.sheet_by_name(name).get_rows() if any(styles) else ()):
+            for column, cell in enumerate(cells):
+                if cell.ctype == xlrd.XL_CELL_NUMBER and (zeros := styles[cell.xf_index]):
+                    details.add_zeros(row, column, zeros, cell.value)
+    return details
+
+
+def _zeros_in(number_format: str) -> Zeros | None:
+    zeros = ZEROS.fullmatch(number_format)
+    return Zeros(len(zeros[1]), len(zeros[2] or "")) if zeros and (zeros[1] != "0" or zeros[2]) else None
+
+
+def _xlsx_details(path: Path, sheet: str) -> CellDetails:
+    details = CellDetails()
     with zipfile.ZipFile(path) as archive:
         if not (member := _sheet_member(archive, sheet)):
             return details
@@ -67,9 +101,8 @@ def cell_details(path: Path, sheet: str) -> CellDetails:
             if has_formula and is_blank:
                 details.unsaved_formulas.setdefault(column, []).append(row)
             elif zeros and value and kind == "n":
-                details.zeros.setdefault(row - 1, []).append((column, zeros))
-                if value.partition(".")[2].strip("0"):
-                    details.fractional_columns.add(column)
+                with suppress(ValueError):
+                    details.add_zeros(row - 1, column, zeros, float(value))
     return details
 
 
@@ -93,12 +126,9 @@ def _sheet_member(archive: zipfile.ZipFile, name: str) -> str | None:
 def _styles_with_zeros(archive: zipfile.ZipFile) -> dict[str, Zeros]:
     custom = _elements(archive, STYLES, "numFmts", "numFmt")
     formats = BUILT_IN_FORMATS | {one.get("numFmtId", ""): one.get("formatCode", "") for one in custom}
-    found = {}
-    for number, style in enumerate(_elements(archive, STYLES, "cellXfs", "xf")):
-        zeros = ZEROS.fullmatch(formats.get(style.get("numFmtId", ""), ""))
-        if zeros and (zeros[1] != "0" or zeros[2]):
-            found[str(number)] = Zeros(len(zeros[1]), len(zeros[2] or ""))
-    return found
+    styles = _elements(archive, STYLES, "cellXfs", "xf")
+    zeros = [_zeros_in(formats.get(style.get("numFmtId", ""), "")) for style in styles]
+    return {str(number): one for number, one in enumerate(zeros) if one}
 
 
 def _has_formulas(archive: zipfile.ZipFile, member: str) -> bool:
