@@ -1,5 +1,6 @@
 """Exports that would give a wrong graph if they were taken at their word."""
 
+import json
 import random
 from datetime import date, timedelta
 
@@ -338,3 +339,37 @@ def test_what_no_source_reads_is_listed_and_only_a_standards_table_is_named(tmp_
     ]
     counted = {(row["notice"], row["source"]): row["count"] for row in built.rows(NOTICES) if row["count"]}
     assert counted == {("unread_file", "noteevents"): 1, ("unread_file", None): 2, ("unread_sheet", None): 1}
+
+
+def test_resource_types_that_are_not_read_are_counted_by_name(tmp_path):
+    subject = {"subject": {"reference": "Patient/p"}}
+    resources = [
+        {"resourceType": "Patient", "id": "p"},
+        {"resourceType": "Encounter", "id": "e", "period": {"start": "2020-01-01"}, **subject},
+        {
+            "resourceType": "Condition",
+            "id": "c",
+            "recordedDate": "2020-01-01",
+            "code": {"text": "gout"},
+            **subject,
+        },
+        *({"resourceType": "Claim", "id": name} for name in "ab"),
+    ]
+    (tmp_path / "input").mkdir()
+    write(tmp_path / "input" / "all.ndjson", "\n".join(map(json.dumps, resources)))
+    built = build(tmp_path, "extends: fhir")
+    counted = {(row["notice"], row["source"]): row["count"] for row in built.rows(NOTICES) if row["count"]}
+    assert counted == {("unread_resources", "Claim"): 2}
+
+
+def test_synonyms_and_crosswalks_keep_the_case_of_such_codes(tmp_path):
+    write(tmp_path / "merges.csv", "relation,spelling,merge_into\ndiagnosis,XE0Uc,merged\n")
+    write(tmp_path / "groups.csv", "code,group\nH33z.,grouped\n")
+    study = """
+        extends: facts
+        relations: {diagnosis: {case_sensitive: true}}
+        synonyms: merges.csv
+        crosswalks: {diagnosis: {file: groups.csv, code: code, group: group}}
+    """
+    export = diagnoses(HEADER, *(f"p,2020-01-01,{code}" for code in ("XE0Uc", "XE0UC", "H33z.", "H33Z.")))
+    assert build(tmp_path, study, facts=export).history("p") == [{"merged", "XE0UC", "grouped", "H33Z."}]
