@@ -8,13 +8,15 @@ import pyarrow.compute as pc
 
 from ..schemas.errors import UserError
 from ..schemas.store.artifact import Artifact
+from ..schemas.study.relations import Relations
+from ..schemas.study.study import Study
 from ..schemas.tables.forecast import FORECAST, Patients, Prediction
 from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
 from ..schemas.tables.runs import VOCABULARY, RunCard
 from ..schemas.tables.splits import SPLIT_RELATIONS, SPLIT_VISITS
 from .coded_names import KnownEntities
 from .database import Database
-from .fields import fold
+from .fields import entity_key, fold
 
 EVIDENCE_FACTS = 3
 
@@ -101,7 +103,7 @@ class Matched(NamedTuple):
 
 
 def match_to_model(
-    db: Database, graph: Path, run: Path, *, known_from: Path | None, only: str | None = None
+    db: Database, study: Study, graph: Path, run: Path, *, known_from: Path | None, only: str | None = None
 ) -> Matched:
     """Match the patients of the folder `graph`, or `only` the one with that code, to the model in `run`.
 
@@ -117,7 +119,7 @@ def match_to_model(
         known_only=known_from is not None,
     )
     db.run(_PEOPLE, known_only=known_from is not None, only=only)
-    db.connection.register("same_entities", _same_entities(db))
+    db.connection.register("same_entities", _same_entities(db, Relations(study.relations)))
     db.run(_FACTS)
     patients = Patients(
         codes=db.connection.sql("SELECT subject_id, patient_id FROM served ORDER BY ALL").to_arrow_table(),
@@ -189,14 +191,21 @@ def _output_with_its_graph(run: Path) -> Path | None:
     return output
 
 
-def _same_entities(db: Database) -> pa.Table:
-    """Pair the given entities with the model's by folded name, since each graph has its own spelling."""
+def _same_entities(db: Database, relations: Relations) -> pa.Table:
+    """Pair the given entities with the model's: by name, or else as each graph may spell it otherwise."""
 
-    def identities(table: str) -> dict[tuple[str, str], int]:
+    def entities(table: str) -> dict[tuple[str, str], int]:
         named = f"""SELECT entity_type, name, entity_id FROM {table}
             WHERE entity_type <> $patient AND name IS NOT NULL"""
-        return {(kind, fold(name)): id_ for kind, name, id_ in db.run(named, patient=PATIENT).fetchall()}
+        return {(kind, name): id_ for kind, name, id_ in db.run(named, patient=PATIENT).fetchall()}
 
-    given, trained = identities("entities"), KnownEntities(identities("model_vocabulary"))
-    ids = [list(given.values()), list(map(trained.id_of, given))]
+    given, trained = entities("entities"), entities("model_vocabulary")
+    respelled = KnownEntities({(kind, entity_key(name)): id_ for (kind, name), id_ in trained.items()})
+
+    def model_id(kind: str, name: str) -> int | None:
+        if (kind, name) in trained or relations.is_case_sensitive(kind):
+            return trained.get((kind, name))
+        return respelled.id_of((kind, entity_key(name)))
+
+    ids = [list(given.values()), [model_id(*entity) for entity in given]]
     return pa.table(ids, schema=pa.schema({"given_id": pa.int32(), "model_id": pa.int32()}))

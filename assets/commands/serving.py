@@ -51,7 +51,9 @@ def match_patients(
     if not CATALOGUE[key.model].serves_new_patients:
         require_current_graph(workspace.output, key)
         known_from = workspace.output
-    return match_to_model(db, graph, workspace.output / key.path, known_from=known_from, only=only)
+    return match_to_model(
+        db, workspace.study, graph, workspace.output / key.path, known_from=known_from, only=only
+    )
 
 
 def load_predictor(workspace: Workspace, key: RunKey, patients: Patients) -> "Predictor":

@@ -5,7 +5,7 @@ import pyarrow as pa
 from ...schemas.study.study import Study
 from ..database import Database, connect
 from ..disclosure import UNNAMED
-from ..fields import fold
+from ..fields import entity_key
 from ..records.meanings import Interpreter
 from ..records.scripts import run_script
 from ..review.verdicts import Fact, Verdict, read_verdicts
@@ -62,9 +62,12 @@ def _with_terms(db: Database, study: Study, verdicts: dict[Fact, Verdict]) -> li
         run_script(apart, "setup")
         merged = Interpreter(apart, study).merged
     listed = db.run("SELECT relation, name, term FROM terms").fetchall()
-    terms = {(relation, fold(name)): term for relation, name, term in listed}
+    terms = {(relation, entity_key(name)): term for relation, name, term in listed}
     return [
         fact._asdict()
-        | {"verdict": verdict, "term": terms.get((fact.relation, fold(merged(fact.relation, fact.name))))}
+        | {
+            "verdict": verdict,
+            "term": terms.get((fact.relation, entity_key(merged(fact.relation, fact.name)))),
+        }
         for fact, verdict in verdicts.items()
     ]

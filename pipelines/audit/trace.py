@@ -12,7 +12,7 @@ from ...schemas.tables.graph import ENTITIES, RELATIONS
 from ...schemas.tables.records import CELLS, OBSERVATIONS, PARTS, RECORD_PATIENTS, RECORD_VISITS, TERMS
 from ...schemas.tables.table import Table
 from ..benchmark import GIVEN_FACTS
-from ..fields import fold
+from ..fields import entity_key
 
 _NO_SUCH_FACT = (
     "The graph has no such fact at that visit. Visits count from 1, as in graph/quadruples.parquet."
@@ -48,7 +48,9 @@ def trace_names(
     ]
     if not (terms := _rows(output, TERMS, relation=Relations(study.relations).named(relation))):
         raise UserError(f"The graph has no such relation. They are listed in {RELATIONS.path}.")
-    term = next((term["term"] for term in terms if fold(term["name"]) == fold(entity)), None)
+    # Its very spelling first, since codes may differ by their letter case alone.
+    alike = [term for term in terms if entity_key(term["name"]) == entity_key(entity)]
+    term = min(alike, key=lambda term: term["name"] != entity)["term"] if alike else None
     if term is None:
         raise UserError(f"That relation has no such entity. Spell it as {ENTITIES.path} does.")
     if not (said := _rows(output, OBSERVATIONS, visit=visit_key, term=term)):

@@ -41,7 +41,7 @@ class CellReader:
         column = Column(
             field,
             headers={name: source.columns.headers(value) for name, value in field.inputs.items()},
-            dictionary=self._dictionary(field, table, inputs),
+            dictionary=self._dictionary(source, field, table, inputs),
             withheld=cells_with_identifiers(source, field, table.name, self.interpreter.relations),
             missing=frozenset(map(fold, source.missing)),
         )
@@ -131,10 +131,12 @@ class CellReader:
                 f"{source.where(field.facts.relation)}. It should hold a few words, such as diagnosis."
             )
 
-    def _dictionary(self, field: Field, table: RawTable, inputs: dict[str, str]) -> Dictionary | None:
+    def _dictionary(
+        self, source: OpenSource, field: Field, table: RawTable, inputs: dict[str, str]
+    ) -> Dictionary | None:
         if not field.facts.lookup:
             return None
         coded = inputs["value" if field.holds_codes else "name"]
         values = self.db.run(f"SELECT DISTINCT {coded} FROM {table.name}").fetchall()
         codes = (code for (value,) in values if value for code in field.codes_in(value))
-        return self.dictionaries.names(field.facts.lookup, codes)
+        return self.dictionaries.names(field.facts.lookup, codes, source.spec.patient_id)

@@ -12,6 +12,7 @@ from ...schemas.study.sources import Crosswalk, Lookup
 from ...schemas.study.study import Study
 from ..coded_names import code_alone
 from ..database import Database
+from ..disclosure import FEWEST_PATIENTS_TO_NAME
 from ..fields import fold, tidy
 from ..read.files import find_files
 from .columns import Columns
@@ -39,18 +40,29 @@ class Dictionaries:
         self.db, self.study = db, study
         self.opened: dict[str, Columns] = {}
 
-    def names(self, lookup: Lookup, codes: Iterable[str]) -> Dictionary | None:
+    def names(self, lookup: Lookup, codes: Iterable[str], patient_id: str | None) -> Dictionary | None:
         """The dictionary's entries for these codes; None if it is optional, and absent."""
-        if (key := lookup.model_dump_json()) not in self.opened:
+        if (key := f"{patient_id} {lookup.model_dump_json()}") not in self.opened:
             if not (files := lookup_files(self.study, lookup)):
                 return None
-            needed = (lookup.code, lookup.name)
-            self.opened[key] = Columns.open(self.db, files, needed, (), lookup.sheet, self.study.encoding)
+            needed, optional = (lookup.code, lookup.name), [patient_id] if patient_id else []
+            self.opened[key] = Columns.open(
+                self.db, files, needed, optional, lookup.sheet, self.study.encoding
+            )
         table = self.opened[key]
+        # A table that has patients is no dictionary but their records, and its names may be their own words.
+        # A name must then be one that enough of them hold or, for a code too rare to be shown, all.
+        patient = table.sql(patient_id) if patient_id and table.keys_of(patient_id) else "NULL"
         named = f"""
-            SELECT {table.sql(lookup.code)} AS code, min({table.sql(lookup.name)}) AS name
-            FROM {table.view} WHERE NOT malformed AND upper(code) IN (SELECT unnest($codes::VARCHAR[]))
-            GROUP BY ALL HAVING name IS NOT NULL"""
+            WITH entries AS (
+                SELECT {table.sql(lookup.code)} AS code, {table.sql(lookup.name)} AS name,
+                    {patient} AS patient
+                FROM {table.view} WHERE NOT malformed AND upper(code) IN (SELECT unnest($codes::VARCHAR[]))
+            )
+            SELECT code, arg_min(name, (-patients, name))
+            FROM (SELECT code, name, count(DISTINCT patient) AS patients FROM entries GROUP BY ALL)
+            JOIN (SELECT code, count(DISTINCT patient) AS holders FROM entries GROUP BY ALL) USING (code)
+            WHERE name IS NOT NULL AND patients >= least(holders, {FEWEST_PATIENTS_TO_NAME}) GROUP BY code"""
         return Dictionary(self.db.run(named, codes=list({code.upper() for code in codes})).fetchall())
 
 

@@ -120,7 +120,7 @@ def write_test_split(study: Study, graph: Path, run: Path, split: Path) -> Cover
     for one of the study's, whatever their code.
     """
     with connect(study, graph) as db:
-        not_served = match_to_model(db, graph, run, known_from=None).not_served
+        not_served = match_to_model(db, study, graph, run, known_from=None).not_served
         cohort = _card(db, run)
         db.run(_TEST_SET)
         db.run(_QUERIES, targets=cohort.targets)

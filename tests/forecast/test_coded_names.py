@@ -8,7 +8,7 @@ from cgtkg.assets.stages.declared import MODELS, PLANS, SPLIT_CHECKS
 from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.coded_names import KnownEntities
 from cgtkg.pipelines.review.verdicts import Fact
-from support.application import clinic_rows, make
+from support.application import clinic_rows, make, trained_output, write_records
 from support.records import build
 from support.tables import write
 
@@ -52,9 +52,19 @@ def test_one_new_patient_s_codes_are_those_that_the_model_knows_by_name(tmp_path
 
 def test_a_synonym_and_a_verdict_follow_a_code_that_has_lost_its_words(tmp_path):
     rows = [["p", "2021-01-01", "", f"disease {number}"] for number in (1, 2, 3)]
-    write(tmp_path / "input/all.ndjson", "\n".join(as_fhir(rows)))
+    others = [["q", "2021-01-01", "", f"illness {number}"] for number in (1, 2, 3)]
+    write(tmp_path / "input/all.ndjson", "\n".join(as_fhir(rows + others)))
     write(tmp_path / "merges.csv", "spelling,merge_into\nSNOMED:1 disease 1,gastritis\n")
     rejected = Fact("p", datetime(2021, 1, 1), None, "diagnosis", "SNOMED:2 disease 2")
     write(tmp_path / "review.tsv", f"verdict\tfact_key\nwrong\t{rejected.key}\n")
     built = build(tmp_path, "extends: fhir\nsynonyms: merges.csv\nreview: review.tsv")
     assert built.history("p") == [{"gastritis", "SNOMED:3"}]
+
+
+def test_codes_that_differ_by_case_alone_stay_apart_in_a_forecast(tmp_path):
+    rows = [[*row[:2], "diagnosis", "XE0Uc" if int(row[0][1:]) % 2 else "XE0UC"] for row in clinic_rows()]
+    keys = "cohorts: [4]\nmodels: [recurrence]\nrelations: {diagnosis: {case_sensitive: true}}"
+    output = trained_output(tmp_path, keys, rows)
+    new = [[code, "2021-01-01", "diagnosis", code] for code in ("XE0Uc", "XE0UC")]
+    table = predict(output, write_records(tmp_path / "new.csv", new), top=1).table
+    assert table["entity"].to_pylist() == table["patient_id"].to_pylist()

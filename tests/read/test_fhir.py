@@ -277,11 +277,19 @@ def test_a_code_is_named_only_in_words_that_many_patients_share(tmp_path):
     lines = [resource("Condition", n, f"e{n}", code=code) for n, code in enumerate(codes)]
     lines += [encounter(n, f"e{n}", "2020-01-01") for n in range(len(codes))]
     lines += [resource("Condition", 0, "e0", code=concept((ICD10, "J45", "Secret"))) for _ in range(many)]
+    lines += [resource("Condition", 1, "e1", code=concept((ICD10, "J45")))]
+    lines += [resource("Condition", n, f"e{n}", code=concept((ICD10, "E11", "Diabetes"))) for n in (0, 1)]
     for n in range(many + 1):
         drug = concept((RXNORM, "197361", "Amlodipine" if n else "A secret tablet"))
         lines.append(resource("MedicationRequest", n, f"e{n}", medicationCodeableConcept=drug))
     built = read(tmp_path, lines)
-    names = {"ICD10:K29.5 Gastritis", "ICD10:I10", "ICD10:J45", "RxNorm:197361 Amlodipine"}
+    names = {
+        "ICD10:K29.5 Gastritis",
+        "ICD10:I10",
+        "ICD10:J45",
+        "ICD10:E11 Diabetes",
+        "RxNorm:197361 Amlodipine",
+    }
     assert {fact[3] for fact in built.facts()} == names
     assert "secret" not in built.all_text().lower()
 

@@ -373,3 +373,17 @@ def test_synonyms_and_crosswalks_keep_the_case_of_such_codes(tmp_path):
     """
     export = diagnoses(HEADER, *(f"p,2020-01-01,{code}" for code in ("XE0Uc", "XE0UC", "H33z.", "H33Z.")))
     assert build(tmp_path, study, facts=export).history("p") == [{"merged", "XE0UC", "grouped", "H33Z."}]
+
+
+def test_a_lookup_in_the_records_themselves_never_lends_one_patients_words_to_others(tmp_path):
+    study = """
+        sources:
+          visits:
+            patient_id: id
+            visit_number: visit
+            facts: {diagnosis: {code: icd, lookup: {file: visits, code: icd, name: title}}}
+    """
+    rows = [f"p{n},1,K29,Gastritis" for n in range(11)] + [f"p{n},1,I10," for n in range(11)]
+    rows += ["p11,1,K29,A secret", "p11,1,I10,A secret", "p11,1,J45,Asthma"]
+    built = build(tmp_path, study, visits="\n".join(["id,visit,icd,title", *rows]))
+    assert built.history("p11") == [{"Gastritis", "I10", "Asthma"}]
