@@ -128,7 +128,8 @@ MISREAD_CHECKS = (
         "entities_name_something",
         "plausibility",
         "No entity is a spelling of 'no value', such as unknown or -99.",
-        "They count as facts. List the words under 'missing', or under 'missing_in' for one column.",
+        "They count as facts. List the words under 'missing', or under 'missing_in' for one column. "
+        "If a Chinese word is garbled, add 'encoding: gb18030' to the study.",
         noticed(Notice.NAME_OF_NOTHING),
         fault="Entities that name nothing",
         unit="name",

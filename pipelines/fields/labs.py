@@ -43,10 +43,13 @@ _SAME_GRADE = {
     **{f"{count}+": "+" * count for count in (2, 3, 4)},
 }
 
+_TYPED_MARKS = str.maketrans("’‘ʼ‐‑–", "'''---")
+"""A word processor curls an apostrophe and lengthens a hyphen as one types."""
+
 
 def entity_key(name: str) -> str:
     """What two names share if they are one entity: the folded name, with `Hp: -` and `Hp: 阴性` alike."""
-    item, mark, grade = fold(name).rpartition(": ")
+    item, mark, grade = fold(name).translate(_TYPED_MARKS).rpartition(": ")
     return item + mark + (_SAME_GRADE.get(grade, grade) if mark else grade)
 
 

@@ -13,6 +13,8 @@ from .names import fold
 REMEMBERED = 2**17
 """How many distinct clauses each rule keeps its answer for."""
 
+_LATIN = "[a-zà-öø-ɏ]"
+
 
 def lexicon(own: Cues) -> Cues:
     return own.model_copy(
@@ -32,12 +34,12 @@ def any_of(*lists: Iterable[str]) -> str:
     words = sorted({word for words in lists for word in words if word}, key=lambda word: (-len(word), word))
     english = "|".join(_escaped(word) for word in words if _is_latin(word[0]))
     others = "|".join(_escaped(word) for word in words if not _is_latin(word[0]))
-    choices = [english and f"(?<![a-z])(?:{english})", others]
+    choices = [english and f"(?<!{_LATIN})(?:{english})", others]
     return f"(?:{'|'.join(filter(None, choices)) or '(?!)'})"
 
 
 def _escaped(word: str) -> str:
-    return re.escape(word) + ("(?![a-z])" if _is_latin(word[-1]) else "")
+    return re.escape(word) + (f"(?!{_LATIN})" if _is_latin(word[-1]) else "")
 
 
 def _is_latin(letter: str) -> bool:

@@ -94,7 +94,11 @@ CREATE MACRO differ_as_codes(spellings) AS
 
 CREATE TABLE suspect_names AS
 SELECT 'name_of_nothing' AS notice, entity_type, name, spellings FROM named_entities
-WHERE names_nothing(name, is_built_in)
+WHERE names_nothing(name, is_built_in) OR (
+    -- A lone word in GBK can be valid UTF-8, in which it reads as two-byte letters: 头痛 as ͷʹ.
+    regexp_full_match(name, '[\x{80}-\x{7FF}]{2,}')
+    AND (SELECT count(*) FROM named_entities WHERE strlen(name) > length(name)) <= 2
+)
 UNION ALL
 SELECT 'case_merged', entity_type, name, spellings FROM named_entities
 WHERE is_case_unstated AND len(spellings) > 1 AND differ_as_codes(spellings);

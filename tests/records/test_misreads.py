@@ -387,3 +387,23 @@ def test_a_lookup_in_the_records_themselves_never_lends_one_patients_words_to_ot
     rows += ["p11,1,K29,A secret", "p11,1,I10,A secret", "p11,1,J45,Asthma"]
     built = build(tmp_path, study, visits="\n".join(["id,visit,icd,title", *rows]))
     assert built.history("p11") == [{"Gastritis", "I10", "Asthma"}]
+
+
+def test_a_lone_gbk_word_that_passes_for_utf_8_is_told_and_the_remedy_mends_it(tmp_path):
+    (tmp_path / "input").mkdir()
+    rows = "patient_id,visit_number,relation,entity\np,1,symptom,头痛\n"
+    (tmp_path / "input" / "facts.csv").write_bytes(rows.encode("gbk"))
+    assert build(tmp_path).notices == {"name_of_nothing": 1}
+    mended = build(tmp_path, "extends: facts\nencoding: gb18030")
+    assert (mended.history("p"), mended.notices) == ([{"头痛"}], {})
+
+
+def test_a_word_processors_marks_make_no_second_entity_and_an_accent_ends_no_cue(tmp_path):
+    rows = [
+        "p,1,diagnosis,Crohn's,",
+        "p,2,diagnosis,Crohn's,",
+        "p,3,diagnosis,Crohn’s,",
+        "p,4,symptom,,Noësis",
+    ]
+    built = build(tmp_path, facts="\n".join(["patient_id,visit_number,relation,entity,text", *rows]))
+    assert {fact[2:] for fact in built.facts()} == {("diagnosis", "Crohn's"), ("symptom", "Noësis")}
