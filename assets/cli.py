@@ -11,7 +11,7 @@ import click
 
 from ..schemas import __version__
 from ..schemas.errors import RunFailedError, UserError, guarded
-from .console import STOPPED
+from .console import STOPPED, interrupts_kept
 
 # Patient codes may begin with a minus sign, as OMOP's do.
 _TAKES_PATIENT = {"ignore_unknown_options": True}
@@ -53,7 +53,8 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         """Run a subcommand. Whatever stops it ends in one plain line."""
         try:
-            return super().invoke(context)
+            with interrupts_kept():
+                return super().invoke(context)
         except KeyboardInterrupt:
             click.echo(STOPPED, err=True)
             context.exit(128 + signal.SIGINT)

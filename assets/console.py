@@ -3,11 +3,15 @@
 Dagster's own console log would bury these under its events and stack traces, so it is switched off.
 """
 
+import _thread
 import logging
+import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 STOPPED = "Stopped. What was finished is kept, and the same command goes on from there."
+INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
 
 _LOGGER = logging.getLogger("cgtkg")
 
@@ -25,6 +29,24 @@ def logging_to(handlers: Sequence[logging.Handler]) -> Iterator[None]:
         _LOGGER.setLevel(level)
         for handler in added:
             _LOGGER.removeHandler(handler)
+
+
+@contextmanager
+def interrupts_kept() -> Iterator[None]:
+    """Send Ctrl-C or SIGTERM again if it fell within the garbage collector, where Python would drop it."""
+    earlier = sys.unraisablehook
+
+    def send_again(dropped: "sys.UnraisableHookArgs") -> None:
+        if dropped.exc_type.__name__ in INTERRUPTS:
+            threading.Timer(0.05, _thread.interrupt_main).start()
+        else:
+            earlier(dropped)
+
+    sys.unraisablehook = send_again
+    try:
+        yield
+    finally:
+        sys.unraisablehook = earlier
 
 
 def console() -> logging.Handler:

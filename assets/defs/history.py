@@ -10,11 +10,12 @@ from typing import Any
 import dagster as dg
 import yaml
 from dagster._core.storage.sqlite_storage import DagsterSqliteStorage
+from sqlalchemy import Pool, event
 from sqlalchemy.exc import DatabaseError
 
 from ...schemas.errors import UserError, guarded
 from ...schemas.store.files import atomic_write, make_private_folder
-from ...schemas.store.folder import HISTORY, make_output
+from ...schemas.store.folder import HISTORY, MARKER, make_output
 from ..workspace import Workspace
 
 SETTINGS: dict[str, Any] = {
@@ -47,6 +48,15 @@ class StudyHistory(DagsterSqliteStorage):
             storage = cls(scratch.name, inst_data)
             storage.scratch = scratch  # type: ignore[attr-defined]
             return storage
+
+
+@event.listens_for(Pool, "connect")
+def _do_not_wait_for_the_disk(connection: Any, record: Any) -> None:
+    """Dagster syncs every event, which doubles a small build's time. A history holds no result to lose."""
+    if isinstance(connection, sqlite3.Connection):
+        _, _, file = connection.execute("PRAGMA database_list").fetchone()
+        if any(folder.name == HISTORY and (folder.parent / MARKER).exists() for folder in Path(file).parents):
+            connection.execute("PRAGMA synchronous = OFF")
 
 
 def history_of(output: Path) -> Path:

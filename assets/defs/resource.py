@@ -8,7 +8,7 @@ import dagster as dg
 from pydantic import Field
 
 from ...schemas.errors import UserError, guarded
-from ..console import STOPPED, console, logging_to
+from ..console import STOPPED, console, interrupts_kept, logging_to
 from ..stages.runner import Runner, running
 from ..workspace import Workspace
 from .assets import materialize
@@ -56,7 +56,8 @@ def session_of(runner: Runner, instance: dg.DagsterInstance, run_id: str) -> Ite
     instance.report_runless_asset_event(observation(lambda: runner.workspace))
     session = Session(runner)
     try:
-        yield session
+        with interrupts_kept():
+            yield session
         # Dagster runs nothing downstream of a failed step, so the reports of it get a run of their own.
         if not was_stopped(instance, run_id) and (reports := runner.reports_of_failures()):
             materialize("report_failure_job", reports, session, instance)

@@ -8,7 +8,7 @@ from typing import TypeVar
 import dagster as dg
 
 from ...schemas.errors import UserError, guarded
-from ..console import logging_to
+from ..console import INTERRUPTS, logging_to
 from ..stages.runner import Runner
 
 Result = TypeVar("Result")
@@ -48,8 +48,6 @@ def was_stopped(instance: dg.DagsterInstance, run_id: str) -> bool:
 
     if failures := events(dg.DagsterEventType.STEP_FAILURE):
         errors = filter(None, (failure.step_failure_data.error for failure in failures))
-        return any(
-            error.cls_name in ("DagsterExecutionInterruptedError", "KeyboardInterrupt") for error in errors
-        )
+        return any(error.cls_name in INTERRUPTS for error in errors)
     planned = events(dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED)
     return len(events(dg.DagsterEventType.ASSET_MATERIALIZATION)) < len(planned)

@@ -1,11 +1,9 @@
 import json
 import os
-import signal
 import stat
 import threading
 from pathlib import Path
 
-import duckdb
 import pytest
 
 from cgtkg.schemas.errors import UserError, guarded
@@ -173,13 +171,3 @@ def test_a_code_version_follows_imports_and_nothing_else(tmp_path, monkeypatch):
     unedited = version_with("nothing")
     files = ("stage.py", "near.py", "query.sql", "far.py", "unrelated.py")
     assert [version_with(file) != unedited for file in files] == [True, True, True, True, False]
-
-
-def test_ctrl_c_within_a_query_stays_ctrl_c():
-    earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    try:
-        with duckdb.connect() as connection, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-            signal.setitimer(signal.ITIMER_REAL, 0.2)
-            guarded(lambda: connection.execute("SELECT sum(hash(range)) FROM range(5000000000)"))
-    finally:
-        signal.signal(signal.SIGALRM, earlier)

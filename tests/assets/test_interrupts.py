@@ -1,0 +1,44 @@
+"""Ctrl-C, at the moments at which it could be lost."""
+
+import signal
+import time
+
+import pytest
+
+from cgtkg.assets.console import interrupts_kept
+from cgtkg.pipelines.database import connect
+from cgtkg.schemas.errors import guarded
+from cgtkg.schemas.study.study import Study
+
+
+@pytest.fixture(autouse=True)
+def interruptible():
+    stops = (signal.SIGINT, signal.SIGALRM)
+    earlier = {stop: signal.signal(stop, signal.default_int_handler) for stop in stops}
+    yield
+    for stop, handler in earlier.items():
+        signal.signal(stop, handler)
+
+
+def test_within_a_query_it_is_not_taken_for_a_fault(tmp_path):
+    def query():
+        with connect(Study(name="long"), tmp_path) as db:
+            signal.setitimer(signal.ITIMER_REAL, 0.05)
+            db.run("SELECT sum(hash(range)) FROM range(500000000)")
+
+    with pytest.raises(KeyboardInterrupt):
+        guarded(query)
+
+
+def test_within_the_garbage_collector_it_still_stops():
+    class Collected:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    def work():
+        Collected()
+        for _ in range(1000):
+            time.sleep(0.01)
+
+    with interrupts_kept(), pytest.raises(KeyboardInterrupt):
+        work()
