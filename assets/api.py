@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-import pyarrow as pa
+import pandas as pd
 
 from ..pipelines.frames import Output
 from ..schemas.errors import guarded
@@ -37,11 +37,11 @@ def run(
 
 def open(folder: str | Path) -> Output:
     """Open an output folder, to read its facts, cohorts, checks and metrics as data frames."""
-    return Output(Path(folder))
+    return Output(Path(folder).expanduser())
 
 
 def predict(
-    output: str | Path,
+    output: str | Path | Output,
     records: str | Path,
     *,
     to: str | Path | None = None,
@@ -54,31 +54,41 @@ def predict(
 
     The result's `table` has a row per patient, target and rank. With `to`, it is also saved as Parquet.
     """
-    saved_to = None if to is None else Path(to)
+    saved_to = None if to is None else Path(to).expanduser()
     return guarded(
         lambda: forecasting.predict(
-            Path(output), Path(records), to=saved_to, top=top, model=model, cohort=cohort, today=today
+            Path(output).expanduser(),
+            Path(records).expanduser(),
+            to=saved_to,
+            top=top,
+            model=model,
+            cohort=cohort,
+            today=today,
         )
     )
 
 
 def evaluate(
-    output: str | Path,
+    output: str | Path | Output,
     records: str | Path,
     *,
     to: str | Path | None = None,
     model: str | None = None,
     cohort: str | None = None,
-) -> pa.Table:
+) -> pd.DataFrame:
     """Score the trained models of the folder `output` on other `records`, beside recurrence.
 
     It gives the rows of metrics.parquet. With `to`, that folder gets the evaluation's tables and its page.
     """
-    saved_to = None if to is None else Path(to)
+    saved_to = None if to is None else Path(to).expanduser()
     with logging_to([console()]):
-        return guarded(
-            lambda: evaluating.evaluate(Path(output), Path(records), to=saved_to, model=model, cohort=cohort)
+        metrics = guarded(
+            lambda: evaluating.evaluate(
+                Path(output).expanduser(), Path(records).expanduser(), to=saved_to, model=model, cohort=cohort
+            )
         )
+    frame: pd.DataFrame = metrics.to_pandas()
+    return frame
 
 
 def _launch(

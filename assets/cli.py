@@ -44,9 +44,9 @@ def _model_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _built_folder(study: str | None, records: str | None, output: str | None) -> Path:
-    from .workspace import locate_output
+    from .workspace import locate_results
 
-    return locate_output(study, records, output)
+    return locate_results(study, records, output)
 
 
 class _Commands(click.Group):
@@ -129,7 +129,9 @@ def verify(**folders: Any) -> None:
     """Check every output against its recorded lineage."""
     from .commands.verify import verify
 
-    faults, left_over = verify(_built_folder(**folders))
+    faults, left_over, not_made = verify(_built_folder(**folders))
+    if not_made:
+        click.echo(f"Not made yet, or not in full: {', '.join(not_made)}, and all that follows from them.")
     for name in left_over:
         click.echo(f"{name} is stale, and no longer part of the study. You can delete it.")
     for name, reasons in faults.items():
@@ -137,7 +139,7 @@ def verify(**folders: Any) -> None:
             click.echo(f"{name}: {reason}")
     if unsound := sum(map(bool, faults.values())):
         raise UserError(
-            f"{unsound} of {len(faults)} outputs are altered or stale. `cgtkg run` makes them again."
+            f"{unsound} of {len(faults)} outputs are unsound. Mend any failure, then run `cgtkg run`."
         )
     click.echo(f"All {len(faults)} outputs match their lineage.")
 

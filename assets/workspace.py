@@ -78,18 +78,15 @@ class Workspace:
         # Where the study itself names its records, editing it is the way to ask for others.
         if self.request.is_like(memory.request):
             return
-        studies = Path(memory.request.study_name), Path(self.request.study_name)
-        is_same_study = studies[0] == studies[1] or (
-            self.study.name == memory.study.name
-            and (is_named or not studies[0].is_file() or _are_copies(*studies))
+        is_same_study = _is_remembered(self.request.study_name, memory) or (
+            is_named and self.study.name == memory.study.name
         )
         are_same_records = self.study.input == memory.study.input or self._reads_copies_of(memory.study.input)
         if (is_same_study or are_same_records) if is_named else (is_same_study and are_same_records):
             return
         how = "add --replace or set CGTKG_REPLACE=1" if is_named else f"give --output {self.output}"
         raise UserError(
-            f"{self.output} holds the results of study '{memory.study.name}' on {memory.study.input}. "
-            f"To keep them, name another --output. To replace them, {how}."
+            f"{_holds(self.output, memory)} To keep them, name another --output. To replace them, {how}."
         )
 
     def _reads_copies_of(self, earlier: Path | None) -> bool:
@@ -102,8 +99,27 @@ class Workspace:
         return bool(moved) and all(file.is_file() and hash_file(file) == moved[file] for file in moved)
 
 
-def _are_copies(one: Path, other: Path) -> bool:
-    return other.is_file() and hash_file(one) == hash_file(other)
+def _is_remembered(study: str, memory: Memory) -> bool:
+    """Whether this is the folder's study file, or that file moved or copied."""
+    earlier, now = Path(memory.request.study_name), Path(study)
+    if earlier.name != now.name or not now.is_absolute():
+        return earlier == now
+    return not earlier.is_file() or hash_file(earlier) == hash_file(now)
+
+
+def _holds(output: Path, memory: Memory) -> str:
+    return f"{output} holds the results of study '{memory.study.name}' on {memory.study.input}."
+
+
+def locate_results(study: Location, records: Location, output: Location) -> Path:
+    """The folder that a command is to read. It refuses one that holds another study, or other records."""
+    folder = locate_output(study, records, output)
+    if memory := Memory.read(folder):
+        named = Path(records).expanduser().resolve() if records else memory.study.input
+        is_other_study = study and not _is_remembered(locate_study(study), memory)
+        if is_other_study or named not in (memory.study.input, memory.request.input):
+            raise UserError(f"{_holds(folder, memory)} To use those, give only --output {folder}.")
+    return folder
 
 
 def locate_output(study: Location, records: Location, output: Location) -> Path:

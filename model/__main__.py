@@ -10,7 +10,7 @@ from ..schemas.store.artifact import MANIFEST, Artifact
 from ..schemas.study.experiment import Device
 from ..schemas.tables.plan import Plan
 from ..schemas.tables.splits import Cohort
-from .job import Job
+from .job import Job, attempt
 
 
 def train_planned_runs(folder: Path, to: Path, models: list[str], device: Device) -> None:
@@ -24,7 +24,8 @@ def train_planned_runs(folder: Path, to: Path, models: list[str], device: Device
     for run in runs:
         job = Job(run, split, to, device)
         state = "up to date" if job.artifact.current(job.recipe) else "trained"
-        job.run()
+        if failure := attempt(job):
+            raise UserError(f"{run.key} failed: {failure}.")
         print(f"{run.key}: {state}, in {job.artifact.folder}")
 
 

@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..schemas.errors import as_user_error, without_values
+from ..schemas.errors import DivergedError, as_user_error, without_values
 from ..schemas.store.artifact import Artifact
 from ..schemas.store.files import atomic_write
 from ..schemas.store.hashes import hash_json
@@ -82,6 +82,8 @@ def attempt(job: Job) -> str | None:
     """Run it, and say what went wrong, if anything. A cause that the user must mend stops every run."""
     try:
         job.run()
+    except DivergedError as error:
+        return str(error)
     except Exception as error:
         if os.environ.get("CGTKG_DEBUG"):
             raise

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.optim.swa_utils import get_swa_multi_avg_fn
 from tqdm import tqdm
 
-from ..schemas.errors import UserError
+from ..schemas.errors import DivergedError
 from ..schemas.study.models.training import Training
 from .batches import training_batches
 from .checkpoint import Checkpoint, Epoch, Progress
@@ -63,9 +63,7 @@ def _run_epochs(
             _reseed(seed, epoch)
             loss, mrr = run_epoch(model, dataset, optimiser), None
             if not math.isfinite(loss):
-                raise UserError(
-                    f"{label} diverged in epoch {epoch}. Lower its learning_rate under `training`."
-                )
+                raise DivergedError(f"it diverged in epoch {epoch}; lower its learning_rate under 'training'")
             if epoch % settings.validate_every == 0 or epoch == settings.epochs:
                 mrr = mean_reciprocal_rank(model, dataset.history, dataset.asked["valid"], "quick")
                 progress.validations_since_best += 1

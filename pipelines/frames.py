@@ -26,6 +26,9 @@ class Output:
     def __post_init__(self) -> None:
         require_output(self.folder)
 
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
     def facts(self, cohort: str | int | None = None) -> pd.DataFrame:
         """The graph, a row per fact: `patient_id`, `relation`, `entity`, `entity_type` and `visit_index`.
 

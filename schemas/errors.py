@@ -24,6 +24,10 @@ class RunFailedError(UserError):
     """A run failed, and has logged why."""
 
 
+class DivergedError(UserError):
+    """One run's training diverged, which stops no other."""
+
+
 class UnsettledDateOrderError(UserError):
     """The dates do not show whether the day or the month comes first."""
 

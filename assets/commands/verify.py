@@ -15,6 +15,8 @@ class Verdict(NamedTuple):
     """For each artifact, what is altered or stale. An empty list means that it is sound."""
     left_over: list[str]
     """Stale models that the study no longer wants. No run would mend them, so they are no fault."""
+    not_made: list[str]
+    """The stages whose outputs have yet to be made, such as the models after `cgtkg build`."""
 
 
 def verify(output: Path) -> Verdict:
@@ -22,7 +24,7 @@ def verify(output: Path) -> Verdict:
     try:
         runner = Runner(Workspace.open(None, None, output))
     except UserError as error:
-        return Verdict(find_faults(output, {"visit_records": [f"its study cannot be read: {error}"]}), [])
+        return Verdict(find_faults(output, {"visit_records": [f"its study cannot be read: {error}"]}), [], [])
     outdated: dict[str, list[str]] = {}
     for stage in STAGES:
         outdated |= runner.status(stage).outdated
@@ -46,4 +48,7 @@ def verify(output: Path) -> Verdict:
         if name.startswith("models/") and name not in wanted
         if reasons and all(reason.startswith(STALE) for reason in reasons)
     ]
-    return Verdict({name: reasons for name, reasons in faults.items() if name not in left_over}, left_over)
+    not_made = [stage.name for stage in STAGES if runner.status(stage).outdated.keys() - faults.keys()]
+    return Verdict(
+        {name: reasons for name, reasons in faults.items() if name not in left_over}, left_over, not_made
+    )

@@ -22,7 +22,7 @@ def materialize(name: str, stages: Collection[Stage], session: Session, instance
     assert isinstance(session.runner, Runner)
     job = dg.define_asset_job(name, [stage.name for stage in stages], executor_def=dg.in_process_executor)
     defs = dg.Definitions([source_files, *ASSETS], jobs=[job], resources={"study": session})
-    tags = {"study": session.runner.workspace.study.name}
+    tags = metadata.naming(session.runner.workspace)
     result = defs.resolve_job_def(name).execute_in_process(
         {"loggers": QUIET}, instance, raise_on_error=False, tags=tags
     )

@@ -10,6 +10,7 @@ from ..stages.runner import running
 from ..workspace import Workspace
 from .assets import QUIET
 from .history import open_history
+from .metadata import naming
 from .resource import session_of
 from .session import was_stopped
 
@@ -28,7 +29,7 @@ def launch(job: Literal["run", "build"], workspace: Workspace) -> None:
             instance,
             raise_on_error=False,
             run_id=run_id,
-            tags={"study": workspace.study.name},
+            tags=naming(workspace),
             resources={"study": session},
         )
         if was_stopped(instance, run_id):

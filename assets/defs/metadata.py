@@ -53,7 +53,7 @@ def materialization_metadata(stage: Stage, status: Status, workspace: Workspace)
         if artifact.name == stage.name:
             metadata |= details
         else:
-            rows.append({"output": artifact.name, **details, "version": manifest.content_hash[:8]})
+            rows.append({"folder": artifact.name, **details, "version": manifest.content_hash[:8]})
         if stage.page:
             metadata["summary"] = dg.MetadataValue.md(str(manifest.summary["markdown"]))
             metadata["report"] = dg.MetadataValue.path(workspace.output / stage.page)
@@ -87,4 +87,4 @@ def check_result(check: Check, result: CheckResult, workspace: Workspace) -> dg.
 
 def naming(workspace: Workspace) -> dict[str, str]:
     """What tells one study's runs, materialisations and checks from another's."""
-    return {"study": workspace.study.name, "output folder": str(workspace.output)}
+    return {"study": workspace.study.name, "output": str(workspace.output)}

@@ -13,6 +13,7 @@ from ..stages.runner import Runner, running
 from ..workspace import Workspace
 from .assets import materialize
 from .history import make_private, require_own_history
+from .metadata import naming
 from .session import Session, was_stopped
 from .source import observation
 
@@ -35,7 +36,7 @@ class StudyResource(dg.ConfigurableResource[Session]):
 
         def start() -> Session:
             workspace = Workspace.from_environment(self.study, self.input, self.output)
-            instance.add_run_tags(run_id, {"study": workspace.study.name})
+            instance.add_run_tags(run_id, naming(workspace))
             require_own_history(instance, workspace)
             return held.enter_context(session_of(held.enter_context(running(workspace)), instance, run_id))
 
@@ -52,8 +53,14 @@ class StudyResource(dg.ConfigurableResource[Session]):
 @contextmanager
 def session_of(runner: Runner, instance: dg.DagsterInstance, run_id: str) -> Iterator[Session]:
     """A session for one run's steps, with what must come before the first and after the last."""
+    workspace = runner.workspace
+    log.info("Study '%s' reads %s", workspace.study.name, workspace.study.input)
+    # This run holds the folder's lock, so any other that seems to be at work there was killed.
+    at_work = dg.RunsFilter(tags={"output": str(workspace.output)}, statuses=[dg.DagsterRunStatus.STARTED])
+    for killed in (run for run in instance.get_runs(at_work) if run.run_id != run_id):
+        instance.report_run_failed(killed, "Its process ended without a word.")
     # Each step then notes the version of the files that it ran on.
-    instance.report_runless_asset_event(observation(lambda: runner.workspace))
+    instance.report_runless_asset_event(observation(lambda: workspace))
     session = Session(runner)
     try:
         with interrupts_kept():
@@ -62,4 +69,4 @@ def session_of(runner: Runner, instance: dg.DagsterInstance, run_id: str) -> Ite
         if not was_stopped(instance, run_id) and (reports := runner.reports_of_failures()):
             materialize("report_failure_job", reports, session, instance)
     finally:
-        make_private(runner.workspace.output)
+        make_private(workspace.output)

@@ -36,9 +36,12 @@ def observation(open_workspace: Callable[[], Workspace]) -> dg.AssetObservation:
     return dg.AssetObservation(_NAME, metadata=metadata, tags=tags)
 
 
-@dg.observable_source_asset(name=_NAME, group_name=GROUP)
+@dg.observable_source_asset(
+    name=_NAME,
+    group_name=GROUP,
+    description="The files that the study reads, and its mapping of their columns.",
+)
 def source_files() -> dg.ObserveResult:
-    """The files that the study reads, and its mapping of their columns."""
     version, metadata = _look_at(Workspace.from_environment)
     return dg.ObserveResult(data_version=dg.DataVersion(version), metadata=metadata)
 

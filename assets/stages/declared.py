@@ -102,7 +102,8 @@ GRAPH_CHECKS = Stage(
     checks=structure.GRAPH_CHECKS,
 )
 
-# The cohorts. Every later stage names SPLITS, since on the command line `cgtkg_splits+` reaches one layer.
+# The cohorts. Every later stage lists SPLITS itself, since `dagster asset materialize --select cgtkg_splits+`
+# selects only the assets that depend on it directly.
 
 
 def _plan_splits(planner: Planner) -> list[Task]:
@@ -302,4 +303,5 @@ EVALUATION_REPORT = Stage(
     page=evaluation_page.PAGE,
 )
 
+# All the stages above, in their order, so that there is no second list to keep up.
 STAGES = [declared for declared in globals().values() if isinstance(declared, Stage)]

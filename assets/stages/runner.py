@@ -49,6 +49,7 @@ class Runner:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.entered: list[Stage] = []
+        self.withdrawn: list[str] = []
         self._statuses: dict[Stage, Status] = {}
 
     def status(self, stage: Stage) -> Status:
@@ -96,7 +97,7 @@ class Runner:
                     task.run()
         finally:
             if waiting or stage.prunes:
-                withdraw_stale(
+                self.withdrawn += withdraw_stale(
                     self.workspace.output, [one.name for one in STAGES if one.withdrawn_when_stale]
                 )
         if stage.afterwards:
@@ -161,6 +162,12 @@ def running(workspace: Workspace) -> Iterator[Runner]:
         finally:
             if runner.entered:
                 write_lineage(workspace.output)
+            if gone := [
+                name for name in runner.withdrawn if not Artifact.stage(workspace.output, name).manifest()
+            ]:
+                log.warning(
+                    "Removed as out of date: %s. `cgtkg run` makes all that is missing.", ", ".join(gone)
+                )
 
 
 def _refusal(stage: Stage, obstacle: Obstacle) -> str:

@@ -43,13 +43,16 @@ def write_lineage(output: Path) -> None:
         draft.write_text(json.dumps(lineage, indent=2, ensure_ascii=False), encoding="utf-8")
 
 
-def withdraw_stale(output: Path, names: Iterable[str]) -> None:
-    """Delete each of these stages' files if one of its inputs has changed or is gone."""
+def withdraw_stale(output: Path, names: Iterable[str]) -> list[str]:
+    """Delete each of these stages' files if one of its inputs has changed or is gone, and name those."""
+    withdrawn = []
     manifests = {artifact.name: artifact.manifest() for artifact in find_artifacts(output)}
     for name in names:
         if (manifest := manifests.get(name)) and any(_changed_inputs(manifest, manifests)):
             Artifact.stage(output, name).remove()
             del manifests[name]
+            withdrawn.append(name)
+    return withdrawn
 
 
 def _changed_inputs(manifest: Manifest, manifests: dict[str, Manifest | None]) -> Iterator[str]:
@@ -73,7 +76,7 @@ def find_faults(output: Path, outdated: dict[str, list[str]]) -> dict[str, list[
         altered = [f"{file} is altered or missing" for file in artifacts[name].altered_files(manifest)]
         stale = [f"{upstream} has changed or is gone" for upstream in _changed_inputs(manifest, manifests)]
         if not stale and (faulty := next(filter(faults, manifest.recipe.inputs), None)):
-            stale = [f"it was made from {faulty}"]
+            stale = [f"it was made from {faulty}, which is altered or stale"]
         return altered + [STALE + reason for reason in dict.fromkeys([*stale, *outdated.get(name, [])])]
 
     return {name: faults(name) for name in artifacts} | _lineage_faults(output, manifests)

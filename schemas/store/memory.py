@@ -1,5 +1,6 @@
 """What an output folder remembers, in study.json: what was last asked of it, and the study in service."""
 
+import os
 from pathlib import Path
 from typing import Self
 
@@ -31,13 +32,20 @@ class Request(BaseModel):
 class Memory(BaseModel):
     request: Request
     study: Study
+    folder: Path | None = None
+    """Where the output folder was when this was written."""
     date_order: DateOrder | None = None
     """The order of day and month that the study's records proved."""
 
     @classmethod
     def of(cls, request: Request, study: Study, output: Path) -> Self:
         records = Artifact.stage(output, "visit_records").manifest()
-        return cls(request=request, study=study, date_order=records and records.summary.get("date_order"))
+        return cls(
+            request=request,
+            study=study,
+            folder=output,
+            date_order=records and records.summary.get("date_order"),
+        )
 
     @classmethod
     def read(cls, output: Path) -> Self | None:
@@ -47,13 +55,29 @@ class Memory(BaseModel):
         except (FileNotFoundError, NotADirectoryError, ValidationError):
             return None
         if "date_order" in memory.model_fields_set:
-            return memory
+            return memory._moved_to(output.resolve())
         # Format 1 had the date order in a manifest, and the demo's synonyms in another folder.
         synonyms = [
             _BUILT_IN_SYNONYMS if path.match("schemas/studies/demo-synonyms.csv") else path
             for path in memory.study.synonyms
         ]
         return cls.of(memory.request, memory.study.model_copy(update={"synonyms": synonyms}), output)
+
+    def _moved_to(self, output: Path) -> Self:
+        """Follow the study and its records, where they were copied or moved along with the folder."""
+
+        def followed(path: Path | None) -> Path | None:
+            if not (path and path.is_absolute() and self.folder and self.folder.anchor == path.anchor):
+                return path
+            beside = Path(os.path.normpath(output / os.path.relpath(path, self.folder)))
+            return beside if beside.exists() else path
+
+        if self.folder == output:
+            return self
+        study = self.request.study and str(followed(Path(self.request.study)))
+        request = Request(study=study, input=followed(self.request.input))
+        moved = self.study.model_copy(update={"input": followed(self.study.input)})
+        return self.model_copy(update={"request": request, "study": moved, "folder": output})
 
     def write(self, output: Path) -> None:
         text, file = self.model_dump_json(indent=2, exclude_unset=True, by_alias=True), output / _FILE

@@ -112,10 +112,10 @@ def test_a_model_that_the_study_dropped_is_no_fault_before_or_after_it_is_delete
     train_and_score(built_splits(tmp_path, "cohorts: [4]\nmodels: [popularity]"))
     workspace = built_splits(tmp_path, "cohorts: [4]\nmodels: [recurrence]\nsplit_seed: 1")
     train_and_score(workspace)
-    faults, left_over = verify(workspace.output)
+    faults, left_over, _ = verify(workspace.output)
     assert (any(faults.values()), left_over) == (False, ["models/4/popularity/seed-0"])
     shutil.rmtree(workspace.output / "models" / "4" / "popularity")
-    assert verify(workspace.output) == (faults, [])
+    assert verify(workspace.output) == (faults, [], [])
     (workspace.output / "splits" / "CG-TKG-4" / "train.parquet").write_bytes(b"")
     assert verify(workspace.output).left_over == []
     shutil.rmtree(workspace.output / "models" / "4" / "recurrence")

@@ -114,9 +114,10 @@ def test_refused_records_leave_the_last_good_build_in_service(output, selection)
     assert changes.to_numpy().tolist() == [["graph", "P0000", "changed"]]
 
 
-def test_scores_of_earlier_splits_are_withdrawn_when_new_ones_are_cut(output):
+def test_scores_of_earlier_splits_are_withdrawn_when_new_ones_are_cut(output, capsys):
     add_a_fact(output)
     cgtkg.build(output=output)
+    assert "Removed as out of date: evaluation, evaluation_report." in capsys.readouterr().err
     assert not [*output.glob("evaluation/*"), *output.glob("reports/evaluation*")]
 
 
@@ -205,6 +206,28 @@ def test_a_failed_model_fails_its_asset_is_named_in_the_report_and_stops_no_othe
     assert "failed" not in page(output, "evaluation")
 
 
+def test_a_model_that_diverges_stops_no_other_and_verify_says_so(output):
+    write_study(
+        output.parent,
+        "cohorts: [4]\nmodels: [pathsum, popularity]\ntraining: {pathsum: {learning_rate: 1e30}}",
+    )
+    assert verify(output).not_made == ["baseline_models", "pathsum_models"]
+    with pytest.raises(cgtkg.UserError, match="it diverged in epoch"):
+        cgtkg.run(output=output)
+    assert set(cgtkg.open(output).metrics()["model"]) == {"popularity", "recurrence"}
+    assert "it diverged" in page(output, "evaluation")
+    assert "it diverged" in verify(output).faults["pathsum_models"][0]
+
+
+def test_a_run_that_was_killed_is_closed_by_the_next(output):
+    with open_history(output) as instance:
+        started = dg.DagsterRunStatus.STARTED
+        killed = instance.add_run(dg.DagsterRun("run", status=started, tags={"output": str(output)}))
+    assert materialize(output, "relations") == []
+    with open_history(output) as instance:
+        assert instance.get_run_by_id(killed.run_id).status == dg.DagsterRunStatus.FAILURE
+
+
 def test_moved_records_are_read_with_the_folders_own_study(output):
     moved = (output.parent / "records.csv").rename(output.parent / "moved.csv")
     before = contents(output, "splits", "models")
@@ -226,6 +249,8 @@ def test_a_folder_gives_its_tables_as_frames_with_names(output):
     assert (cohort["cohort"], cohort["patients"], cohort["train_facts"]) == ("4", 60, 720)
     assert results.facts(4)["split"].value_counts()["test"] == cohort["test_facts"]
     assert set(results.metrics()["model"]) == {"rl4tkgr", "recurrence"}
+
+    assert set(cgtkg.evaluate(results, output.parent / "records.csv")["model"]) == {"recurrence"}
 
     (output / "graph" / "entities.parquet").write_bytes(b"")
     with pytest.raises(cgtkg.UserError, match="entities is missing or damaged"):

@@ -5,8 +5,9 @@ import shutil
 import pytest
 
 import cgtkg
+from cgtkg.assets.commands.verify import verify
 from cgtkg.assets.stages.declared import QUADRUPLES
-from cgtkg.assets.workspace import Workspace
+from cgtkg.assets.workspace import Workspace, locate_results
 from support.application import clinic_rows, contents, make, write_records, write_study
 
 
@@ -52,8 +53,31 @@ def test_a_default_folder_is_refused_to_another_study_of_the_same_name(here):
 @pytest.mark.parametrize("transfer", [shutil.copytree, shutil.move])
 def test_a_project_that_is_copied_or_moved_goes_on(here, monkeypatch, transfer):
     build("clinic.yaml")
-    monkeypatch.chdir(transfer(here, here.with_name("later")))
-    assert build("clinic.yaml").study.input == here.with_name("later") / "records.csv"
+    later = transfer(here, here.with_name("later"))
+    monkeypatch.chdir(later)
+    write_records(later / "records.csv", clinic_rows(seed=3))
+    assert "records.csv is new" in str(verify(later / "output/clinic").faults["visit_records"])
+    for options in (("clinic.yaml", None, None), (None, None, "output/clinic")):
+        assert Workspace.open(*options).study.input == later / "records.csv"
+
+
+def test_an_output_folder_that_moves_alone_keeps_its_records(here):
+    moved = build("clinic.yaml").output.rename(here.with_name("archive"))
+    assert Workspace.open(None, None, moved).study.input == here / "records.csv"
+
+
+def test_a_command_that_reads_refuses_a_study_or_records_that_are_not_the_folders(here):
+    output = build("clinic.yaml").output
+    assert locate_results("clinic.yaml", "records.csv", None) == output
+    (here / "elsewhere").mkdir()
+    write_study(here / "elsewhere", "cohorts: [2]")
+    for options in (
+        ("clinic.yaml", "other.csv", None),
+        ("elsewhere/clinic.yaml", None, None),
+        ("facts", None, output),
+    ):
+        with pytest.raises(cgtkg.UserError, match="holds the results of study 'clinic'"):
+            locate_results(*options)
 
 
 def test_a_named_folder_takes_other_records_or_another_study_but_both_only_when_asked(here):

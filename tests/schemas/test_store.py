@@ -131,7 +131,7 @@ def test_a_fault_reaches_all_that_was_made_from_it(artifact, tmp_path):
     (tmp_path / "graph/file.txt").write_text("edited")
     assert find_faults(tmp_path, {}) == {
         "stage": ["graph/file.txt is altered or missing"],
-        "later": ["stale: it was made from stage"],
+        "later": ["stale: it was made from stage, which is altered or stale"],
         "lineage.json": [],
     }
 
