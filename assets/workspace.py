@@ -35,6 +35,7 @@ class Workspace:
         if memory and not study and (output or records):
             request = Request(study=memory.request.study_name, input=request.input or memory.request.input)
         loaded = load_study(request.study, request.input)
+        # A study such as `facts` names no records, so the folder's are meant.
         if memory and output and not loaded.input and request.study_name == memory.request.study_name:
             request = memory.request
             loaded = load_study(request.study, request.input)

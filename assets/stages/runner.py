@@ -14,9 +14,12 @@ from ...schemas.store.artifact import Artifact
 from ...schemas.store.folder import lock_output
 from ...schemas.store.lineage import find_artifacts, withdraw_stale, write_lineage
 from ...schemas.store.manifest import Manifest
+from ...schemas.study.study import Study
 from ..workspace import Workspace
 from .declared import RECORD_CHECKS, STAGES
 from .stage import Planner, Stage, Task
+
+_WITHDRAWN_WHEN_STALE = [stage.name for stage in STAGES if stage.withdrawn_when_stale]
 
 log = logging.getLogger(__name__)
 
@@ -82,28 +85,10 @@ class Runner:
         self._statuses = {
             other: kept for other, kept in self._statuses.items() if stage not in other.ancestors
         }
-        study, tasks = self.workspace.study, self.plan(stage)
-        waiting = [task for task in tasks if not task.artifact.current(task.recipe)]
-        self._prune(stage, tasks)
-        try:
-            if stage.run_tasks and tasks:
-                log.info(
-                    "%s: runs to train %d, up to date %d", stage.name, len(waiting), len(tasks) - len(waiting)
-                )
-            if stage.run_tasks and waiting:
-                stage.run_tasks(study, waiting)
-            else:
-                for task in waiting:
-                    task.run()
-        finally:
-            if waiting or stage.prunes:
-                self.withdrawn += withdraw_stale(
-                    self.workspace.output, [one.name for one in STAGES if one.withdrawn_when_stale]
-                )
-        if stage.afterwards:
-            stage.afterwards(study, self.workspace.output)
+        tasks = self.plan(stage)
+        made = self._make(stage, tasks)
         status = self._statuses[stage] = self._inspect(stage, tasks)
-        status.made = [task.artifact for task in waiting]
+        status.made = made
         gate = self._statuses.get(RECORD_CHECKS)
         self.workspace.remember(in_service=bool(gate and not gate.obstacle))
         _log(stage, status, self.workspace)
@@ -119,6 +104,28 @@ class Runner:
                 if not obstacle or obstacle.stage in ready:
                     ready.append(stage)
         return ready
+
+    def _make(self, stage: Stage, tasks: Sequence[Task]) -> list[Artifact]:
+        """Run the tasks that are not up to date, and delete what they leave unwanted or stale."""
+        study, output = self.workspace.study, self.workspace.output
+        waiting = [task for task in tasks if not task.artifact.current(task.recipe)]
+        if stage.prunes:
+            for unplanned in set(find_artifacts(output)) - {task.artifact for task in tasks}:
+                if fnmatchcase(unplanned.name, stage.prunes):
+                    unplanned.remove()
+        if stage.run_tasks and tasks:
+            log.info(
+                "%s: runs to train %d, up to date %d", stage.name, len(waiting), len(tasks) - len(waiting)
+            )
+        try:
+            if waiting:
+                (stage.run_tasks or _one_by_one)(study, waiting)
+        finally:
+            if waiting or stage.prunes:
+                self.withdrawn += withdraw_stale(output, _WITHDRAWN_WHEN_STALE)
+        if stage.afterwards:
+            stage.afterwards(study, output)
+        return [task.artifact for task in waiting]
 
     def _inspect(self, stage: Stage, tasks: Sequence[Task]) -> Status:
         status, failures, stale = Status(), [], []
@@ -143,12 +150,6 @@ class Runner:
             status.obstacle = Obstacle(stage, not stale, tuple(dict.fromkeys(stale or failures)))
         return status
 
-    def _prune(self, stage: Stage, tasks: Sequence[Task]) -> None:
-        planned = {task.artifact for task in tasks}
-        for artifact in find_artifacts(self.workspace.output) if stage.prunes else []:
-            if fnmatchcase(artifact.name, stage.prunes or "") and artifact not in planned:
-                artifact.remove()
-
 
 @contextmanager
 def running(workspace: Workspace) -> Iterator[Runner]:
@@ -162,12 +163,14 @@ def running(workspace: Workspace) -> Iterator[Runner]:
         finally:
             if runner.entered:
                 write_lineage(workspace.output)
-            if gone := [
-                name for name in runner.withdrawn if not Artifact.stage(workspace.output, name).manifest()
-            ]:
-                log.warning(
-                    "Removed as out of date: %s. `cgtkg run` makes all that is missing.", ", ".join(gone)
-                )
+            remade = {stage.name for stage in runner.entered}
+            if gone := ", ".join(name for name in runner.withdrawn if name not in remade):
+                log.warning("Removed as out of date: %s. `cgtkg run` makes all that is missing.", gone)
+
+
+def _one_by_one(study: Study, tasks: Sequence[Task]) -> None:
+    for task in tasks:
+        task.run()
 
 
 def _refusal(stage: Stage, obstacle: Obstacle) -> str:

@@ -113,6 +113,7 @@ class Stage:
     run_tasks: Callable[[Study, Sequence[Any]], None] | None = None
     """Runs the tasks that are not up to date, where one after another will not do."""
     afterwards: Callable[[Study, Path], None] | None = None
+    """Writes the files that people edit, which no manifest may hold to their hash."""
     prunes: str | None = None
     """A pattern of artifact names. Those that it no longer plans are deleted."""
     withdrawn_when_stale: bool = False
