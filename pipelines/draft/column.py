@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from ..fields import find_identifier, read_dates
 from ..fields.splitting import is_written_list
-from .words import mentions
+from .words import STATES, mentions
 
 NOTHING = {"", "?", "-", ".", "/", "na", "n/a", "nan", "<na>", "null", "(null)", "\\n"}
-YES_OR_NO = {"0", "1", "y", "n", "yes", "no", "true", "false", "t", "f", "是", "否", "有", "无", "√"}
+YES_OR_NO = {*STATES["yes"][0], *STATES["no"][0]}
 NUMBER = r"[<>≤≥]? ?-?\d+([.,]\d+)?"
 CODE = r"[A-Za-z]{0,3}\d[\w.+*†-]*"
 MOST = 0.9
@@ -60,6 +60,11 @@ class Column:
         return sum(self.values[cell] for cell in self.days) > self.values.total() / 2
 
     @cached_property
+    def holds_seconds(self) -> bool:
+        """Whether its cells are no dates, but may count seconds or milliseconds from some day."""
+        return self.share(r"(\d{9,10}|\d{12,13})(\.\d+)?") > MOST and not self.holds_dates
+
+    @cached_property
     def holds_codes(self) -> bool:
         return self.share(rf"{CODE}([\s,;|，；、]+{CODE})*") > MOST
 
@@ -90,7 +95,17 @@ class Column:
     @property
     def has_several(self) -> bool:
         """Whether its cells list several things, more often than a name happens to hold such a mark."""
-        return self.share(r".*[;；、\n].*") > 0.02
+        listing = sum(
+            times
+            for cell, times in self.values.items()
+            if "," in cell and all(part.strip() in self.values for part in cell.split(","))
+        )
+        return (
+            self.share(r".*[;；、\n].*|[(（]?(1[.．)）]|①)\D.*[2②].*") > 0.02
+            or listing > 0.02 * self.values.total()
+            # English names often hold a comma, and Chinese ones seldom.
+            or self.share(r".*[一-鿿][,，] ?[一-鿿].*") > 0.2
+        )
 
 
 def values_per_key(keys: list[str], cells: list[str]) -> list[int]:

@@ -18,11 +18,17 @@ def ask_about_dates(source: DraftSource) -> None:
             pa.array([cell for column in columns + births for cell in column.values], pa.string()), None, ""
         )
     except UnsettledDateOrderError:
-        source.keys["date_order"] = Question(
-            "dmy or mdy: no date shows whether the day or the month is first"
-        )
+        comment = "dmy, mdy or ymd: no date shows the order of day, month and year"
+        source.keys["date_order"] = Question(comment)
     for column in columns:
+        if column.holds_seconds:
+            comment = (
+                f"{column.name} seems to count seconds or milliseconds: say whose, as unix, sas or stata"
+            )
+            source.keys["date_epoch"] = Question(comment)
         # Day numbers are taken for Excel's. SAS, Stata and R count from 60 or 70 years later.
-        if column.share(r"\d{5}([.,]\d+)?") > MOST and max(column.days.values()).year < EARLIEST_LIKELY_YEAR:
+        elif (
+            column.share(r"\d{5}([.,]\d+)?") > MOST and max(column.days.values()).year < EARLIEST_LIKELY_YEAR
+        ):
             comment = f"{column.name} holds day numbers: say whose, as sas, stata, r or excel"
             source.keys["date_epoch"] = Question(comment)

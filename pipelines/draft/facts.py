@@ -3,12 +3,13 @@
 from collections import defaultdict
 
 from .column import Column, Kind, varies_within
-from .source import DraftSource, Question
-from .words import mentions, rank_as, relation_in, stem
+from .source import DraftSource, Question, perhaps
+from .words import is_plain, mentions, rank_as, relation_in, stem
 
 RESULT_ROLES = ("range", "low", "high", "grade")
 CODED = ("diagnosis", "procedure", "medication")
 """The relations whose entities may be bare numbers."""
+NUMBERED_ANSWERS = {"0", "1", "2", "9", "0.0", "1.0", "2.0", "9.0"}
 REPORTS = ("endoscopy", "pathology")
 
 
@@ -21,8 +22,22 @@ def find_facts(source: DraftSource) -> None:
         if relation := _relation(source, column):
             by_relation[relation].append(column)
     for relation, columns in by_relation.items():
-        if relation not in source.facts:
-            _add_entities(source, relation, columns)
+        if relation in source.facts:
+            continue
+        sure = [column for column in columns if not _is_doubtful(column)]
+        if sure:
+            _add_entities(source, relation, sure)
+        elif filled := [column for column in columns if column.values]:
+            comment = (
+                f"the column with this visit's {relation}{perhaps(filled)}; if none, delete this relation"
+            )
+            source.facts[relation] = {_kind(filled[0]): Question(comment)}
+
+
+def _is_doubtful(column: Column) -> bool:
+    """Whether it may be of another person or time, or only answer yes and no by 1 and 2."""
+    is_answer = bool(column.values) and column.values.keys() <= NUMBERED_ANSWERS
+    return is_answer or (bool(relation_in(column.title)) and not is_plain(column.title))
 
 
 def _add_observations(source: DraftSource) -> bool:
@@ -170,3 +185,5 @@ def drop_stray_facts(sources: list[DraftSource]) -> None:
             if is_bill or is_stray:
                 del source.facts[relation]
         source.fact_columns = {c: own for c, own in source.fact_columns.items() if own in source.facts}
+        if not source.facts:
+            source.other_columns.clear()

@@ -9,12 +9,13 @@ from .joins import add_lookups
 from .letter_case import case_keys
 from .merged_cells import fill_down
 from .patients import add_details, ask_for_patient, find_patients, padding_keys
+from .renamed import ask_about_renamed_columns
 from .source import DraftSource, Noted, Question
 from .states import add_filters
 from .tables import Table
-from .visit_ids import find_visit_ids
+from .visit_ids import ask_about_long_visits, find_visit_ids
 from .visits import find_times, settle_visits
-from .wide_visits import stack_visits
+from .wide_visits import with_visits_stacked
 from .words import mentions
 
 DETAILS = ("sex", "age", "birth", "death")
@@ -29,10 +30,10 @@ class Guess:
 
 
 def guess_study(tables: list[Table]) -> Guess:
-    every = [DraftSource(table) for table in tables]
+    is_alone = sum(table.shows_header for table in tables) == 1
+    every = [source for table in tables for source in with_visits_stacked(table, is_alone)]
     readable = [source for source in every if source.table.shows_header]
     for source in readable:
-        stack_visits(source, is_alone=len(readable) == 1)
         fill_down(source)
     find_patients(readable)
     find_visit_ids(readable)
@@ -40,10 +41,12 @@ def guess_study(tables: list[Table]) -> Guess:
         find_times(source)
         add_details(source)
         find_facts(source)
+    ask_about_renamed_columns(readable)
 
     sources = _records(every)
     left_out = [source.table for source in every if source not in sources]
     settle_visits(sources)
+    ask_about_long_visits(sources)
     dictionaries = []
     for source in sources:
         if not source.has("patient_id") and (source.declares_visits or not source.has("visit_id")):

@@ -1,5 +1,6 @@
 """Which column of each table says whose row it is, and what it says of the patient."""
 
+from collections import Counter
 from typing import Any
 
 from ..fields import read_sex
@@ -22,6 +23,9 @@ def find_patients(sources: list[DraftSource]) -> None:
     key = max(candidates[main], key=lambda column: sum(bool(s.table.column(column.name)) for s in sources))
     if rivals := _rivals(main.table, key, candidates[main]):
         main.keys["patient_id"] = Question(ASKED + perhaps([*rivals, key]))
+    elif site := _site_with_own_ids(main.table, key):
+        comment = f'"{{{site.name}}}-{{{key.name}}}" if each site numbers its own patients'
+        main.keys["patient_id"] = Question(f"{comment}, or {key.name} if patients go to several")
     elif not _keeps_details(main.table, key):
         comment = f"{key.name} changes sex or birthday; if each site has its own ids, join the two columns"
         main.keys["patient_id"] = Question(f'{comment}, as in "{{site}}-{{{key.name}}}"')
@@ -81,6 +85,17 @@ def _keeps_details(table: Table, column: Column) -> bool:
     details = [*table.named_as("sex"), *table.named_as("birth")]
     counts = [count for detail in details for count in values_per_key(column.cells, _meanings(detail))]
     return counts.count(1) >= MOST * len(counts)
+
+
+def _site_with_own_ids(table: Table, key: Column) -> Column | None:
+    """The column of sites, if most ids of one site are also found at another."""
+    for site in (column for column in table.columns if mentions(column.title, "site")):
+        pairs = {pair for pair in zip(site.cells, key.cells, strict=True) if all(pair)}
+        sites_per_id = Counter(one for _, one in pairs)
+        shared = Counter(place for place, one in pairs if sites_per_id[one] > 1)
+        if any(2 * shared[place] > ids for place, ids in Counter(place for place, _ in pairs).items()):
+            return site
+    return None
 
 
 def _meanings(detail: Column) -> list[str]:

@@ -34,6 +34,8 @@ class DraftSource:
     """The columns that name entities, each with its relation."""
     other_columns: set[Column] = field(default_factory=set)
     """Those that it reads beside its roles and entities."""
+    set_aside: list[Column] = field(default_factory=list)
+    """The columns of facts that stand only once in a table with columns for each visit."""
     observed: tuple[Column, Column] | None = None
     """In a table with a row per observation, the columns of its relation and its entity."""
 

@@ -1,7 +1,6 @@
 """An export's tables, each with a sample of its rows."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -106,12 +105,15 @@ def _grids(file: InputFile, scratch: Path) -> Iterator[tuple[Grid, Header]]:
 
 
 def _nameable_columns(header: Header) -> dict[str, int]:
-    """Each column's place, by the name that a study would give it. Two of one name have none."""
-    names = [
-        " ".join(re.sub("[|{}]", " ", header.label(place)).split()) for place in range(len(header.names))
-    ]
-    times = Counter(map(fold, names))
-    return {name: place for place, name in enumerate(names) if fold(name) and times[fold(name)] == 1}
+    """Each column's place, by the name that a study would give it.
+
+    Of two with one name the first stands for both, so that the build asks to rename them if they are read.
+    """
+    places: dict[str, int] = {}
+    for place in range(len(header.names)):
+        if fold(name := " ".join(re.sub("[|{}]", " ", header.label(place)).split())):
+            places.setdefault(name, place)
+    return places
 
 
 def _title(header: Header, place: int) -> str:
@@ -134,7 +136,8 @@ def _add_rows(table: Table, grid: Grid, header: Header, places: dict[str, int], 
         sound = np.flatnonzero(~np.isin(block.rows, list(block.malformed)))[: room + 1]
         numbers += block.rows[sound].tolist()
         for column, sample in cells.items():
-            sample += block.columns[by_name[fold(column.name)]].take(sound).fill_null("").to_pylist()
+            place = places.get(column.name, by_name[fold(column.name)])
+            sample += block.columns[place].take(sound).fill_null("").to_pylist()
     table.is_whole &= len(numbers) < room
     order = [
         row for row in np.argsort(numbers).tolist() if any(sample[row].strip() for sample in cells.values())

@@ -3,7 +3,8 @@
 from ..read.header import fold
 from .column import Column, values_per_key
 from .joins import cites, joining_column
-from .source import DraftSource
+from .source import DraftSource, Question
+from .tables import Table
 from .words import mentions, rank_as
 
 LONGEST_STAY_DAYS = 90
@@ -11,7 +12,8 @@ LONGEST_STAY_DAYS = 90
 
 def find_visit_ids(sources: list[DraftSource]) -> None:
     """Give each table its visit id, so that all hold the same kind."""
-    false = {fold(c.name) for s in sources for c in _id_columns(s) if _is_kept_over_visits(s, c)}
+    is_listed = any(map(_is_of_visits, sources))
+    false = {fold(c.name) for s in sources for c in _id_columns(s) if _is_kept_over_visits(s, c, is_listed)}
     candidates = {s: [c for c in _id_columns(s) if fold(c.name) not in false] for s in sources}
     for source in filter(_is_of_visits, sources):
         candidates[source] = candidates[source] or _cited_columns(source, sources)
@@ -61,19 +63,72 @@ def _is_of_visits(source: DraftSource) -> bool:
     return mentions(source.table.title, "visits_table") or bool(is_ordered)
 
 
-def _is_kept_over_visits(source: DraftSource, column: Column) -> bool:
-    """Taken for a visit id, a clinic's own number for a patient would merge all their visits."""
+def _is_kept_over_visits(source: DraftSource, column: Column, is_listed: bool) -> bool:
+    """Whether an id is a clinic's own for a patient, which would merge all their visits.
+
+    `is_listed` says whether some table lists the visits, so that others' rows may be of later days.
+    """
     patient, when = source.roles.get("patient_id"), source.table.first("visit_date", "visit_number", "time")
     if not patient or not when or when is column:
         return False
-    ids = [one and f"{whose} {one}" for whose, one in zip(patient.cells, column.cells, strict=True)]
-    if rank_as("time", when.title) is None:
-        days = [str(when.days.get(cell, cell)) for cell in when.cells]
-    else:
-        # An order or a result may be of any day of a stay.
-        days = _seasons(ids, when)
+    ids = _within(patient, column)
+    # An order or a result may be of any day of a stay.
+    may_last = rank_as("time", when.title) is not None and (
+        is_listed or not mentions(column.title, "outpatient")
+    )
+    return _mostly_spans(patient, ids, _seasons(ids, when) if may_last else _days(when))
+
+
+def ask_about_long_visits(sources: list[DraftSource]) -> None:
+    """An id whose rows are of several days may be a stay's, or that of a course of visits."""
+    for source in sources:
+        patient, key, when = (source.roles.get(role) for role in ("patient_id", "visit_id", "visit_date"))
+        if not (patient and key and when) or source.has("visit_end"):
+            continue
+        ids, days = _within(patient, key), _days(when)
+        if rank_as("event", key.title) is not None:
+            _split_repeated_events(source, ids, days)
+        elif _mostly_spans(patient, ids, days):
+            for citing in (other for other in sources if "visit_id" in other.roles):
+                citing.keys["visit_id"] = _stay_or_visits(citing.roles["visit_id"])
+
+
+def _stay_or_visits(key: Column) -> Question:
+    return Question(
+        f"{key.name}, if its rows of several days are one stay; if they are visits, delete this line"
+    )
+
+
+def _split_repeated_events(source: DraftSource, ids: list[str], days: list[str]) -> None:
+    """REDCap keeps an event's name when the event, or the form with its date, is repeated."""
+    if value := event_with_instance(source.table):
+        source.keys["visit_id"] = value
+    elif max(values_per_key(ids, days), default=1) > 1:
+        if all(days):
+            del source.roles["visit_id"]
+        else:
+            source.keys["visit_id"] = _stay_or_visits(source.roles["visit_id"])
+
+
+def event_with_instance(table: Table) -> str | None:
+    """What tells REDCap's visits apart, if whole events are repeated and single forms are not."""
+    event, instance, form = table.first("event"), table.first("instance"), table.first("repeated_form")
+    if not (event and instance and form) or form.values or not instance.values:
+        return None
+    return f"{{{event.name}}} {{{instance.name}}} | {event.name}"
+
+
+def _within(patient: Column, column: Column) -> list[str]:
+    return [one and f"{whose} {one}" for whose, one in zip(patient.cells, column.cells, strict=True)]
+
+
+def _days(when: Column) -> list[str]:
+    return [str(when.days.get(cell, cell)) for cell in when.cells]
+
+
+def _mostly_spans(patient: Column, ids: list[str], days: list[str]) -> bool:
+    """Whether a patient's further days come under the same id more often than under a new one."""
     dated = [one if day else "" for one, day in zip(ids, days, strict=True)]
-    # A patient's further visits come either under the same id, or under a new one.
     under_same_id = sum(count - 1 for count in values_per_key(ids, days))
     return under_same_id > sum(count - 1 for count in values_per_key(patient.cells, dated))
 

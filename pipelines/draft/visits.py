@@ -3,6 +3,7 @@
 from ...schemas.study.sources import EACH_VISIT
 from .column import MOST, NUMBER, Column, varies_within
 from .source import DraftSource, Noted, Question, perhaps
+from .visit_ids import event_with_instance
 from .words import mentions, relation_in
 
 RESULTS = ("lab_result", "endoscopy", "pathology")
@@ -11,15 +12,21 @@ RESULTS = ("lab_result", "endoscopy", "pathology")
 def find_times(source: DraftSource) -> None:
     """The table's own date or number, by its header and then by its cells."""
     table, roles = source.table, source.roles
-    dates = [c for c in table.named_as("visit_date") if c.holds_dates or not c.values]
+    dates = [c for c in table.named_as("visit_date") if c.holds_dates or c.holds_seconds or not c.values]
     dates += [column for column in table.named_as("visit_number") if column in _date_columns(source)]
-    times = [c for c in table.named_as("time") + table.named_as("reported") if c.holds_dates]
+    times = [
+        c for c in table.named_as("time") + table.named_as("reported") if c.holds_dates or c.holds_seconds
+    ]
     if source.has("wide_visits"):
         times = [column for column in times if EACH_VISIT in column.name]
     if mentions(table.title, "visits_table") or source.has("wide_visits"):
         dates += times
     if dates and (source.has("patient_id") or not source.has("visit_id")):
         roles["visit_date"] = dates[0]
+        rivals = [c for c in dict.fromkeys(dates + times) if c.values and c.cells != dates[0].cells]
+        if rivals and mentions(dates[0].title, "planned"):
+            comment = "the column with the day of this visit, and not of the next"
+            source.keys["visit_date"] = Question(comment + perhaps([*rivals, dates[0]]))
         ends = table.named_as("visit_end") + (table.named_as("end") if dates[0] in times else [])
         if ends := [column for column in ends if column.holds_dates]:
             roles["visit_end"] = ends[0]
@@ -28,7 +35,11 @@ def find_times(source: DraftSource) -> None:
             roles["visit_number"] = number
         elif not dates + times and not source.has("visit_id"):
             roles["visit_number"] = number
-            source.keys["visit_order"] = Question(f"the names in {number.name}, in order, as [first, second]")
+            names = f"the names in {number.name}, in order, as [first, second]"
+            if value := event_with_instance(table):
+                source.keys["visit_number"] = value
+                names += "; a repeated event once for each instance, as [first, second 1, second 2]"
+            source.keys["visit_order"] = Question(names)
     if not source.declares_visits and dates + times:
         # A pathologist's finding is known when it is reported, not when it is asked for.
         reported = [c for c in table.named_as("reported") if c in times and _is_pathology(source)]
@@ -82,6 +93,11 @@ def _choose_tables_of_visits(sources: list[DraftSource]) -> None:
         main.roles["visit_date"] = date
     elif _dates(main) or not main.table.shows_header:
         main.keys["visit_date"] = Question(f"the column with the visit's date{_dates(main)}")
+    elif named := main.table.first("visit_date", "time"):
+        comment = f"{named.name}, once it is exported as whole dates like 2020-01-05"
+        main.keys["visit_date"] = Question(
+            f"{comment}; or change this key to visit_number, if it only counts"
+        )
     else:
         comment = "the column that puts a patient's visits in order; or change this key to visit_date"
         main.keys["visit_number"] = Question(f"no column holds dates, so name {comment}")
@@ -103,12 +119,12 @@ def _only_date(source: DraftSource) -> Column | None:
 
 
 def _falls_between_visits(source: DraftSource, declaring: list[DraftSource]) -> bool:
-    visits = {day for other in declaring for day in _patient_days(other, "visit_date")}
+    visits = {day for other in declaring for day in patient_days(other, "visit_date")}
     patients = {patient for patient, _ in visits}
-    return any(day[0] in patients for day in _patient_days(source, "time") - visits)
+    return any(day[0] in patients for day in patient_days(source, "time") - visits)
 
 
-def _patient_days(source: DraftSource, role: str) -> set[tuple[str, object]]:
+def patient_days(source: DraftSource, role: str) -> set[tuple[str, object]]:
     if not {"patient_id", role} <= source.roles.keys():
         return set()
     days = source.roles[role].days

@@ -45,6 +45,16 @@ def relation_in(name: str) -> str | None:
     return None if mentions(name, "detail") else _first_mentioned(name, WORDS["relations"])
 
 
+def is_plain(name: str) -> bool:
+    """Whether a name says no more than its relation, unlike `father_diagnosis` or `禁忌药物`."""
+    if any(_is(name, pattern) for pattern in WORDS["histories"].values()):
+        return True
+    # Patterns of relations may be stems.
+    relations = "|".join(f"(?:{pattern})[a-z]*" for pattern in WORDS["relations"].values())
+    rests = (re.sub(KINDS["harmless"], "", re.sub(relations, " ", words)) for words in readings(name))
+    return any(not re.search(r"[^\W\d]", rest) for rest in rests)
+
+
 def subject_of(title: str) -> str | None:
     """The relation that a table is named for."""
     results = "lab_result" if mentions(title, "results_table") else None

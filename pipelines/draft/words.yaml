@@ -20,11 +20,15 @@ roles:
   visit_date:
     - '(visit|encounter|enc|contact|admission|admit|consultation|visit start) ?(date|time|datetime|date time|day|dt)'
     - 'date of (visit|admission|service|encounter)|admitted( on| at)?|seen on|jzrq|jzsj|ryrq|svstdtc'
-    - '(就诊|门诊|入院|接诊|随访|访视|住院)(日期|时间|日)'
-    - '(appointment|appt|service|follow ?up) ?(date|time|datetime|date time|day|dt)|挂号(日期|时间|日)'
+    - '(就诊|门诊|入院|接诊|访视|住院)(日期|时间|日)'
+    - '(appointment|appt|service|follow ?up) ?(date|time|datetime|date time|day|dt)|(挂号|随访)(日期|时间|日)'
   visit_number:
     - '(visit|encounter) ?(no|nbr|num|number|index|seq|sequence|order)|(就诊|访视|随访|住院)(次数|序号|次序|顺序)'
     - 'visit( name| day)?|time ?point|wave|follow ?up( no| number)?|诊次|第几诊|访视|redcap event name'
+  # REDCap's own columns
+  event: ['redcap event name']
+  instance: ['(redcap )?repeat instance']
+  repeated_form: ['(redcap )?repeat instrument']
   visit_end:
     - '(discharge|disch|visit end) ?(date|time|datetime)|date of discharge|discharged( on| at)?|出院(日期|时间)'
   # In a table of visits only.
@@ -63,8 +67,18 @@ roles:
   # Whether an order or a visit took place
   status:
     - '((order|appt|appointment|visit|encounter|result|rx|prescription|medication|lab|record) )?status( name| code| c)?'
-    - 'order state|(医嘱|处方|就诊|挂号|发药|执行|记录|报告|结果)?状态'
-  void_flag: ['.*\b(cancell?ed|void(ed)?|deleted)( flag| yn)?|(是否)?已?(作废|取消|删除|退药|退费|退号)(标志|标识|标记)?']
+    - '(diagnosis|dx|condition|verification|procedure|drug|med|dispense|administration) (status|certainty)( name| code| c)?'
+    - 'order state|(医嘱|处方|就诊|挂号|发药|执行|记录|报告|结果|诊断|手术|收费)?状态|[a-z]{2}stat'
+  void_flag:
+    - '.*\b(cancel(l?ed|lation)?|void(ed)?|deleted?|del|invalid|refund(ed)?|no ?show|dna|not (done|given))( flag| flg| yn| ind| mark)?'
+    - 'is(del|deleted?|void|cancell?ed)|(del|delete|void|cancel)flag|(zf|sc|tf)(bz|pb)'
+    - '(是否)?已?(作废|取消|撤销|删除|无效|退药|退费|退号|爽约)(标志|标识|标记|状态)?'
+  valid_flag:
+    - '(is ?)?(valid|attended|given|administered|performed)( flag| flg| yn| ind)?|[a-z]{2}occur|yxbz'
+    - '(是否)?(有效|执行|发药)(标志|标识|标记)|是否(有效|执行|发药)'
+  void_date:
+    - '(cancel(l?ed|lation)?|void(ed)?|deleted?|deletion) ?(date|time|datetime|at|on)|(作废|取消|撤销|删除|退药|退费|退号)(日期|时间)'
+  quantity: ['(dispensed? |order )?(quantity|qty)|(发药|药品)?数量']
 
 # Any part of a header or a table's name may match.
 kinds:
@@ -81,12 +95,25 @@ kinds:
     |\b(version|status|change|history|allerg\w*|family|priority|rank|path|source|system)\b
     |\b(pharmacy|manufacturer|class|reason|indication|outcome|duration|strength|instructions?)\b
     |日期|时间|剂量|用量|单位|用法|频次|途径|规格|数量|单价|金额|费|天数|序号|类型|类别|次数|状态|依据|既往|家族|过敏|科室|剂型|剂数|[^证]号$
-    |药房|药库|药师|厂|分类|目的|等级|级别|转归|疗程|天$|备注|麻醉|标本|符合|者$|人$
+    |药房|药库|药师|厂|分类|目的|等级|级别|转归|疗程|天$|备注|麻醉|标本|符合|标志|标识|标记|者$|人$
+  # What may stand beside a relation's word in a header whose cells are still facts of this visit.
+  harmless: >-
+    \b(name|title|description|desc|string|text|term|label|display|list|code|id|cm|pcs|snomed|atc|ndc|rxnorm|concept|value)s?\b
+    |\b(primary|principal|main|chief|secondary|other|additional|first|second|third|final|current|presenting|clinical|medical)\b
+    |\b(admission|admitting|admit|discharge|visit|encounter|patient|order|ordered|generic|brand|western|tcm|chinese|herbal)\b
+    |\b(finding|result|report|note|body|given|dispensed|performed|of|at|and|or|the|[a-e])s?\b
+    |名称|通用名|商品名|编码|代码|描述|内容|结果|所见|结论|报告|情况|信息|明细|记录|项目|组成|医嘱|检查|临床|治疗|方案
+    |主要|次要|其他|其它|初步|最终|补充|本次|目前|当前|门诊|急诊|住院|入院|出院|术前|术后|西医|中医|患者|辨病|分型
+    |[第一二三四五六七八九十主次副中西成草用带方品物名码症象质体色形及与和]
   # One entity to a cell, whatever its punctuation.
   name: '\b(name|title|description|desc|string)\b|名称|药名|通用名|商品名'
   code: '\b(code|id)\b|\bicd|编码|代码'
   key: '\b(id|key|no|nbr|num|number|ref)$|(?<!序)号$'
   row_number: '^(id|no|编号)$|\b(row|line|seq)\b'
+  outpatient: '门诊|挂号|^mz|outpatient'
+  # A day that may lie ahead.
+  planned: '\b(follow ?up|appointment|appt)|随访'
+  site: '^(study |trial )?(site|cent(er|re)|hospital|clinic|facility|practice) ?(id|code|no|number|name)?$|^(研究)?(中心|医院|院区|机构)(编号|编码|代码|名称|号)?$'
   generic_name: '\bgeneric\b|通用名'
   patients_table: '^(patients?|persons?|subjects?|demographics?)$'
   visits_table: '^(visits?|encounters?|admissions?|stays?|appointments?)$'
@@ -128,10 +155,13 @@ states:
     - [已作废, 作废, 已取消, 取消, 已撤销, 撤销, 已删除, 已退药, 退药, 已退费, 退费, 已退号, 退号, 爽约]
   done:
     - [active, arrived, complete, completed, finished, final, amended, corrected, verified, sent, dispensed]
-    - [given, administered, ordered, signed, resulted, final result, discontinued, stopped, expired, valid]
-    - [正常, 有效, 已发药, 已执行, 已完成, 完成, 已审核, 已收费, 已缴费, 已就诊, 已诊, 已报告, 已停止, 已停用, 已开立]
+    - [given, administered, ordered, signed, resulted, final result, discontinued, stopped, expired, valid, confirmed]
+    - [正常, 有效, 已发药, 已执行, 已完成, 完成, 已审核, 已收费, 已缴费, 已就诊, 已诊, 已报告, 已停止, 已停用, 已开立, 确诊]
   no_medicine:
     - [lab, laboratory, imaging, procedure, nursing, diet, supply, referral]
     - [诊疗, 检查, 检验, 化验, 治疗, 手术, 护理, 材料, 耗材, 膳食, 嘱托]
   laboratory: [[laboratory, lab]]
-  "yes": [["1", "y", "yes", "true", 是]]
+  "yes": [["1", "1.0", "y", "yes", t, "true", checked, 是, 有, √, ✓]]
+  "no": [["0", "0.0", "n", "no", f, "false", unchecked, 否, 无]]
+  # Reasons to ask about any column that holds them, beside those under `void`.
+  unconfirmed: [[ruled out, rule out, refuted, excluded, not done, 已排除, 排除, 未执行]]

@@ -2,37 +2,42 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
 from ...schemas.study.loading import FILL_IN
-from ...schemas.study.relations import relation_name
 from ...schemas.study.sources import Source
 from .guess import Guess
 from .source import DraftSource, Noted, Question
 from .tables import Table
 
-LISTED_COLUMNS = 40
-
 
 def source_lines(guess: Guess, tables: list[Table]) -> Iterator[str]:
     yield "sources:"
-    names: set[str] = set()
+    times: Counter[str] = Counter()
     for source in guess.sources:
-        for title, place in _places(source, tables):
-            name = relation_name(title) or "records"
-            name += f"_{len(names) + 1}" if name in names else ""
-            names.add(name)
-            yield f"  {quoted(name)}:"
+        name = _name(source) if len(guess.sources) > 1 else "records"
+        for place in _places(source, tables):
+            times[name] += 1
+            yield f"  {name}:" if times[name] == 1 else f"  {name}_{times[name]}:"
             yield from (f"    {line}" for line in (*yaml_lines(_keys(source, place)), *_unused(source)))
             yield ""
     if others := [name for table in guess.left_out for name in table.sheets or _patterns(table, tables)]:
         yield f"  # Left out, as they seem to give no visit or fact: {one_line(', '.join(others))}\n"
 
 
-def _places(source: DraftSource, tables: list[Table]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """A name for the source, and the keys that say where it lies; several, if its sheets must be named."""
+def _name(source: DraftSource) -> str:
+    """A word of our own for a source. Reports show it, and a file or sheet may be named after a patient."""
+    relations = [relation for relation in source.facts if relation != "any"]
+    if source.declares_visits and source.table.subject not in relations:
+        return "visits"
+    return relations[0] if len(relations) == 1 else "records" if source.facts else "patients"
+
+
+def _places(source: DraftSource, tables: list[Table]) -> Iterator[dict[str, Any]]:
+    """The keys that say where the source lies; several sets of them, if its sheets must be named."""
     table = source.table
     others = [other for other in tables if other.parts != table.parts]
     beside = [other for other in others if set(other.files) & set(table.files)]
@@ -43,9 +48,9 @@ def _places(source: DraftSource, tables: list[Table]) -> Iterator[tuple[str, dic
     if table.sheets and (is_mistakable or (beside and len(table.sheets) == 1)):
         for sheet in table.sheets:
             files = [file for file, own in table.parts if own == sheet]
-            yield sheet, ({"file": files} if files != table.files else place) | {"sheet": sheet}
+            yield ({"file": files} if files != table.files else place) | {"sheet": sheet}
     else:
-        yield table.title if others and len(table.parts) == 1 else "records", place
+        yield place
 
 
 def _patterns(table: Table, tables: list[Table]) -> list[str]:
@@ -70,11 +75,9 @@ def _keys(source: DraftSource, place: dict[str, Any]) -> dict[str, Any]:
 def _unused(source: DraftSource) -> Iterator[str]:
     if not source.table.shows_header:
         return
-    if free := source.free:
+    if free := source.free + source.set_aside:
         yield "# Not used. To use one, list it under a relation, as in `symptom: {text: COLUMN}`."
-        yield from (f"#   {column.kind}: {quoted(column.name)}" for column in free[:LISTED_COLUMNS])
-        if len(free) > LISTED_COLUMNS:
-            yield f"#   and {len(free) - LISTED_COLUMNS:,} more"
+        yield from (f"#   {column.kind}: {quoted(column.name)}" for column in free)
     if private := [column.name for column in source.table.columns if column.is_private]:
         yield f"# Left out, as they may identify someone: {one_line(', '.join(private))}"
 

@@ -132,7 +132,9 @@ def test_any_header_gives_a_study_that_loads(tmp_path, odd):
     export = write(
         tmp_path / "a.csv", f'patient_id,date,"{quoted} symptom {quoted}","x{quoted}"\nS1,2020-01-05,pain,x\n'
     )
-    (source,) = load_study(drafted(export)).sources.values()
+    study = drafted(export)
+    write(study, study.read_text(encoding="utf-8").replace("FILL IN", "x"))
+    (source,) = load_study(study).sources.values()
     assert list(source.facts) == ["symptom"]
 
 

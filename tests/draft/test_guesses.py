@@ -2,38 +2,13 @@
 
 import random
 import re
-from textwrap import dedent
 
 import pytest
 
-from cgtkg.pipelines.draft import describe_draft, draft_study
+from cgtkg.pipelines.draft import describe_draft
 from cgtkg.schemas.study.loading import load_study
-from support.records import build_study
+from support.drafts import HISTORY, draft, facts, questions
 from support.tables import write, write_workbook
-
-HISTORY = {
-    ("P1", 1, "diagnosis", "gastritis"),
-    ("P1", 2, "diagnosis", "ulcer"),
-    ("P2", 1, "diagnosis", "gout"),
-}
-
-
-def draft(folder, **tables):
-    for name, text in tables.items():
-        write(folder / "export" / f"{name}.csv", dedent(text).strip().replace(" / ", "\n"))
-    return write(folder / "study.yaml", draft_study(folder / "export", folder / "study.yaml"))
-
-
-def questions(study):
-    return re.findall(r"(\S+): FILL IN", study.read_text(encoding="utf-8"))
-
-
-def facts(study, *answers):
-    text = study.read_text(encoding="utf-8")
-    for answer in answers:
-        text = text.replace("FILL IN", answer, 1)
-    return set(build_study(load_study(write(study, text)), study.parent / "out").facts())
-
 
 ONE_TABLE = {
     "a trial's id": "STUDYID,USUBJID,VISITNUM,dx / T1,P1,1,gastritis / T1,P1,2,ulcer / T1,P2,1,gout",
@@ -275,7 +250,7 @@ def test_the_description_counts_and_names_columns_and_leaves_nothing_behind(tmp_
         "2 facts of diagnosis",
         "1 facts of other relations",
         "Rows that give nothing:",
-        "1 in export: quarantined",
+        "1 in records: quarantined",
         "Not used:",
         "in export.csv: ward",
         "all of codes.csv",
