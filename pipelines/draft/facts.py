@@ -25,9 +25,10 @@ def find_facts(source: DraftSource) -> None:
         if relation in source.facts:
             continue
         sure = [column for column in columns if not _is_doubtful(column)]
-        if sure:
+        filled = [column for column in columns if column.values]
+        if sure and (not filled or set(sure) & set(filled)):
             _add_entities(source, relation, sure)
-        elif filled := [column for column in columns if column.values]:
+        elif filled:
             comment = (
                 f"the column with this visit's {relation}{perhaps(filled)}; if none, delete this relation"
             )

@@ -128,7 +128,9 @@ def _own_marks(columns: list[Column]) -> Iterator[re.Pattern[str]]:
                 core, mark = (name[:cut], name[cut:]) if is_suffix else (name[cut:], name[:cut])
                 marks.setdefault(core, set()).add(mark)
         for core, own in marks.items():
-            if len(own) > 1 and (_names_a_date(core) or (relation_in(core) and is_plain(core))):
+            is_known = len(own) > 1 and (_names_a_date(core) or (relation_in(core) and is_plain(core)))
+            # What stands before `date` in `surgery_date` is no visit.
+            if is_known and not any(map(relation_in, own)):
                 choices = "|".join(map(re.escape, sorted(own, key=lambda mark: (-len(mark), mark))))
                 yield re.compile(f"(?:{choices})$" if is_suffix else f"^(?:{choices})")
 

@@ -101,10 +101,12 @@ kinds:
     \b(name|title|description|desc|string|text|term|label|display|list|code|id|cm|pcs|snomed|atc|ndc|rxnorm|concept|value)s?\b
     |\b(primary|principal|main|chief|secondary|other|additional|first|second|third|final|current|presenting|clinical|medical)\b
     |\b(admission|admitting|admit|discharge|visit|encounter|patient|order|ordered|generic|brand|western|tcm|chinese|herbal)\b
+    |\b(working|provisional|active|new|reported|impression|differentiation|cd|nm|en)\b|(?<=\d)(code|cm|pcs)\b
     |\b(finding|result|report|note|body|given|dispensed|performed|of|at|and|or|the|[a-e])s?\b
     |名称|通用名|商品名|编码|代码|描述|内容|结果|所见|结论|报告|情况|信息|明细|记录|项目|组成|医嘱|检查|临床|治疗|方案
     |主要|次要|其他|其它|初步|最终|补充|本次|目前|当前|门诊|急诊|住院|入院|出院|术前|术后|西医|中医|患者|辨病|分型
-    |[第一二三四五六七八九十主次副中西成草用带方品物名码症象质体色形及与和]
+    |饮片|开具|口服|伴随|合并|专科|阳性|电子|修正|确定|中文|英文
+    |[诊脉见结第一二三四五六七八九十主次副中西成草用带方品物名码症象质体色形及与和]
   # One entity to a cell, whatever its punctuation.
   name: '\b(name|title|description|desc|string)\b|名称|药名|通用名|商品名'
   code: '\b(code|id)\b|\bicd|编码|代码'

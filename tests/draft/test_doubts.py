@@ -208,3 +208,15 @@ def test_dates_in_seconds_are_asked_about(tmp_path):
     )
     assert questions(study) == ["date_epoch"]
     assert facts(study, "unix") == HISTORY
+
+
+@pytest.mark.parametrize(
+    "header", ["icd9code", "DRUG_NM", "working diagnosis", "伴随症状", "中药饮片", "电子胃镜"]
+)
+def test_ordinary_headers_need_no_question(tmp_path, header):
+    assert only_source(draft(tmp_path, export=f"pid,date,{header} / P1,2020-01-05,abc")).facts
+
+
+def test_an_operations_date_makes_no_second_visit(tmp_path):
+    table = "pid,入院日期,入院诊断,手术日期,手术诊断 / P1,2020-01-05,胃炎,2020-01-07,胃癌"
+    assert not only_source(draft(tmp_path, export=table)).wide_visits
