@@ -47,6 +47,17 @@ MISREAD_CHECKS = (
         listed_in="cells",
     ),
     Check(
+        "days_and_months_are_not_swapped",
+        "conformance",
+        "No column has date cells for the days up to the 12th, and text for the later ones.",
+        "A spreadsheet that expects the other order has swapped day and month wherever it could, so visits "
+        "are out of order. Use the file as it was exported, or import it again with that column as text.",
+        noticed(Notice.SWAPPED_DATE),
+        fault="Dates whose day and month a spreadsheet swapped",
+        unit="column",
+        listed_in="cells",
+    ),
+    Check(
         "sex_is_readable",
         "conformance",
         "Every sex that is filled in can be read.",
@@ -92,6 +103,17 @@ MISREAD_CHECKS = (
         listed_in="suspects",
     ),
     Check(
+        "no_stand_in_patient",
+        "plausibility",
+        "No patient id stands for 'unknown', as 0 or 99999 does among ids of another kind.",
+        "Its rows were taken as one patient's. Fill in the real ids, or leave these rows out by listing the "
+        "id under the source's 'unless'.",
+        noticed(Notice.STAND_IN_PATIENT),
+        fault="Patient ids that stand for no one",
+        unit="patient id",
+        listed_in="suspects",
+    ),
+    Check(
         "visit_ids_are_not_reused",
         "plausibility",
         "No visit id comes back after other visits, or after 30 days.",
@@ -99,6 +121,17 @@ MISREAD_CHECKS = (
         "or joined with the year as '{year}-{id}'. If they are one long stay, map its 'visit_end'.",
         noticed(Notice.REUSED_VISIT_ID, "visit_id"),
         fault="Visit ids that are used again",
+        unit="visit",
+        listed_in="suspects",
+    ),
+    Check(
+        "visit_ids_name_one_visit",
+        "plausibility",
+        "No visit without an end has rows on days that lie a week or so apart.",
+        "Each id was kept as one visit. If it names a card or a course of treatment, remove 'visit_id', so "
+        "that each day is a visit, and give the other sources a 'time'. If it is one stay, map 'visit_end'.",
+        noticed(Notice.SPREAD_VISIT, "visit_id"),
+        fault="Visit ids that may join separate visits",
         unit="visit",
         listed_in="suspects",
     ),
@@ -127,11 +160,22 @@ MISREAD_CHECKS = (
     Check(
         "entities_name_something",
         "plausibility",
-        "No entity is a spelling of 'no value', such as unknown or -99.",
+        "No entity is a spelling of 'no value', such as unknown or -99, or is garbled.",
         "They count as facts. List the words under 'missing', or under 'missing_in' for one column. "
-        "If a Chinese word is garbled, add 'encoding: gb18030' to the study.",
+        "If they are garbled, name the files' encoding in the study, as in 'encoding: gb18030', big5, cp932 "
+        "or cp1251, or export them again as UTF-8.",
         noticed(Notice.NAME_OF_NOTHING),
         fault="Entities that name nothing",
+        unit="name",
+        listed_in="names",
+    ),
+    Check(
+        "medicines_are_in_the_export",
+        "completeness",
+        "Every FHIR Medication that is referred to without a name is in the export.",
+        "Each address counts as a medicine of its own. Export the Medication resources too.",
+        noticed(Notice.ABSENT_MEDICINE),
+        fault="Medicines known only by their address",
         unit="name",
         listed_in="names",
     ),

@@ -23,7 +23,7 @@ _ABOUT = (
     "out of the cohorts. A visit is given by its start, or without dates by its number.",
     "cells: the cells, columns and files that the report counts, such as codes that a dictionary lacks. "
     "Cells that hold the same are listed once, by their first row.",
-    "names: the entities that name nothing, or that join codes which differ in letter case.",
+    "names: the entities that name nothing, are garbled, or join codes which differ in letter case.",
     "spellings: names that look like a commoner one, then names that fewer than "
     f"{FEWEST_PATIENTS_TO_NAME} patients have, the most frequent first. looks_like is only a guess. Where "
     "two names mean the same, write the one to keep under merge_into. Then name this file under 'synonyms' "

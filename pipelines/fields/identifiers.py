@@ -47,6 +47,7 @@ _PHONE = "|".join(
         # Round numbers in these groups are doses: 250 500 1000.
         rf"(?:1 )?[2-9][0-9]{{2}}[ /](?![0-9]{{2}}0.[0-9]{{3}}0)[2-9][0-9]{{2}}"
         rf"[- ][0-9]{{4}}{_NO_GROUP_AFTER}",
+        rf"{_NO_GROUP_BEFORE}07[1-9][0-9]{{2}}(?:[- ][0-9]{{6}}| [0-9]{{3}} [0-9]{{3}})",  # a British mobile
         r"\+[1-9](?:[- .()]{0,2}[0-9]){9,14}",
     )
 )
@@ -56,6 +57,8 @@ _PHONE_LABEL = (
 )
 # These also stand before shorter numbers that are none: red cell 4500000.
 _WEAK_PHONE_LABEL = "(?<![a-z])(?:cell|mob|ph|call|callback|contact|reached|home|work|whatsapp)"
+# Most countries dial 0 before a national number, and 00 before a foreign one.
+_AFTER_A_ZERO = r"(?![0-9]{2}[-.][0-9]{2}[-.](?:19|20)[0-9]{2})00?[1-9](?:[- .)/]{0,2}[0-9]){8,12}"
 _SSN = r"(?!000|666|9)[0-9]{3}(?P<gap>[- .])(?!00)[0-9]{2}(?P=gap)(?!0000)[0-9]{4}"
 _SSN_LABEL = r"(?:(?<![a-z])(?:s\.?s\.?n?|soc\.? ?sec)|social(?: security)?|社会安全)"
 _CROSS = "x×✕✖хχ*"
@@ -72,6 +75,7 @@ _SOURCES: list[tuple[Identifier, str]] = [
     ("phone", rf"{_ITEM_NUMBER}(?:{_MOBILE}|{_LANDLINE}){_END}"),
     ("phone", rf"{_PHONE_LABEL}{_LABEL_END}{_NO_DATE}[0-9](?:[- .)]{{0,2}}[0-9]){{6,12}}"),
     ("phone", rf"{_WEAK_PHONE_LABEL}{_LABEL_END}1?[2-9][0-9]{{2}}[- ]?[0-9]{{3}}[- ]?[0-9]{{4}}{_END}"),
+    ("phone", rf"{_WEAK_PHONE_LABEL}{_LABEL_END}{_AFTER_A_ZERO}{_END}"),
     ("email", r"(?<![a-z0-9._%+-])[a-z0-9._%+-]{1,64}@(?:[a-z0-9-]{1,63}\.){1,5}(?![ap]m\b)[a-z]{2,24}"),
     ("email", rf"(?<=\w){_AT}(?:[a-z0-9-]{{1,63}}{_DOT}){{1,5}}(?:com|cn|net|org|edu|gov)(?![a-z0-9])"),
     ("email", r"(?<=\w)(?: ?@ ?[a-z0-9-]{1,63} ?[.。] ?| at [a-z0-9-]{1,63} dot )(?:com|cn|edu)(?![a-z0-9])"),

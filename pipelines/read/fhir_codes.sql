@@ -1,5 +1,26 @@
 -- `fhir_codes`: what each resource is about, as codes. `fhir_names`: the words that may stand beside a code.
 
+-- A local code system goes by the end of its address, unless that of another, for the same things, ends alike.
+CREATE OR REPLACE TEMP MACRO ending_of(system) AS regexp_extract(system, '([^/:]*)/?$', 1);
+CREATE OR REPLACE TEMP MACRO address_of(system) AS regexp_replace(system, '^https?://(www\.)?|/$| ', '', 'g');
+CREATE OR REPLACE TEMP MACRO codings_of_medicine(code, ingredient) AS
+    list_concat(code.coding, flatten([item.itemCodeableConcept.coding FOR item IN ingredient]));
+SET VARIABLE fhir_shared_endings = (
+    WITH systems AS (
+        SELECT DISTINCT kind, coding.system FROM (
+            SELECT if(type LIKE 'Medication%', 'Medication', type) AS kind, unnest(list_concat(
+                medicationCodeableConcept.coding, codings_of_medicine(code, ingredient),
+                flatten([codings_of_medicine(held.code, held.ingredient) FOR held IN contained])
+            )) AS coding
+            FROM fhir_parsed
+        )
+    )
+    SELECT coalesce(list(ending), []) FROM (
+        SELECT lower(ending_of(system)) AS ending FROM systems WHERE ending NOT IN ('atc', 'cpt', 'ndc')
+        GROUP BY kind, ending HAVING count(DISTINCT lower(address_of(system))) > 1
+    )
+);
+
 -- A code system's prefix, by its OID in HL7's register or by its address. MIMIC's code for a drug is its name.
 CREATE OR REPLACE TEMP MACRO vocabulary(system) AS CASE
     WHEN system LIKE '%medication-name' THEN ''
@@ -11,7 +32,10 @@ CREATE OR REPLACE TEMP MACRO vocabulary(system) AS CASE
         MAP {'icd10': 'ICD10:', 'icd9': 'ICD9:', 'snomed': 'SNOMED:', 'loinc': 'LOINC:', 'rxnorm': 'RxNorm:'}[
             replace(regexp_extract(lower(system), 'icd-?10|icd-?9|snomed|loinc|rxnorm'), '-', '')
         ],
-        regexp_extract(system, '([^/:]*)/?$', 1) || ':'
+        if(
+            list_contains(getvariable('fhir_shared_endings'), lower(ending_of(system))),
+            address_of(system), ending_of(system)
+        ) || ':'
     )
 END;
 

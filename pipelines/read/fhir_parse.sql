@@ -26,13 +26,27 @@ CREATE OR REPLACE TEMP MACRO terms_of(concept) AS
 CREATE OR REPLACE TEMP MACRO strings_in(element) AS regexp_extract_all(replace(lower(element), ' ', '-'), '"([^"]*)"', 1);
 CREATE OR REPLACE TEMP MACRO first_among(known, terms) AS
     known[list_min([list_position(known, term) FOR term IN terms])];
+-- FHIR's own code for a status or a category that is given only in SNOMED CT, or in words.
+CREATE OR REPLACE TEMP MACRO in_fhir_terms(terms) AS [
+    CASE
+        WHEN term IN ('410516002', 'known-absent', 'ruled-out', 'excluded', '排除', '已排除') THEN 'refuted'
+        WHEN term IN ('415684004', '410590009', '2931005', 'suspected', 'possible', 'probable', 'rule-out', '疑似')
+            THEN 'provisional'
+        WHEN term = '413322009' THEN 'resolved'
+        WHEN term = '73425007' THEN 'inactive'
+        WHEN term IN ('vitals', 'vital-sign', 'vitalsigns', '生命体征') THEN 'vital-signs'
+        ELSE term
+    END
+    FOR term IN [regexp_replace(trim(lower(written)), '[ _]', '-', 'g') FOR written IN terms]
+];
 
 CREATE OR REPLACE TEMP TABLE fhir_states AS
 SELECT resource,
-    if(doNotPerform, 'not-done', coalesce(
+    if(doNotPerform OR notDone OR notGiven, 'not-done', coalesce(
+        if(taken = 'n', 'not-taken', NULL),
         first_among(
             ['entered-in-error', 'refuted', 'differential', 'provisional', 'unconfirmed', 'confirmed'],
-            strings_in(verificationStatus)
+            in_fhir_terms(strings_in(verificationStatus))
         ),
         status
     )) AS status,
@@ -42,11 +56,16 @@ SELECT resource,
                 'laboratory', 'vital-signs', 'survey', 'social-history', 'activity', 'exam', 'imaging', 'procedure',
                 'therapy', 'encounter-diagnosis', 'problem-list-item'
             ],
-            categories
+            in_fhir_terms(list_concat(categories, displays))
         ),
         list_min(categories)
     ) AS category,
     first_among(
-        ['active', 'recurrence', 'relapse', 'resolved', 'remission', 'inactive'], strings_in(clinicalStatus)
+        ['active', 'recurrence', 'relapse', 'resolved', 'remission', 'inactive'],
+        in_fhir_terms(strings_in(clinicalStatus))
     ) AS clinical_status
-FROM (SELECT *, flatten([terms_of(concept) FOR concept IN category]) AS categories FROM fhir_parsed);
+FROM (
+    SELECT *, flatten([terms_of(concept) FOR concept IN category]) AS categories,
+        [c.display FOR c IN flatten([concept.coding FOR concept IN category])] AS displays
+    FROM fhir_parsed
+);

@@ -13,6 +13,7 @@ from ...schemas.errors import UserError
 from .files import damaged
 from .grid import Block
 from .header import Header, Row
+from .sheet import LARGEST_EXACT_SINGLE, as_rounded
 
 LARGEST_EXACT = 2.0**53
 
@@ -69,5 +70,9 @@ def _as_text(cells: pa.Array) -> pa.Array:
         text = pc.if_else(
             is_whole, cells.cast(pa.int64(), safe=False).cast(pa.string()), cells.cast(pa.string())
         )
+        if pa.types.is_float32(kind):
+            is_large = pc.greater_equal(pc.abs(cells), LARGEST_EXACT_SINGLE).fill_null(False)
+            rounded = pa.array(map(as_rounded, cells.filter(is_large).to_pylist()), pa.string())
+            text = pc.replace_with_mask(text, is_large, rounded)
         return pc.if_else(pc.is_nan(cells), None, text)
     return cells.cast(pa.string())

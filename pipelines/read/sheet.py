@@ -12,6 +12,8 @@ from .header import HEAD_ROWS, Header, Row, fold
 BLOCK_ROWS = 20_000
 # A spreadsheet keeps 15 digits of a number.
 LARGEST_EXACT = 1e15
+LARGEST_EXACT_SINGLE = 2.0**24
+"""From here on, a float of 32 bits stands for several whole numbers."""
 
 
 class Sheet:
@@ -55,3 +57,8 @@ def as_text(cell: object) -> str:
         case datetime.datetime():
             return cell.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     return str(cell)
+
+
+def as_rounded(single: float) -> str:
+    """A large float of 32 bits in scientific notation, which is refused as an id, a code or a date."""
+    return f"{single:.7E}"

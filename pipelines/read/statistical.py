@@ -14,7 +14,7 @@ from ...schemas.errors import UserError
 from .files import damaged
 from .grid import Block
 from .header import Header, Row
-from .sheet import as_text
+from .sheet import LARGEST_EXACT_SINGLE, as_rounded, as_text
 
 BLOCK_ROWS = 500_000
 TELLING_ROWS = 10_000
@@ -76,7 +76,9 @@ class StatisticalTable:
         def text(cell: Any) -> str | None:
             if cell is None or (isinstance(cell, float) and math.isnan(cell)):
                 return None
-            if is_single_precision and isinstance(cell, float) and not cell.is_integer():
+            if is_single_precision and isinstance(cell, float):
+                if abs(cell) >= LARGEST_EXACT_SINGLE:
+                    return labels.get(cell) or as_rounded(cell)
                 cell = float(str(np.float32(cell)))
             return labels.get(cell) or as_text(cell) or None
 

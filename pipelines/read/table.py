@@ -17,6 +17,7 @@ from .fhir import is_fhir, open_resources
 from .files import InputFile
 from .grid import Block, Grid, table_name
 from .header import Header, Wanted, find_header
+from .later_headers import repeated_headers
 from .limits import CELL_BYTES
 from .markup import open_markup
 from .meds import Events, is_meds
@@ -139,7 +140,7 @@ def _all_tables(
 
 def _records(block: Block, header: Header, places: dict[str, int], part: SourceFile) -> dict[str, pa.Array]:
     """The block's wanted cells, without the rows that are empty or repeat the header; counted in `part`."""
-    empty, repeated = _empty_rows(block), _repeated_headers(block, header)
+    empty, repeated = _empty_rows(block), repeated_headers(block, header, str(part))
     columns = {key: block.columns[place] for key, place in places.items()}
     for key, cells in columns.items():
         if cells.nbytes > CELL_BYTES and pc.max(sizes := pc.binary_length(cells)).as_py() > CELL_BYTES:
@@ -166,16 +167,6 @@ def _empty_rows(block: Block) -> np.ndarray:
         if len(found):
             suspects = cells if len(found) == len(cells) else cells.take(found)
             found = found[np.array(pc.utf8_is_space(suspects).fill_null(True))]
-    return found
-
-
-def _repeated_headers(block: Block, header: Header) -> np.ndarray:
-    found = np.arange(len(block.rows))
-    for place, name in enumerate(header.names):
-        if len(found) and name.strip() and place in block.columns:
-            cells = block.columns[place]
-            suspects = cells if len(found) == len(cells) else cells.take(found)
-            found = found[np.array(pc.equal(suspects, name).fill_null(False))]
     return found
 
 

@@ -14,8 +14,11 @@ from ..read.passed_over import PassedOver
 from ..read.table import SourceFile, Wanted, read_table
 
 SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
-ALWAYS_MISSING = ("", "null", "(null)", "<null>", "[null]", "\\n", "nan", "<na>", ".", *SPREADSHEET_ERRORS)
-"""What databases, spreadsheets, pandas and SAS write for no value. Not `NA`, which may be sodium."""
+ALWAYS_MISSING = (
+    *("", "null", "(null)", "<null>", "[null]", "\\n", "nan", "<na>", "."),
+    *("dbnull", "system.dbnull", "&nbsp;", "&nbsp", "&#160;", "&#xa0;", *SPREADSHEET_ERRORS),
+)
+"""What databases, spreadsheets and other programs write for no value. Not `NA`, which may be sodium."""
 
 ROUNDED_BY_A_SPREADSHEET = re.compile(r"^-?\d([.,]\d+[Ee]\+?|[Ee]\+)\d+$")
 

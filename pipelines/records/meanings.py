@@ -165,6 +165,8 @@ class Interpreter:
     def _is_missing(self, code: str, text: str | None, column: Column, relation: str) -> bool:
         # Under a relation of the study's own, such as smoking, "none" may well be an answer.
         word, is_built_in = fold(code), relation in BUILT_IN_RELATIONS
+        if code == "NaT":
+            return True
         if word != "na":
             return word in (NO_ENTITY if is_built_in else PLACEHOLDERS) or word in column.missing
         # R writes NA for no value. Among labs it is sodium, unless the row has a text instead of an entity.

@@ -12,12 +12,21 @@ SELECT code, max(start) AS start, max(number) AS number, count(*) - 1 AS further
 ) SEMI JOIN begun_stays USING (code, stay)
 GROUP BY code, stay HAVING further > 0;
 
+-- One id is one visit, though its rows may have several days. Without an end, nothing says that it was a stay.
+CREATE TABLE several_day_visits AS
+SELECT code, min(start) AS start, min(number) AS number, count(DISTINCT start::DATE) - 1 AS further,
+    max(start)::DATE - min(start)::DATE >= 5 * further AS is_spread
+FROM key_stays SEMI JOIN (FROM begun_stays WHERE until IS NULL AND last_day > start::DATE) USING (code, stay)
+GROUP BY code, stay, visit_id HAVING further > 0;
+
 CREATE TABLE suspects AS
 SELECT 'end_before_start' AS notice, code, start, number FROM begun_stays WHERE ends_before_start
 UNION ALL SELECT 'overlong_stay', code, start, number FROM begun_stays WHERE is_overlong
 UNION ALL SELECT 'open_stay', code, start, number FROM begun_stays WHERE is_open
 UNION ALL SELECT merged_as, code, start, number FROM begun_stays WHERE merged_as IS NOT NULL
 UNION ALL SELECT 'same_day', code, start, number FROM same_day_visits
+UNION ALL SELECT 'joined_day', code, start, number FROM several_day_visits
+UNION ALL SELECT 'spread_visit', code, start, number FROM several_day_visits WHERE is_spread
 UNION ALL SELECT 'reused_visit_id', code, start, number FROM begun_stays
     SEMI JOIN (SELECT code, 'id ' || own_id AS stay FROM reused_ids WHERE is_reuse) USING (code, stay)
 UNION ALL SELECT 'visit_without_facts', code, start, number FROM begun_encounters ANTI JOIN visits USING (encounter)
@@ -30,7 +39,8 @@ CREATE TABLE rejected AS FROM rejections SEMI JOIN rejected_facts USING (visit, 
 
 INSERT INTO notices
 WITH totals(names, total) AS (
-    SELECT ['end_before_start', 'overlong_stay', 'open_stay', 'reused_visit_id'], total(members) FROM begun_stays
+    SELECT ['end_before_start', 'overlong_stay', 'open_stay', 'reused_visit_id', 'spread_visit'], total(members)
+    FROM begun_stays
     UNION ALL SELECT ['visit_without_facts'], count(*) FROM begun_encounters
     UNION ALL SELECT ['visit_after_death', 'visit_before_birth', 'implausible_age'], count(*) FROM visits
     UNION ALL SELECT ['conflicting_sex'], count(*) FROM patients
@@ -46,6 +56,9 @@ SELECT 'nested_visit', NULL, total(if(merged_as = 'nested_visit', members, membe
 FROM begun_stays
 UNION ALL
 SELECT 'same_day', NULL, total(further), total(further) + (SELECT total(members) FROM begun_stays) FROM same_day_visits
+UNION ALL
+SELECT 'joined_day', NULL, total(further), total(further) + (SELECT total(members) FROM begun_stays)
+FROM several_day_visits
 UNION ALL
 SELECT 'age_capped', NULL, count(*) FILTER (years > 89), count(*) FROM ages
 UNION ALL

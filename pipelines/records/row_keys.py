@@ -77,6 +77,7 @@ def _refuse_rounded_ids(db: Database, source: OpenSource, role: str) -> None:
     if db.count(rounded, source=source.number, pattern=ROUNDED_BY_A_SPREADSHEET.pattern):
         merged = "patients" if role == "patient_id" else "visits"
         raise UserError(
-            f"A spreadsheet has rounded the ids in {source.where(source.roles[role])} to scientific "
-            f"notation, so different {merged} would merge. Export them again, with that column as text."
+            f"The ids in {source.where(source.roles[role])} have lost digits, to a spreadsheet's scientific "
+            f"notation or to a column of type float, so different {merged} would merge. Export them again "
+            "from where they are whole, with that column as text."
         )

@@ -6,8 +6,9 @@
 
 CREATE MACRO trimmed(text) AS
     regexp_replace(text, '^[\s\xA0\x{200B}\x{3000}\x{FEFF}]+|[\s\xA0\x{200B}\x{3000}\x{FEFF}]+$', '', 'g');
+-- pandas' NaT is told by its case from NAT, the nucleic acid test.
 CREATE MACRO given(text, missing) AS
-    CASE WHEN NOT list_contains(missing, lower(trimmed(text))) THEN trimmed(text) END;
+    CASE WHEN NOT list_contains(missing, lower(trimmed(text))) THEN nullif(trimmed(text), 'NaT') END;
 CREATE MACRO is_totals_row(patient_id) AS
     regexp_matches(patient_id, '^((grand |sub)?totals?|sum|[合总小] *计) *[:：]?$', 'i');
 CREATE MACRO total(counts) AS coalesce(sum(counts), 0)::BIGINT;
@@ -61,6 +62,7 @@ CREATE TABLE findings (
     finding INTEGER, relation VARCHAR, entity_type VARCHAR, spelling VARCHAR, folded VARCHAR, keeps_case BOOLEAN
 );
 CREATE TABLE cell_findings (cell INTEGER, finding INTEGER);
+CREATE TABLE garbled_cells (cell INTEGER);
 CREATE TABLE removals (cell INTEGER, folded VARCHAR);
 CREATE TABLE cell_notices (cell INTEGER, notice VARCHAR, is_met BOOLEAN);
 CREATE TABLE noted_cells (cell INTEGER, source INTEGER, "column" VARCHAR, first_at BIGINT, rows BIGINT);

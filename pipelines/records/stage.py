@@ -32,6 +32,7 @@ from ..database import Database, connect
 from .cells import CellReader
 from .date_orders import only_order, orders_by_part
 from .entries import add_entries, add_malformed, describe_source
+from .garbled import add_garbled_cells
 from .readings import read_spellings
 from .rejections import add_verdicts
 from .row_keys import gather_row_keys
@@ -112,6 +113,7 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         db.open(staging, OBSERVATIONS)
         run_script(db, "account")
         run_script(db, "notices")
+        add_garbled_cells(db)
         run_script(db, "misreads")
         if not observations:
             raise UserError(_why_nothing_is_left(db))

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from ...schemas.study.study import Study
 from ...schemas.tables.records import Notice
 from ..database import Database
+from ..read.fhir_elements import RESOURCE_TYPES
 from ..read.files import list_input
 from ..read.passed_over import PassedOver, Reason, left_unread
 from .columns import Columns
@@ -32,7 +33,6 @@ STANDARD_TABLES = frozenset(
 )
 """The tables of the OMOP CDM and of MIMIC. A report may name these, and no other file."""
 
-_RESOURCE_TYPE = re.compile(r"(?:[A-Z][a-z]+){1,6}")
 _COPY_OR_PERIOD = re.compile(r"[\W\d_]|copy|副本|[年月日]", re.IGNORECASE)
 
 
@@ -84,7 +84,7 @@ def _notices(
     sheets = 0
     for one in unread:
         if one.reason == Reason.RESOURCE_TYPE:
-            resources[one.sheet if _RESOURCE_TYPE.fullmatch(one.sheet or "") else None] += one.count or 0
+            resources[one.sheet if one.sheet in RESOURCE_TYPES else None] += one.count or 0
         elif one.sheet is not None:
             sheets += one.reason != Reason.EMPTY
         elif one.reason != Reason.NOT_A_TABLE:

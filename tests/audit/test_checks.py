@@ -1,5 +1,6 @@
 import shutil
 from collections import Counter
+from datetime import date
 from itertools import count, islice
 
 import pandas as pd
@@ -72,9 +73,16 @@ MISREADS = {
     "case_does_not_merge_codes": 1,
     "repeats_cite_the_last_visit": 1,
 }
+TOLD_EXPORTS = {
+    "days_and_months_are_not_swapped": ("cells", "swapped_date"),
+    "visit_ids_name_one_visit": ("suspects", "spread_visit"),
+    "no_stand_in_patient": ("suspects", "stand_in_patient"),
+    "medicines_are_in_the_export": ("names", "absent_medicine"),
+}
 FAIL_IN_OTHER_TESTS = {
     *MISREADS,
     QUARANTINE_LIMIT.name,
+    *TOLD_EXPORTS,
     "row_account_balances",
     "verdicts_apply",
     "reviewed_facts_are_correct",
@@ -206,6 +214,22 @@ def test_each_sign_of_a_misread_is_counted_and_listed(tmp_path):
     assert (cases["names"], cases["unread"]) == ({"name_of_nothing", "case_merged"}, {"labs 2022.csv"})
     assert "Table files in the input are not read" in page_text(built)
     assert "labs 2022" not in page_text(built)
+
+
+def test_swapped_dates_joined_visits_and_stand_ins_warn_and_are_listed(tmp_path, without_figures):
+    tables = hospital(12)
+    visits = tables["visits"]
+    visits.append(visits[0] | {"start": date(2021, 1, 20)})
+    visits.append(visits[4] | {"id": "0"})
+    for row in visits:
+        day = row["start"]
+        row |= {"start": f"{day:%d/%m/%Y}" if day.day > 12 else f"{day:%Y-%d-%m}", "end": ""}
+    tables["other"][9] |= {"relation": "medication", "entity": "Medication/7"}
+    built = audited(write_hospital(tmp_path, tables))
+    assert {name: offenders(built).get(name) for name in TOLD_EXPORTS} == dict.fromkeys(TOLD_EXPORTS, 1)
+    for name, (sheet, case) in TOLD_EXPORTS.items():
+        assert ALL_CHECKS[name].listed_in == sheet
+        assert case in {row["case"] for row in sheet_rows(built.output / "audit" / "worklist.xlsx", sheet)}
 
 
 def test_a_row_that_goes_missing_fails_the_account(faulty, tmp_path):

@@ -44,6 +44,7 @@ ORDINARY = [
     ),
     *("132281000119108", "3.110105491231002", "12.13812345678", "1.138123456789", "08489800001"),
     *("250 500 1000 mg", "135 145 120 80", "red cell 4500000", "pH 7.350000000", "13000-150000"),
+    *("call 03-14-2021 10:30", "07911-1234-56"),
     *("seen @ clinic. Net loss 2 kg", "bed #4, common room", "call 2021-03-14 10:30", "联系2021.03.14复诊"),
 ]
 EACH = [(kind, text) for kind, texts in IDENTIFIERS.items() for text in texts]
@@ -68,6 +69,7 @@ def test_an_identifier_is_found_alone_and_amid_text(kind, text):
         "张三@example.com",
         *("联系方式：62345678", "联系电话（女儿）6234 5678", "傳真/電話:62345678", "fax no. 555.0123"),
         *("cell: 6175550123", "Cell# 16175550123", "call 6175550123", "contact number is 6175550123"),
+        *("mob. 07911 123456", "07911 123456", "home 020 7946 0018", "Mob: 06.12.34.56.78"),
         *("1.13812345678", "家属：1.01062345678 2.不详", "证件号 990105 19491231 0023"),
         *("SS# 123456789", "ss no: 123456789", "S.S.N. 987-65-4321", "Soc Sec # 123456789"),
         *("zhang＠qq。com", "zhang @ qq.com", "zhang#163.com", "zhang[at]qq[dot]com", "li@qq. com"),

@@ -456,3 +456,42 @@ def test_json_that_is_no_fhir_is_refused(tmp_path, content, message):
     write(tmp_path / "input/a.json", content)
     with pytest.raises(UserError, match=message):
         build(tmp_path, "extends: fhir")
+
+
+def test_two_local_systems_whose_addresses_end_alike_keep_their_codes_apart(tmp_path):
+    systems = (
+        "http://east.example/dx",
+        "https://east.example/dx/",
+        "http://west.example/dx",
+        "urn:local:own",
+    )
+    coded = [resource("Condition", "p", "e", code=concept((system, "1"))) for system in systems]
+    drug = resource("MedicationRequest", "p", "e", medicationCodeableConcept=concept(("urn:rx:own", "2")))
+    built = read(tmp_path, [encounter("p", "e", "2020-01-01"), *coded, drug])
+    assert built.history("p") == [{"east.example/dx:1", "west.example/dx:1", "own:1", "own:2"}]
+
+
+def test_a_medicine_that_the_export_lacks_is_told_unless_the_reference_names_it(tmp_path):
+    links = (to("Medication/x"), to("Medication/y") | {"display": "Losec"})
+    requests = [resource("MedicationRequest", "p", "e", medicationReference=link) for link in links]
+    built = read(tmp_path, [encounter("p", "e", "2020-01-01"), *requests])
+    assert (built.history("p"), built.notices) == ([{"Medication/x", "Losec"}], {"absent_medicine": 1})
+
+
+def test_a_status_or_category_counts_in_snomed_in_words_and_as_before_r4(tmp_path):
+    pulse = {"code": {"text": "pulse"}, **measured(80)}
+    resources = [
+        encounter("p", "e", "2020-01-01"),
+        condition("p", "e", "a", verificationStatus=concept((SNOMED, "410516002"))),
+        condition("p", "e", "b", verificationStatus={"text": "Ruled out"}),
+        condition("p", "e", "c", verificationStatus=concept((SNOMED, "415684004"))),
+        resource("Observation", "p", "e", category=[{"text": "Vital Signs"}], **pulse),
+        resource("Observation", "p", "e", category=[concept(("urn:local", "7", "Vitals"))], **pulse),
+        resource("Procedure", "p", "e", code={"text": "d"}, status="completed", notDone=True),
+        resource("MedicationStatement", "p", "e", medicationCodeableConcept={"text": "e"}, taken="n"),
+    ]
+    assert {fact[2:] for fact in read(tmp_path, resources).facts()} == {
+        ("no_diagnosis", "a"),
+        ("no_diagnosis", "b"),
+        ("suspected_diagnosis", "c"),
+    }

@@ -4,6 +4,7 @@ import json
 import random
 from datetime import date, timedelta
 
+import pandas as pd
 import pytest
 
 from cgtkg.schemas.errors import UnsettledDateOrderError, UserError
@@ -212,7 +213,9 @@ def test_padded_ids_are_named_when_they_leave_no_fact(tmp_path):
         )
 
 
-@pytest.mark.parametrize("word", ["NA", "nan", "NaN", "<NA>", ".", "(null)"])
+@pytest.mark.parametrize(
+    "word", ["NA", "nan", "NaN", "<NA>", ".", "(null)", "NaT", "System.DBNull", "&nbsp;"]
+)
 def test_what_programs_write_for_no_value_is_missing(tmp_path, word):
     study = """
         sources:
@@ -354,12 +357,13 @@ def test_resource_types_that_are_not_read_are_counted_by_name(tmp_path):
             **subject,
         },
         *({"resourceType": "Claim", "id": name} for name in "ab"),
+        {"resourceType": "ZhangSan", "id": "z"},
     ]
     (tmp_path / "input").mkdir()
     write(tmp_path / "input" / "all.ndjson", "\n".join(map(json.dumps, resources)))
     built = build(tmp_path, "extends: fhir")
     counted = {(row["notice"], row["source"]): row["count"] for row in built.rows(NOTICES) if row["count"]}
-    assert counted == {("unread_resources", "Claim"): 2}
+    assert counted == {("unread_resources", "Claim"): 2, ("unread_resources", None): 1}
 
 
 def test_synonyms_and_crosswalks_keep_the_case_of_such_codes(tmp_path):
@@ -407,3 +411,111 @@ def test_a_word_processors_marks_make_no_second_entity_and_an_accent_ends_no_cue
     ]
     built = build(tmp_path, facts="\n".join(["patient_id,visit_number,relation,entity,text", *rows]))
     assert {fact[2:] for fact in built.facts()} == {("diagnosis", "Crohn's"), ("symptom", "Noësis")}
+
+
+def test_a_test_named_nat_is_no_missing_time(tmp_path):
+    built = build(tmp_path, facts=HEADER + "p,2020-01-01,procedure,NAT\np,2020-01-01,diagnosis,NaT\n")
+    assert built.facts() == [("p", 1, "procedure", "NAT")]
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "is_told"),
+    [
+        ("%Y-%d-%m", "%d/%m/%Y", True),
+        ("%Y-%d-%m 08:30:00", "%m-%d-%y 08:30", True),
+        ("%d/%m/%Y", "%d/%m/%Y", False),
+    ],
+)
+def test_dates_that_a_spreadsheet_half_swapped_are_told(tmp_path, early, late, is_told):
+    days = [date(2020, 1, 2) + timedelta(17 * step) for step in range(20)]
+    rows = (f"p,{day:{early if day.day <= 12 else late}},a" for day in days)
+    built = build(tmp_path, facts=diagnoses(HEADER, *rows), other=diagnoses(HEADER, *monthly(2020)))
+    assert places(built, "swapped_date") == [("facts.csv", None, "visit_date")] * is_told
+
+
+def test_dates_typed_in_two_ways_are_not_taken_for_swapped(tmp_path):
+    draw = random.Random(0)
+    days = [date(2020, 1, 1) + timedelta(draw.randrange(365)) for _ in range(60)]
+    rows = (f"p{day},{day:{draw.choice(('%Y-%m-%d', '%d/%m/%Y'))}},a" for day in days)
+    assert build(tmp_path, facts=diagnoses(HEADER, *rows)).notices == {}
+
+
+def test_the_days_under_one_id_are_counted_and_weekly_ones_are_told(tmp_path):
+    rows = [f"weekly,x,2020-01-{day:02},{day}" for day in (1, 8, 15)]
+    rows += [f"ward,y,2020-01-{day:02},{day}" for day in (1, 2, 4)]
+    built = build(tmp_path, facts=diagnoses(WITH_IDS, *rows))
+    assert built.notices == {"joined_day": 4, "spread_visit": 1}
+    assert (suspects(built, "joined_day"), suspects(built, "spread_visit")) == (
+        ["ward", "weekly"],
+        ["weekly"],
+    )
+    by_day = build(tmp_path, "extends: facts\nsources: {facts: {visit_id: null}}")
+    assert (by_day.history("weekly"), by_day.notices) == ([{"1"}, {"8"}, {"15"}], {})
+    ended = "patient_id,visit_id,visit_date,visit_end,relation,entity\n"
+    stay = diagnoses(ended, "p,x,2020-01-01,2020-01-09,a", "p,x,2020-01-08,2020-01-09,b")
+    study = "extends: facts\nsources: {facts: {visit_end: visit_end}}"
+    assert build(tmp_path, study, facts=stay).notices == {}
+
+
+@pytest.mark.parametrize(
+    ("ids", "told"),
+    [
+        ("0 P1 P2 unknown", ["0", "unknown"]),
+        ("000000 204711 204790 204802 999999", ["000000", "999999"]),
+        ("-1 0 1 2", ["-1"]),
+        ("0 2500 7000 9999", []),
+    ],
+)
+def test_a_patient_id_that_stands_for_no_one_is_told(tmp_path, ids, told):
+    built = build(tmp_path, facts=diagnoses(HEADER, *(f"{code},2020-01-01,a" for code in ids.split())))
+    assert suspects(built, "stand_in_patient") == told
+    mended = build(tmp_path, f"extends: facts\nsources: {{facts: {{unless: {{patient_id: {told}}}}}}}")
+    assert (mended.patients.keys(), mended.notices) == (set(ids.split()) - set(told), {})
+
+
+@pytest.mark.parametrize(("suffix", "writer"), [("parquet", "to_parquet"), ("dta", "to_stata")])
+def test_ids_that_a_small_float_has_rounded_are_refused(tmp_path, suffix, writer):
+    def built_from(first):
+        ids = pd.Series([first, first + 1], dtype="float32")
+        table = pd.DataFrame({"patient_id": ids, "visit_number": 1, "relation": "diagnosis", "entity": "a"})
+        (tmp_path / "input").mkdir(exist_ok=True)
+        getattr(table, writer)(tmp_path / "input" / f"facts.{suffix}")
+        return build(tmp_path)
+
+    assert list(built_from(16_000_000).patients) == ["16000000", "16000001"]
+    with pytest.raises(UserError, match=r"'patient_id'.*float.*patients would merge"):
+        built_from(20_210_000)
+
+
+TREATED = "id,day,what,drug\np,2020-01-01,a,b\n{}\np,2020-01-02,c,d\n"
+ONE_TABLE = "sources: {a: {patient_id: id, visit_date: day, facts: {diagnosis: {code: what}}}}"
+
+
+@pytest.mark.parametrize("header", ["id,day,drug,what", "ID,DAY,dose,", "day,id,what,drug", "id,day,drug"])
+def test_a_second_header_that_renames_a_column_is_refused(tmp_path, header):
+    with pytest.raises(UserError, match=r"a\.csv, row 3, is a second header"):
+        build(tmp_path, ONE_TABLE, a=TREATED.format(header))
+
+
+@pytest.mark.parametrize("header", ["ID,Day,What,Drug", "id,day,what,remark"])
+def test_a_second_header_that_keeps_the_columns_in_use_is_skipped(tmp_path, header):
+    built = build(tmp_path, ONE_TABLE, a=TREATED.format(header))
+    assert (built.history("p"), built.quarantine) == ([{"a"}, {"c"}], [])
+    assert built.account_balances()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("big5", "慢性胃炎 高血壓 糖尿病"),
+        ("cp1251", "гастрит астма мигрень"),
+        ("cp1253", "γαστρίτιδα άσθμα ημικρανία"),
+    ],
+)
+def test_names_in_another_encoding_are_told_and_the_remedy_mends_them(tmp_path, encoding, names):
+    export = diagnoses(HEADER, *(f"p,2020-01-01,{name}" for name in names.split()))
+    (tmp_path / "input").mkdir()
+    (tmp_path / "input" / "facts.csv").write_bytes(export.encode(encoding))
+    assert build(tmp_path).notices["name_of_nothing"] >= 2
+    mended = build(tmp_path, f"extends: facts\nencoding: {encoding}")
+    assert (mended.history("p"), mended.notices) == ([set(names.split())], {})

@@ -1,0 +1,57 @@
+"""Headers below the first, as in files joined end to end, or two tables on one sheet."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...schemas.errors import UserError
+from .grid import Block
+from .header import NUMBER_OR_DATE, Header, fold
+
+PROBED_COLUMNS = 2
+"""Only so many columns are searched in every row. The rest are looked at where these hold a name."""
+
+
+def repeated_headers(block: Block, header: Header, where: str) -> np.ndarray:
+    """The block's rows that repeat the header. One that renames a column in use stops the run."""
+    used = sorted({places[0] for places in header.places.values()})
+    repeated = set(_exact_copies(block, header).tolist())
+    for index in sorted(set(_rows_of_names(block, header, used).tolist()) - repeated):
+        row = {place: fold(cells[index].as_py() or "") for place, cells in block.columns.items()}
+        if len(set(row.values()) - {""}) < 2 or any(map(NUMBER_OR_DATE.match, row.values())):
+            continue
+        changed = [place for place in used if row[place] != fold(header.names[place])]
+        if not changed and block.rows[index] not in block.malformed:
+            repeated.add(index)
+        for place in changed:
+            # Each row of a header of two rows has only a part of a column's full name.
+            if row[place] and not (header.groups and row[place] == fold(header.groups[place])):
+                raise UserError(
+                    f"{where}, row {block.rows[index]:,}, is a second header, with another name in the place "
+                    f"of '{header.label(place)}'. Give each table a file or a sheet of its own."
+                )
+    return np.array(sorted(repeated), np.int64)
+
+
+def _exact_copies(block: Block, header: Header) -> np.ndarray:
+    found = np.arange(len(block.rows))
+    for place, name in enumerate(header.names):
+        if len(found) and name.strip() and place in block.columns:
+            cells = block.columns[place]
+            suspects = cells if len(found) == len(cells) else cells.take(found)
+            found = found[np.array(pc.equal(suspects, name).fill_null(False))]
+    return found
+
+
+def _rows_of_names(block: Block, header: Header, used: list[int]) -> np.ndarray:
+    """The rows that hold two or more of the header's names, in whichever columns."""
+    written = [spelling for name in header.names if name.strip() for spelling in (name, name.strip())]
+    cases = (str, str.lower, str.upper, str.title)
+    names = pa.array({case(name) for name in written for case in cases}, pa.string())
+    is_suspect = np.zeros(len(block.rows), bool)
+    for place in used[:PROBED_COLUMNS]:
+        is_suspect |= np.array(pc.is_in(block.columns[place], names))
+    if not len(found := np.flatnonzero(is_suspect)):
+        return found
+    held = [np.array(pc.is_in(cells.take(found), names)) for cells in block.columns.values()]
+    return np.compress(np.sum(held, axis=0) >= 2, found)
