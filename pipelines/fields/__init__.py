@@ -5,7 +5,7 @@ from .failed_tests import has_failed
 from .finding import Finding
 from .identifiers import find_identifier, is_identifier
 from .labs import UNGRADED, entity_key
-from .names import fold, tidy
+from .names import fold, tidy, without_markup
 from .prescriptions import Prescription, cites_visit
 from .ranges import by_sex, range_text
 from .rules import FieldRules
@@ -35,4 +35,5 @@ __all__ = [
     "settle_date_order",
     "split_list",
     "tidy",
+    "without_markup",
 ]

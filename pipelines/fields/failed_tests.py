@@ -24,12 +24,15 @@ _PHRASE_END = compiled(
     rf"(?:{_SPECIMEN}{_DEGREE}{_SPOILED}|(?:^|[ :(]|(?<=[a-z])(?![a-z])){_NO_RESULT})\)?$|^{_ASKS_AGAIN}$"
 )
 _ANYWHERE = compiled(f"{_SPOILED}|{_NOT_DONE}|{_IN_ENGLISH}|{_ASKS_AGAIN}")
+_DIVIDED_BY_ZERO = compiled(r"[-+]?(?:inf|infinity|∞)")
 _OF_THE_SPECIMEN = compiled(r"溶血|脂血|乳糜|性状|外观|ha?emoly|lipa?emi|appearance")
 """Indicators of which "haemolysed" is a result."""
 
 
 def has_failed(indicator: str, value: str) -> bool:
     """Whether the value only says why there is no result, as `标本溶血` or `pending` does."""
+    if _DIVIDED_BY_ZERO.fullmatch(value):
+        return True
     return bool(_VALUE.fullmatch(tidy(value))) and not _OF_THE_SPECIMEN.search(indicator)
 
 

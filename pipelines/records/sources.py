@@ -12,7 +12,7 @@ from ...schemas.errors import UserError
 from ...schemas.study.sources import EACH_VISIT, Facts, Lookup, Source
 from ...schemas.study.study import Study
 from ..database import Database
-from ..fields import is_written_list, split_list, tidy
+from ..fields import is_written_list, split_list, tidy, without_markup
 from ..read.files import InputFile, find_files
 from ..review.verdicts import review_files
 from .columns import Columns, column_names, constant
@@ -47,6 +47,9 @@ class Field:
 
     def codes_in(self, text: str) -> list[str]:
         """A cell's codes. A list as a program writes one is no single code, whatever the column's kind."""
+        separator = self.facts.separator or ""
+        if without_markup(separator) == separator:  # Else the markup, such as <br>, is what parts the items.
+            text = without_markup(text)
         is_list = self.kind == "list" or (self.kind == "code" and is_written_list(text))
         return split_list(text, self.facts.separator) if is_list else [text]
 

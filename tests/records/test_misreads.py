@@ -519,3 +519,18 @@ def test_names_in_another_encoding_are_told_and_the_remedy_mends_them(tmp_path, 
     assert build(tmp_path).notices["name_of_nothing"] >= 2
     mended = build(tmp_path, f"extends: facts\nencoding: {encoding}")
     assert (mended.history("p"), mended.notices) == ([set(names.split())], {})
+
+
+def test_a_web_pages_formatting_makes_no_second_code_and_infinity_no_result(tmp_path):
+    study = """
+        sources:
+          a:
+            patient_id: id
+            visit_number: visit
+            facts:
+              diagnosis: [{code: one}, {list: several}, {list: lines, separator: <br>}]
+              lab_result: {measurement: ratio}
+    """
+    export = "id,visit,one,several,lines,ratio\np,1,<b>a</b>&nbsp;,b &amp; c;a,d<br>e,-Inf\n"
+    built = build(tmp_path, study, a=export)
+    assert (built.history("p"), built.notices["failed_test"]) == ([{"a", "b & c", "d", "e"}], 1)
