@@ -19,7 +19,7 @@ from cgtkg.schemas.store.manifest import FORMAT_VERSION
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION))
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def release(request, tmp_path):
     return shutil.copytree(FIXTURES / f"format-{request.param}", tmp_path / "release")
 
