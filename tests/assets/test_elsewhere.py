@@ -115,7 +115,7 @@ def test_a_model_that_the_study_dropped_is_no_fault_before_or_after_it_is_delete
     faults, left_over, _ = verify(workspace.output)
     assert (any(faults.values()), left_over) == (False, ["models/4/popularity/seed-0"])
     shutil.rmtree(workspace.output / "models" / "4" / "popularity")
-    assert verify(workspace.output) == (faults, [], [])
+    assert verify(workspace.output) == (faults, [], ["audit", "evaluation_report"])
     (workspace.output / "splits" / "CG-TKG-4" / "train.parquet").write_bytes(b"")
     assert verify(workspace.output).left_over == []
     shutil.rmtree(workspace.output / "models" / "4" / "recurrence")
