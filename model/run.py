@@ -81,6 +81,11 @@ def choose_device(device: Device) -> torch.device:
     return torch.device("cpu")
 
 
+def serving_device(device: Device) -> torch.device:
+    """The device for a trained model. A study that trains on a GPU is often served without one."""
+    return choose_device("cpu" if device == "cpu" else "auto")
+
+
 def _refuse_untrainable(dataset: Dataset, key: RunKey) -> None:
     cohort = dataset.history.vocabulary.cohort
     if reason := cohort.not_trained_because or CATALOGUE[key.model].cannot_train_on(cohort.kind):

@@ -14,7 +14,7 @@ from ..schemas.store.lineage import find_artifacts
 from ..schemas.tables.audit import CHECKS
 from ..schemas.tables.graph import ENTITIES, QUADRUPLES, RELATIONS
 from ..schemas.tables.results import METRICS
-from ..schemas.tables.splits import SPLIT_FACTS, SPLITS, Cohort
+from ..schemas.tables.splits import SPLIT_FACTS, SPLITS, Cohort, bare_cohort_name
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Output:
         self._require(Artifact.stage(self.folder, "quadruples"), "entities", "relations")
         if cohort is None:
             return self._named(QUADRUPLES.read(self.folder))
-        split = Artifact.split(self.folder, str(cohort).casefold().removeprefix("cg-tkg-"))
+        split = Artifact.split(self.folder, bare_cohort_name(cohort))
         self._require(split, "entities", "relations", "quadruples")
         parts = [
             self._named(table.read(split.folder)).assign(split=name) for name, table in SPLIT_FACTS.items()

@@ -118,10 +118,9 @@ def _by_cohort(coverage: dict[str, Coverage]) -> list[str]:
 
 def _rank(workspace: Workspace, runs: list[RunKey], results: Path) -> None:
     from ...model.frozen import write_frozen_ranks  # Only now, since these import torch.
-    from ...model.run import choose_device
+    from ...model.run import serving_device
 
-    # A study that trains on a GPU is often evaluated without one.
-    device = choose_device("cpu" if workspace.study.device == "cpu" else "auto")
+    device = serving_device(workspace.study.device)
     log.info("Scoring %s", count(len(runs), "run"))
     for key in runs:
         run, folder = workspace.output / key.path, results / key.path

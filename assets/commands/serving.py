@@ -58,9 +58,7 @@ def match_patients(
 
 def load_predictor(workspace: Workspace, key: RunKey, patients: Patients) -> "Predictor":
     from ...model.predict import Predictor
-    from ...model.run import choose_device
+    from ...model.run import serving_device
 
     split = Artifact.split(workspace.output, key.cohort).folder
-    # A study that trains on a GPU is often served without one.
-    device = choose_device("cpu" if workspace.study.device == "cpu" else "auto")
-    return Predictor(workspace.output / key.path, split, patients, device)
+    return Predictor(workspace.output / key.path, split, patients, serving_device(workspace.study.device))

@@ -7,7 +7,7 @@ from ...schemas.store.artifact import Artifact
 from ...schemas.study.models import CATALOGUE
 from ...schemas.study.study import Study
 from ...schemas.tables.runs import RunCard, RunKey, Setting
-from ...schemas.tables.splits import ALL, Cohort, cohort_title
+from ...schemas.tables.splits import ALL, Cohort, bare_cohort_name, cohort_title
 from ..formats import listing, points
 
 
@@ -45,7 +45,7 @@ def trained_runs(
             )
             raise UserError(f"There is no trained model '{model}', only {listing(trained)}.{hint}")
     if cohort is not None:
-        name, titles = str(cohort).strip().casefold().removeprefix("cg-tkg-"), _titles(runs)
+        name, titles = bare_cohort_name(cohort), _titles(runs)
         if not (runs := [run for run in runs if run.cohort == name]):
             raise UserError(f"{model or 'A model'} is not trained on {cohort_title(name)}, only on {titles}.")
     if setting and not (runs := [run for run in runs if run.setting == setting]):

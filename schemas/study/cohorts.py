@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from ..errors import UserError, did_you_mean
 from ..tables.graph import ABSENT_PREFIX
-from ..tables.splits import ALL, GIVEN
+from ..tables.splits import ALL, GIVEN, bare_cohort_name
 from .section import AnyCase, Many, Section
 
 USUAL_TARGETS = ("diagnosis", "syndrome", "medication")
@@ -24,7 +24,7 @@ USUALLY_KNOWN_TODAY = (
 
 
 def _cohort_name(typed: Any) -> str:
-    name = str(typed).strip().casefold().removeprefix("cg-tkg-")
+    name = bare_cohort_name(typed)
     if name in (ALL, GIVEN):
         return name
     if name.isdecimal() and int(name) >= 2:

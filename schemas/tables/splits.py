@@ -61,6 +61,11 @@ def reason_not_to_train(patients_asked: dict[Split, int], train_unscored: bool =
     return None
 
 
+def bare_cohort_name(typed: object) -> str:
+    """A cohort's name without its title's prefix, however it is typed: `4` for `CG-TKG-4`."""
+    return str(typed).strip().casefold().removeprefix("cg-tkg-")
+
+
 def cohort_title(name: str) -> str:
     return f"CG-TKG-{name}"
 
