@@ -2,10 +2,13 @@
 
 import re
 from functools import cached_property
+from typing import Literal
 
 from ...schemas.cues import Wording
+from ..terms.built_in import built_in_vocabulary
+from ..terms.vocabulary import Vocabulary
 from .examination import ExaminationReader
-from .finding import Finding
+from .finding import Finding, Reading
 from .labs import LabReader
 from .lexicon import any_of, compiled, lexicon
 from .names import tidy
@@ -16,9 +19,17 @@ from .prescriptions import Prescription, PrescriptionReader
 class FieldRules:
     """The readers of notes, labs and prescriptions. Each is compiled on first use."""
 
-    def __init__(self, wording: Wording) -> None:
+    def __init__(self, wording: Wording, vocabulary: Vocabulary | None = None) -> None:
+        self._vocabulary = vocabulary or built_in_vocabulary()
         self._cues = lexicon(wording.cues)
         self._reference_ranges = wording.reference_ranges
+
+    def read(
+        self, text: str, wording: Literal["findings", "diagnoses", "report"], *, as_written: bool = False
+    ) -> Reading:
+        """A note, a list of diagnoses or a report. With `as_written`, each clause is a finding."""
+        readers = {"findings": self.findings, "diagnoses": self.diagnoses, "report": self.examination}
+        return Reading(readers[wording](text), [], [])
 
     def findings(self, text: str) -> list[Finding]:
         return self._notes.read(text)

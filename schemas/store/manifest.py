@@ -15,7 +15,7 @@ from .. import __version__
 from ..errors import UserError
 from .hashes import hash_code, hash_file, hash_json
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _LIBRARIES = ("duckdb", "lightgbm", "numpy", "pandas", "pyarrow", "python_calamine", "scipy", "torch")
 
 Summary = Mapping[str, JsonValue]

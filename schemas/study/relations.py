@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field
 from ..tables.graph import ABSENT_PREFIX, PATIENT
 from .section import AnyCase, Many, Section
 
-TWIN_PREFIXES = (ABSENT_PREFIX, "suspected_", "family_")
+TWIN_PREFIXES = (ABSENT_PREFIX, "suspected_", "family_", "past_")
 
 Phrasing = Literal["findings", "diagnoses", "prescription", "labs", "report"]
 

@@ -5,6 +5,7 @@ import pyarrow as pa
 from .table import Column, Table
 
 PATIENT = "patient"
+ALLERGY = "allergy"
 ABSENT_PREFIX = "no_"
 
 SUBJECT_ID = Column("subject_id", pa.int32(), "The patient's entity_id")

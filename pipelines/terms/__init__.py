@@ -1,0 +1,1 @@
+"""The vocabulary that text is read against: its terms, and how they are found in a clause."""

@@ -1,0 +1,14 @@
+"""The built-in terms, which are model-labelled."""
+
+from functools import cache
+from pathlib import Path
+
+from .vocabulary import Term, Vocabulary
+
+LISTS = Path(__file__).with_name("lists")
+
+
+@cache
+def built_in_vocabulary() -> Vocabulary:
+    terms: list[Term] = []
+    return Vocabulary(terms)
