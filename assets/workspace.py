@@ -11,6 +11,7 @@ from ..schemas.store.artifact import Artifact
 from ..schemas.store.folder import require_output
 from ..schemas.store.hashes import hash_file
 from ..schemas.store.memory import Memory, Request
+from ..schemas.study.input import Input, locate_input
 from ..schemas.study.loading import load_study, locate_study
 from ..schemas.study.study import Study
 
@@ -29,7 +30,7 @@ class Workspace:
         folder = locate_output(study, records, output)
         request = Request(
             study=locate_study(study) if study else None,
-            input=Path(records).expanduser().resolve() if records else None,
+            input=locate_input(records) if records else None,
         )
         memory = Memory.read(folder)
         if memory and not study and (output or records):
@@ -90,10 +91,10 @@ class Workspace:
             f"{_holds(self.output, memory)} To keep them, name another --output. To replace them, {how}."
         )
 
-    def _reads_copies_of(self, earlier: Path | None) -> bool:
+    def _reads_copies_of(self, earlier: Input | None) -> bool:
         """Whether the records were only moved, perhaps with the whole project."""
         records, now = Artifact.stage(self.output, "visit_records").manifest(), self.study.input
-        if not (records and earlier and now):
+        if not (records and isinstance(earlier, Path) and isinstance(now, Path)):
             return False
         read = {Path(path): version for path, version in records.recipe.sources.items()}
         moved = {now / old.relative_to(earlier): read[old] for old in read if old.is_relative_to(earlier)}
@@ -116,7 +117,7 @@ def locate_results(study: Location, records: Location, output: Location) -> Path
     """The folder that a command is to read. It refuses one that holds another study, or other records."""
     folder = locate_output(study, records, output)
     if memory := Memory.read(folder):
-        named = Path(records).expanduser().resolve() if records else memory.study.input
+        named = locate_input(records) if records else memory.study.input
         is_other_study = study and not _is_remembered(locate_study(study), memory)
         if is_other_study or named not in (memory.study.input, memory.request.input):
             raise UserError(f"{_holds(folder, memory)} To use those, give only --output {folder}.")
@@ -134,6 +135,7 @@ def _with_input(study: Study, output: Path) -> Study:
         if study.demo_scale is None:
             raise UserError(f"Study '{study.name}' names no records. Give --input, or set CGTKG_INPUT.")
         return study.model_copy(update={"input": demo_export(study, output)})
-    if study.input.is_relative_to(output) and not str(study.input).startswith(str(output / DEMO_EXPORT)):
+    is_inside = isinstance(study.input, Path) and study.input.is_relative_to(output)
+    if is_inside and not str(study.input).startswith(str(output / DEMO_EXPORT)):
         raise UserError("The records lie inside the output folder. Name another --output, or move them.")
     return study

@@ -18,6 +18,7 @@ from ...schemas.errors import UserError
 from ...schemas.store.artifact import SHAREABLE_FOLDER
 from ...schemas.store.files import atomic_write
 from ...schemas.store.memory import Memory
+from ...schemas.study.input import DatabaseUrl, as_typed
 from ..workspace import Workspace
 from .history import open_history, write_settings
 from .metadata import REPORTS_URL
@@ -110,8 +111,13 @@ def _environment(workspace: Workspace) -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if name not in unset}
     workspace.remember_if_first()
     memory, request = Memory.read(workspace.output), workspace.request
-    if not (memory and request.is_like(memory.request)):
-        environment |= {"CGTKG_STUDY": request.study_name, "CGTKG_INPUT": str(request.input or "")}
+    # The folder remembers no password, so Dagster's processes get it in their environment.
+    has_password = isinstance(request.input, DatabaseUrl) and request.input.has_password
+    if has_password or not (memory and request.is_like(memory.request)):
+        environment |= {
+            "CGTKG_STUDY": request.study_name,
+            "CGTKG_INPUT": as_typed(request.input) if request.input else "",
+        }
     return environment | {"CGTKG_OUTPUT": str(workspace.output)}
 
 

@@ -17,6 +17,7 @@ from typing import IO, Any
 from ...schemas.encoding import detect_encoding
 from ...schemas.errors import UserError, did_you_mean
 from ...schemas.store.folder import MARKER
+from ...schemas.study.input import DatabaseUrl, Input
 from .limits import check_packing
 
 TABLE_SUFFIX = re.compile(
@@ -98,7 +99,7 @@ def _plain_failures(name: str) -> Iterator[None]:
         raise UserError(f"{name} may not be read. Close it in other programs, or ask for access.") from None
 
 
-def find_files(root: Path | None, patterns: Sequence[str] = (), required: bool = True) -> list[InputFile]:
+def find_files(root: Input | None, patterns: Sequence[str] = (), required: bool = True) -> list[InputFile]:
     """The files below `root` that match a pattern, at any depth and in any letter case, in name order.
 
     A pattern without a suffix names a table in any format, or a folder of such. No pattern means every
@@ -106,6 +107,8 @@ def find_files(root: Path | None, patterns: Sequence[str] = (), required: bool =
     """
     if root is None:
         raise UserError("The study does not say where the records are. Give --input, or add 'input:' to it.")
+    if isinstance(root, DatabaseUrl):
+        raise UserError(f"{root} is a database, and these records can only be read from files.")
     files = list_input(root)
     found = [file for file in files if any(_matches(file, pattern) for pattern in patterns or ["*"])]
     if found or not required:

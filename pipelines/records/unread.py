@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from ...schemas.study.study import Study
 from ...schemas.tables.records import Notice
@@ -38,7 +38,7 @@ _COPY_OR_PERIOD = re.compile(r"[\W\d_]|copy|副本|[年月日]", re.IGNORECASE)
 
 def input_names(study: Study) -> list[str]:
     """Every file in the input. The stage lists those that it does not read, and so depends on these."""
-    return [file.name for file in list_input(study.input)] if study.input else []
+    return [file.name for file in list_input(study.input)] if isinstance(study.input, Path) else []
 
 
 def add_unread(db: Database, study: Study, tables: Sequence[Columns]) -> None:
@@ -46,13 +46,10 @@ def add_unread(db: Database, study: Study, tables: Sequence[Columns]) -> None:
     read = {(part.file, part.sheet) for table in tables for part in table.parts}
     used = set(source_files(study))
     # Synonyms, crosswalks and reviews may lie among the records.
-    aids = (
-        [file for file in list_input(study.input) if file.path in used and not file.open_member]
-        if study.input
-        else []
-    )
+    root = study.input if isinstance(study.input, Path) else None
+    aids = [file for file in list_input(root) if file.path in used and not file.open_member] if root else []
     passed_over = (one for table in tables for one in table.passed_over)
-    unread = left_unread(study.input, [*named_files(study), *aids], read, passed_over)
+    unread = left_unread(root, [*named_files(study), *aids], read, passed_over)
     families = {_family(*table) for table in read}
     insert(
         db,

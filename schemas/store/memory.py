@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import BaseModel, ValidationError
 
 from ..cues import DateOrder
+from ..study.input import Input, StudyInput
 from ..study.study import Study
 from .artifact import Artifact
 from .files import atomic_write
@@ -19,7 +20,7 @@ class Request(BaseModel):
     """The --study and --input that the user gave, in a form that holds from any folder."""
 
     study: str | None = None
-    input: Path | None = None
+    input: StudyInput | None = None
 
     @property
     def study_name(self) -> str:
@@ -66,8 +67,8 @@ class Memory(BaseModel):
     def _moved_to(self, output: Path) -> Self:
         """Follow the study and its records, where they were copied or moved along with the folder."""
 
-        def followed(path: Path | None) -> Path | None:
-            if not (path and path.is_absolute() and self.folder and self.folder.anchor == path.anchor):
+        def followed(path: Input | None) -> Input | None:
+            if not (isinstance(path, Path) and self.folder and self.folder.anchor == path.anchor):
                 return path
             beside = Path(os.path.normpath(output / os.path.relpath(path, self.folder)))
             return beside if beside.exists() else path

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from ..encoding import detect_encoding
 from ..errors import UserError, did_you_mean
+from .input import Input, is_like_a_login, locate_input
 from .section import Section
 from .study import Study
 
@@ -19,7 +20,7 @@ LARGEST_STUDY_BYTES = 1_000_000
 MOST_STUDY_VALUES = 200_000
 
 
-def load_study(name_or_path: str | Path | None = None, records: str | Path | None = None) -> Study:
+def load_study(name_or_path: str | Path | None = None, records: str | Input | None = None) -> Study:
     """The study to run. `records` replaces its own input, and alone means the `facts` study."""
     study = locate_study(name_or_path or ("facts" if records else "demo"))
     path = BUILT_IN.get(study, Path(study))
@@ -30,7 +31,7 @@ def load_study(name_or_path: str | Path | None = None, records: str | Path | Non
                 raise UserError(f"{path.name}: '{key}' must be one of: {', '.join(choices)}.")
             keys = _merge(_inherited_keys(base, own_records=bool(records or keys.get("input"))), keys)
     if records:
-        keys["input"] = Path(records).expanduser().resolve()
+        keys["input"] = locate_input(records)
     return _validate({"name": path.stem} | _without_empty(keys), path)
 
 
@@ -40,6 +41,8 @@ def locate_study(name_or_path: str | Path) -> str:
     if typed.casefold() in BUILT_IN:
         return typed.casefold()
     if not (path := Path(typed).expanduser()).is_file():
+        if is_like_a_login(typed):
+            raise UserError("A database's URL goes in --input. --study takes a study's name or file.")
         raise UserError(
             f"There is no study '{typed}'.{did_you_mean(typed, BUILT_IN)} "
             f"Give the path of a study file, or one of: {', '.join(BUILT_IN)}."

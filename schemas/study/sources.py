@@ -141,7 +141,11 @@ class Source(Section):
     """One table, in one file or many."""
 
     file: Many[str] = Field(default=[])
-    """The table's file names or patterns, within the input. Unset: all of the input."""
+    """The table's file names or patterns, within the input; in a database, its name. Unset: all the input."""
+    query: str | None = None
+    """In a database, the SELECT statement that gives the rows, in place of `file`."""
+    key: Many[str] = Field(default=[])
+    """In a database, the columns by which a row is found again. Unset: its primary key."""
     sheet: str | None = None
     """The table's sheet in a workbook, or its resource type in FHIR."""
     optional: bool = False

@@ -9,7 +9,8 @@ from .audit import AuditSettings
 from .cohorts import CohortDesign
 from .experiment import Experiment
 from .external_scores import ExternalScores
-from .section import AnyCase, Many, StudyPath
+from .input import StudyInput
+from .section import AnyCase, Many
 from .sources import RecordMapping
 
 
@@ -22,8 +23,8 @@ class Study(RecordMapping, CohortDesign, AuditSettings, Experiment, ExternalScor
     """A sentence about the study, shown at the top of its reports."""
     synthetic: bool = False
     """Whether the records are made up, which every report then says."""
-    input: StudyPath | None = None
-    """The file or folder of records."""
+    input: StudyInput | None = None
+    """The file or folder of records, or a database's SQLAlchemy URL."""
     demo_scale: PositiveFloat | None = None
     """Without an input, simulate the synthetic clinic at this multiple of the paper's size."""
     benchmark: bool = False
