@@ -74,6 +74,12 @@ class Cues(Section):
     """Words that add a medicine to it: 加."""
     remove: Words = Field(default=[])
     """Words that take a medicine out of it: 去."""
+    stop: Words = Field(default=[])
+    """Words that stop a medicine or say that it is not taken, which is a fact too: 停, hold."""
+    not_prescribed: Words = Field(default=[])
+    """Words after which a medicine is only advised against or thought of: 禁用, consider."""
+    not_medicines: Words = Field(default=[])
+    """Words that show a phrase to be prose, and no name of an unlisted medicine: 患者, she."""
     replace: Words = Field(default=[])
     """Words between the medicine that goes and the one that comes."""
     in_medicine_names: Words = Field(default=[])

@@ -24,7 +24,7 @@ def lexicon(own: Cues) -> Cues:
 
 @cache
 def _built_in() -> dict[str, list[str]]:
-    text = Path(__file__).with_name("cues.yaml").read_text(encoding="utf-8")
+    text = "".join(path.read_text(encoding="utf-8") for path in Path(__file__).parent.rglob("cues.yaml"))
     lists = yaml.load(text, Loader=yaml.BaseLoader)
     return {name: [fold(word) for word in lists[name].split(",")] for name in Cues.model_fields}
 

@@ -54,8 +54,9 @@ class FieldRules:
         """Whether the text says of some test why it has no result."""
         return self._labs.names_failed_test(text)
 
-    def prescription(self, text: str) -> Prescription:
-        return self._prescriptions.read(text)
+    def prescription(self, text: str, *, as_written: bool = False) -> Prescription:
+        """With `as_written`, no name is looked up, and whatever is no dose or direction is a medicine."""
+        return self._prescriptions.read(text, as_written=as_written)
 
     def after_repeat(self, text: str) -> str | None:
         """What follows an opening "as last time", or None if the text does not open so."""
@@ -85,4 +86,4 @@ class FieldRules:
 
     @cached_property
     def _prescriptions(self) -> PrescriptionReader:
-        return PrescriptionReader(self._cues)
+        return PrescriptionReader(self._cues, self._vocabulary)

@@ -71,7 +71,7 @@ def test_the_prescriptions_read_back_as_simulated(visits):
     assert any(text.startswith("守上方") for text in texts)
     taken = set()
     for text, herbs, drugs in zip(texts, terms_at(visits, "herbs"), terms_at(visits, "drugs"), strict=True):
-        medicines, repeats, removed = RULES.prescription(text)
+        medicines, repeats, removed, *_ = RULES.prescription(text)
         taken = (taken - set(removed) if repeats else set()) | set(medicines)
         assert taken == herbs | drugs
 

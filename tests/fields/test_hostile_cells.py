@@ -58,7 +58,7 @@ PIECES = [
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
 def test_any_mix_of_cues_gives_names_that_are_not_blank(text):
-    medicines, _, removed = RULES.prescription(text)
+    medicines, _, removed, *_ = RULES.prescription(text)
     names = [finding.name for read in FINDERS for finding in read(text)]
     assert all(name.strip() for name in (*names, *medicines, *removed))
 

@@ -114,7 +114,7 @@ Vitamin D 50,000 units weekly; calcium 1,5 g => Vitamin D | calcium
 
 @pytest.mark.parametrize(("text", "reading"), cases(PRESCRIPTIONS))
 def test_a_prescription_becomes_medicines_and_changes(text, reading):
-    medicines, repeats, removed = RULES.prescription(text)
+    medicines, repeats, removed, *_ = RULES.prescription(text)
     assert " | ".join([*["*"] * repeats, *(f"-{name}" for name in removed), *medicines]) == reading
 
 
@@ -128,4 +128,4 @@ def test_a_prescription_becomes_medicines_and_changes(text, reading):
     st.sampled_from([" ", "，", "、", "；", "\n", "\u3000"]),
 )
 def test_no_dose_or_separator_changes_the_medicines(names, dose, separator):
-    assert RULES.prescription(separator.join(name + dose for name in names)) == (tuple(names), False, ())
+    assert RULES.prescription(separator.join(name + dose for name in names))[:3] == (tuple(names), False, ())

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
-from ...schemas.cues import Cues
-from .lexicon import REMEMBERED, any_of, compiled
-from .names import HAN, fold, tidy
-from .splitting import BRACKETED, COMMA, FULL_STOP, Splitter, prose
+from ....schemas.cues import Cues
+from ...terms.vocabulary import Vocabulary
+from ..lexicon import REMEMBERED, any_of, compiled
+from ..names import HAN, fold, tidy
+from ..splitting import BRACKETED, COMMA, FULL_STOP, Splitter, prose
+from .prescription import Prescription
 
 Role = Literal["repeat", "dose", "replace", "swap", "instead", "add", "remove", "to", "joint"]
 Action = Literal["name", "repeat", "add", "remove", "drop"]
@@ -44,21 +46,13 @@ _REWORDINGS = [
 ]
 
 
-class Prescription(NamedTuple):
-    medicines: tuple[str, ...] = ()
-    repeats: bool = False
-    """The previous visit's medicines are prescribed too, but for those removed."""
-    removed: tuple[str, ...] = ()
-    """The medicines that are stopped."""
-
-
 class _Token(NamedTuple):
     role: Role | Literal["name"]
     text: str
 
 
 class PrescriptionReader:
-    def __init__(self, cues: Cues) -> None:
+    def __init__(self, cues: Cues, vocabulary: Vocabulary) -> None:
         self._empty = set(cues.empty)
         self._in_names = compiled(any_of(cues.in_medicine_names))
         self._advice = compiled(any_of(cues.advice))
@@ -84,7 +78,7 @@ class PrescriptionReader:
         )
         self._read_phrase = lru_cache(REMEMBERED)(self._phrase)
 
-    def read(self, text: str) -> Prescription:
+    def read(self, text: str, *, as_written: bool = False) -> Prescription:
         kept: dict[str, bool] = {}
         repeats = False
         for sentence in _sentences(prose(text)):
