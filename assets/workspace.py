@@ -11,6 +11,7 @@ from ..schemas.store.artifact import Artifact
 from ..schemas.store.folder import require_output
 from ..schemas.store.hashes import hash_file
 from ..schemas.store.memory import Memory, Request
+from ..schemas.store.release import RELEASES, release_folders
 from ..schemas.study.input import Input, locate_input
 from ..schemas.study.loading import load_study, locate_study
 from ..schemas.study.study import Study
@@ -23,6 +24,8 @@ class Workspace:
     study: Study
     output: Path
     request: Request
+    replaces: bool = False
+    """Whether the folder holds another study's results, which are to give way."""
 
     @classmethod
     def open(cls, study: Location, records: Location, output: Location, *, replace: bool = False) -> Self:
@@ -41,9 +44,11 @@ class Workspace:
             request = memory.request
             loaded = load_study(request.study, request.input)
         workspace = cls(_with_input(loaded, folder), folder, request)
-        if memory and not replace and Artifact.stage(folder, "quadruples").manifest():
-            workspace._refuse_to_replace(memory, is_named=bool(output))
-        return workspace
+        has_results = Artifact.stage(folder, "quadruples").manifest()
+        if not (memory and has_results) or workspace._continues(memory, is_named=bool(output)):
+            return workspace
+        _refuse_to_replace(folder, memory, is_named=bool(output), replace=replace)
+        return cls(workspace.study, folder, request, replaces=True)
 
     @classmethod
     def from_environment(cls, study: str = "", records: str = "", output: str = "") -> Self:
@@ -75,21 +80,16 @@ class Workspace:
         """Keep a folder whose first build failed from falling back on the demo."""
         (Memory.read(self.output) or Memory.of(self.request, self.study, self.output)).write(self.output)
 
-    def _refuse_to_replace(self, memory: Memory, *, is_named: bool) -> None:
+    def _continues(self, memory: Memory, *, is_named: bool) -> bool:
         """A folder that is named may change its study or its records. A default one may change neither."""
         # Where the study itself names its records, editing it is the way to ask for others.
         if self.request.is_like(memory.request):
-            return
+            return True
         is_same_study = _is_remembered(self.request.study_name, memory) or (
             is_named and self.study.name == memory.study.name
         )
         are_same_records = self.study.input == memory.study.input or self._reads_copies_of(memory.study.input)
-        if (is_same_study or are_same_records) if is_named else (is_same_study and are_same_records):
-            return
-        how = "add --replace or set CGTKG_REPLACE=1" if is_named else f"give --output {self.output}"
-        raise UserError(
-            f"{_holds(self.output, memory)} To keep them, name another --output. To replace them, {how}."
-        )
+        return (is_same_study or are_same_records) if is_named else (is_same_study and are_same_records)
 
     def _reads_copies_of(self, earlier: Input | None) -> bool:
         """Whether the records were only moved, perhaps with the whole project."""
@@ -99,6 +99,16 @@ class Workspace:
         read = {Path(path): version for path, version in records.recipe.sources.items()}
         moved = {now / old.relative_to(earlier): read[old] for old in read if old.is_relative_to(earlier)}
         return bool(moved) and all(file.is_file() and hash_file(file) == moved[file] for file in moved)
+
+
+def _refuse_to_replace(output: Path, memory: Memory, *, is_named: bool, replace: bool) -> None:
+    keep = f"{_holds(output, memory)} To keep them, name another --output."
+    if not replace:
+        how = "add --replace or set CGTKG_REPLACE=1" if is_named else f"give --output {output}"
+        raise UserError(f"{keep} To replace them, {how}.")
+    # They would go on serving, with the history of another study's patients.
+    if release_folders(output):
+        raise UserError(f"{keep} To replace them, first move {RELEASES}/ out of that folder.")
 
 
 def _is_remembered(study: str, memory: Memory) -> bool:

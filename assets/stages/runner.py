@@ -15,6 +15,7 @@ from ...schemas.store.folder import lock_output
 from ...schemas.store.lineage import find_artifacts, withdraw_stale, write_lineage
 from ...schemas.store.manifest import Manifest
 from ...schemas.study.study import Study
+from ..set_aside import kept_in_service
 from ..workspace import Workspace
 from .declared import RECORD_CHECKS, STAGES
 from .stage import Planner, Stage, Task
@@ -154,7 +155,7 @@ class Runner:
 @contextmanager
 def running(workspace: Workspace) -> Iterator[Runner]:
     """Hold the output folder for one run, and write its lineage at the end, however the run went."""
-    with lock_output(workspace.output):
+    with lock_output(workspace.output), kept_in_service(workspace):
         workspace.remember_if_first()
         simulate_on_first_use(workspace.study, workspace.output)
         runner = Runner(workspace)

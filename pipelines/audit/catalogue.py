@@ -43,6 +43,16 @@ _CONFORMANCE = (
         fault="Verdicts that match no fact",
         unit="verdict",
     ),
+    Check(
+        "withdrawn_codes_match",
+        "conformance",
+        "No withdrawn code misses a patient by its leading zeros or its letter case.",
+        "Those patients were NOT left out. Write their codes in the list as the records do: a spreadsheet "
+        "drops leading zeros unless the column is text.",
+        noticed(Notice.RESPELLED_WITHDRAWAL),
+        fault="Withdrawn codes that nearly match a patient",
+        unit="code",
+    ),
 )
 
 _COMPLETENESS = (

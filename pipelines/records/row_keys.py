@@ -35,7 +35,7 @@ def gather_row_keys(db: Database, source: OpenSource, orders: Sequence[DateOrder
             FROM {source.rows} GROUP BY ALL
         )
     """)
-    values = ", ".join(_value(source, role) for role in ROLES)
+    values = ", ".join(role_value(source, role) for role in ROLES)
     db.run(f"""
         INSERT INTO written
         SELECT row_key, {source.number}, kept, rows, first_part, {"date_order" if orders else "''"}, {values}
@@ -49,7 +49,8 @@ def gather_row_keys(db: Database, source: OpenSource, orders: Sequence[DateOrder
     return table
 
 
-def _value(source: OpenSource, role: str) -> str:
+def role_value(source: OpenSource, role: str) -> str:
+    """SQL for what a row holds under one of ROLES."""
     if role not in source.roles:
         return "NULL"
     is_key = role in KEY_ROLES

@@ -17,6 +17,7 @@ from ..read.files import InputFile, find_files
 from ..review.verdicts import review_files
 from .columns import Columns, column_names, constant
 from .fill_down import filled_down
+from .withdrawn import withdrawal_files, without_lists
 
 KEY_ROLES = ("patient_id", "visit_id", "part_of", "visit_number")
 DATE_ROLES = ("visit_date", "visit_end", "time", "birth", "death")
@@ -113,7 +114,7 @@ class OpenSource:
 
 def source_files(study: Study) -> list[Path]:
     """Every file of the user's that a build reads."""
-    files = named_files(study)
+    files = named_files(study) + withdrawal_files(study)
     crosswalks = [crosswalk.file for listed in study.crosswalks.values() for crosswalk in listed]
     files += [file for path in (*study.synonyms, *crosswalks) for file in find_files(path)]
     return sorted({file.path for file in files}.union(review_files(study)))
@@ -170,7 +171,10 @@ def _present(study: Study) -> dict[str, tuple[Source, list[InputFile]]]:
             "if its visits have names, list them under 'visit_order'."
         )
     found = {
-        name: (source, find_files(study.input, source.file, required=not source.optional))
+        name: (
+            source,
+            without_lists(study, find_files(study.input, source.file, required=not source.optional)),
+        )
         for name, source in study.sources.items()
     }
     return {name: (source, files) for name, (source, files) in found.items() if files}

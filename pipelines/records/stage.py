@@ -39,6 +39,7 @@ from .row_keys import gather_row_keys
 from .scripts import run_script
 from .sources import OpenSource, open_sources
 from .unread import add_unread
+from .withdrawn_rows import account_for_withdrawn, withdrawal_counts, without_withdrawn
 
 # One sort serves twice: an empty OVER clause keeps the order of its input, and sees the row before.
 _OBSERVATIONS = """
@@ -95,7 +96,7 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         _set_variables(db, study)
         run_script(db, "setup")
         reader = CellReader(db, study)
-        sources = open_sources(db, study)
+        sources = without_withdrawn(db, study, open_sources(db, study))
         by_name = groupby(sources, lambda source: source.name)
         date_order = only_order([_enter(db, study, reader, list(table)) for _, table in by_name])
         reader.findings.finish()
@@ -112,6 +113,7 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         observations = db.save(OBSERVATIONS, staging, _OBSERVATIONS)
         db.open(staging, OBSERVATIONS)
         run_script(db, "account")
+        account_for_withdrawn(db)
         run_script(db, "notices")
         add_garbled_cells(db)
         run_script(db, "misreads")
@@ -126,6 +128,7 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
             "patients_without_visit": db.count(_WITHOUT_VISIT),
             "visits": rows[RECORD_VISITS],
             "observations": observations,
+            **withdrawal_counts(db),
             "date_order": date_order,
         }
 

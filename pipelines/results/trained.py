@@ -16,6 +16,8 @@ def _finished_runs(study: Study, output: Path) -> list[RunKey]:
     runs = []
     for cohort in study.cohorts:
         split = Artifact.split(output, cohort)
+        if not split.folder.exists():
+            continue
         current = {split.name: split.verified_manifest().content_hash}
         for key in study.run_keys(cohort):
             manifest = Artifact.run(output, key).manifest()

@@ -1,6 +1,7 @@
 """Putting a file in place whole, and readable by the right people."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,3 +35,35 @@ def atomic_write(target: Path) -> Iterator[Path]:
         draft = Path(scratch) / target.name
         yield draft
         move_into_place(draft, target)
+
+
+@contextmanager
+def atomic_folder(target: Path) -> Iterator[Path]:
+    """An empty private folder to fill, which becomes the new folder `target` only if the block succeeds."""
+    make_private_folder(target.parent)
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=target.parent) as scratch:
+        draft = Path(scratch) / target.name
+        make_private_folder(draft)
+        yield draft
+        draft.rename(target)
+
+
+def remove_folder(folder: Path) -> None:
+    """Delete a folder if it is there, so that it is whole until it is absent."""
+    if folder.is_dir():
+        with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder.parent) as scratch:
+            folder.rename(Path(scratch) / folder.name)
+
+
+def copy_file(source: Path, target: Path) -> None:
+    with atomic_write(target) as draft:
+        shutil.copyfile(source, draft)
+
+
+def link_file(source: Path, target: Path) -> None:
+    """Give a file a second name, which keeps its bytes when the first is replaced."""
+    make_private_folder(target.parent)
+    try:
+        target.hardlink_to(source)
+    except OSError:  # FAT and many network shares have no hard links.
+        copy_file(source, target)

@@ -17,20 +17,22 @@ from .files import atomic_write
 from .manifest import FORMAT_VERSION, refuse_newer_format
 
 MARKER = "cgtkg.json"
+CARD = "release.json"
+"""What marks a folder as a release."""
 HISTORY = ".dagster"
 _LOCK = ".lock"
 _HOLDER = ".lock-holder"
 _SCRATCH = ".scratch-"
 _UNFINISHED = (".writing-", ".staging-", _SCRATCH)
 _ABANDONED_AFTER_SECONDS = 24 * 3600
-_LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
+_LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", "._")
 
 
 def require_output(output: Path) -> None:
     """Refuse a folder that no run has written to, for a command that reads one."""
     if not (output / MARKER).is_file():
         raise UserError(f"{output} holds no cgtkg output. Run `cgtkg run` first, or name the right --output.")
-    _refuse_newer(output)
+    refuse_newer(output)
 
 
 @contextmanager
@@ -55,8 +57,10 @@ def lock_output(output: Path) -> Iterator[None]:
 def make_output(output: Path) -> None:
     """Create the folder, or accept one that is ours or empty."""
     harmless = (_LOCK, HISTORY, *_UNFINISHED, *_LEFT_BY_FILE_MANAGERS)
+    if (output / CARD).is_file():
+        raise UserError(f"{output} is a release, which is never changed. Name another --output.")
     if (output / MARKER).is_file():
-        _refuse_newer(output)
+        refuse_newer(output)
     elif output.is_file() or not all(path.name.startswith(harmless) for path in output.glob("*")):
         raise UserError(
             f"{output} holds files that cgtkg did not write. Name a new or empty --output folder."
@@ -64,7 +68,17 @@ def make_output(output: Path) -> None:
     output.mkdir(parents=True, exist_ok=True)
 
 
-def _refuse_newer(output: Path) -> None:
+def mark_as_output(folder: Path) -> None:
+    with atomic_write(folder / MARKER) as draft:
+        draft.write_text(json.dumps({"format_version": FORMAT_VERSION}), encoding="utf-8")
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder of this name is scratch, or what a file manager leaves behind."""
+    return name.startswith((*_UNFINISHED, *_LEFT_BY_FILE_MANAGERS))
+
+
+def refuse_newer(output: Path) -> None:
     with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
         refuse_newer_format(json.loads((output / MARKER).read_bytes())["format_version"], output)
 
@@ -78,9 +92,9 @@ def _holder(output: Path) -> str:
 def _move_in(output: Path) -> None:
     _sweep(output)
     holder = f"process {os.getpid()} on {socket.gethostname()}, since {datetime.now():%H:%M:%S}"
-    for name, text in {MARKER: json.dumps({"format_version": FORMAT_VERSION}), _HOLDER: holder}.items():
-        with atomic_write(output / name) as draft:
-            draft.write_text(text, encoding="utf-8")
+    mark_as_output(output)
+    with atomic_write(output / _HOLDER) as draft:
+        draft.write_text(holder, encoding="utf-8")
 
 
 def _sweep(folder: Path) -> None:

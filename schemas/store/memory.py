@@ -77,8 +77,13 @@ class Memory(BaseModel):
             return self
         study = self.request.study and str(followed(Path(self.request.study)))
         request = Request(study=study, input=followed(self.request.input))
-        moved = self.study.model_copy(update={"input": followed(self.study.input)})
+        paths = {"input": followed(self.study.input), "withdrawn": list(map(followed, self.study.withdrawn))}
+        moved = self.study.model_copy(update=paths)
         return self.model_copy(update={"request": request, "study": moved, "folder": output})
+
+    def freeze(self, folder: Path) -> None:
+        """Write it into a frozen folder, whose place says nothing of where the study's files are."""
+        self.model_copy(update={"folder": None}).write(folder)
 
     def write(self, output: Path) -> None:
         text, file = self.model_dump_json(indent=2, exclude_unset=True, by_alias=True), output / _FILE

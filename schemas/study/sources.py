@@ -257,6 +257,8 @@ class RecordMapping(Wording):
     """For each relation, the files that replace its codes by their groups."""
     review: Many[StudyPath] = Field(default=[])
     """Review workbooks with verdicts. The facts that they reject leave the graph."""
+    withdrawn: Many[StudyPath] = Field(default=[])
+    """Tables whose `patient_id` column lists the patients to leave out of every output and forecast."""
     as_of: date | None = None
     """Build the graph as it stood at the end of this day."""
     date_order: AnyCase[DateOrder] | None = None

@@ -134,6 +134,12 @@ class Notice(StrEnum):
     """Sheets that no source or lookup reads, of all sheets."""
     UNREAD_RESOURCES = "unread_resources"
     """FHIR resources of the type in `source`, which is not read, of all that are not."""
+    WITHDRAWN_PATIENT = "withdrawn_patient"
+    """Codes under `withdrawn` whose rows were left out, of all its codes."""
+    UNMATCHED_WITHDRAWAL = "unmatched_withdrawal"
+    """Codes under `withdrawn` that no row has, of all its codes."""
+    RESPELLED_WITHDRAWAL = "respelled_withdrawal"
+    """Those of them that a patient has but for leading zeros or letter case, of all its codes."""
     REJECTED_FACT = "rejected_fact"
     """Facts that a reviewer rejected, of all facts before that."""
 

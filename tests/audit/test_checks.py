@@ -85,6 +85,7 @@ FAIL_IN_OTHER_TESTS = {
     *TOLD_EXPORTS,
     "row_account_balances",
     "verdicts_apply",
+    "withdrawn_codes_match",
     "reviewed_facts_are_correct",
 }
 

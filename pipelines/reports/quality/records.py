@@ -57,6 +57,9 @@ SETTLED = {
     Notice.UNREAD_FILE: "Table files in the input are not read",
     Notice.UNREAD_SHEET: "Sheets are not read",
     Notice.UNREAD_RESOURCES: "FHIR resources are of a type that is not read",
+    Notice.WITHDRAWN_PATIENT: "Patients who have withdrawn were left out",
+    Notice.UNMATCHED_WITHDRAWAL: "Withdrawn codes are in none of the records",
+    Notice.RESPELLED_WITHDRAWAL: "Withdrawn codes differ from a patient's only in padding or case",
     Notice.REJECTED_FACT: "Facts that a reviewer rejected left the graph",
 }
 
