@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from ..pipelines.demo.first_use import DEMO_EXPORT, demo_export
+from ..pipelines.review.keeping import with_decision_log
 from ..schemas.errors import UserError
 from ..schemas.store.artifact import Artifact
 from ..schemas.store.folder import require_output
@@ -43,6 +44,7 @@ class Workspace:
         if memory and output and not loaded.input and request.study_name == memory.request.study_name:
             request = memory.request
             loaded = load_study(request.study, request.input)
+        loaded = with_decision_log(loaded, request.study_name, folder)
         workspace = cls(_with_input(loaded, folder), folder, request)
         has_results = Artifact.stage(folder, "quadruples").manifest()
         if not (memory and has_results) or workspace._continues(memory, is_named=bool(output)):

@@ -12,7 +12,8 @@ from ...pipelines.plans import write_plans
 from ...pipelines.reports import evaluation as evaluation_page
 from ...pipelines.reports import quality as quality_page
 from ...pipelines.results.evaluation import write_evaluation
-from ...pipelines.review.handout import hand_out, handed_back, locate_workbooks
+from ...pipelines.review.handout import hand_out, locate_workbooks
+from ...pipelines.review.keeping import audit_sources, decision_settings
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.hashes import hash_json
 from ...schemas.store.manifest import Manifest
@@ -45,6 +46,7 @@ def _plan_records(planner: Planner) -> list[Task]:
         return [planner.task(sources=benchmark.source_files(study))]
     # The year decides what a two-digit year means. The files that are not read are listed in the audit.
     circumstances = {"year": date.today().year, "list of files": hash_json(records.input_names(study))}
+    circumstances |= decision_settings(study, planner.output)
     return [planner.task(sources=records.source_files(study), depends_on=circumstances)]
 
 
@@ -180,7 +182,7 @@ AUDIT = Stage(
         *AuditSettings.model_fields,
     ],
     writer=write_audit,
-    plan=lambda planner: [planner.task(sources=handed_back(planner.study))],
+    plan=lambda planner: [planner.task(sources=audit_sources(planner.study))],
     table=audit_tables.CHECKS,
     checks=catalogue.RECORD_CHECKS,
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...pipelines.audit.check import CheckResult, read_results
 from ...pipelines.demo.first_use import simulate_on_first_use
+from ...pipelines.review.keeping import take_in
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.folder import lock_output
@@ -158,6 +159,7 @@ def running(workspace: Workspace) -> Iterator[Runner]:
     with lock_output(workspace.output), kept_in_service(workspace):
         workspace.remember_if_first()
         simulate_on_first_use(workspace.study, workspace.output)
+        take_in(workspace.study, workspace.output)
         runner = Runner(workspace)
         try:
             yield runner

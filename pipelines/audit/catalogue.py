@@ -38,10 +38,12 @@ _CONFORMANCE = (
         "conformance",
         "Every reviewer's verdict is about a fact of these records.",
         "They count for nothing. That is right if the fact was corrected at the source; it is not if patient "
-        "codes or visit dates were changed, or if 'review' names another study's workbook.",
+        "codes or visit dates were changed, or if the workbook was another study's. Withdraw them on the "
+        "worklist's decisions sheet.",
         "SELECT count(*) FILTER (NOT applies), count(*) FROM judged",
         fault="Verdicts that match no fact",
         unit="verdict",
+        listed_in="decisions",
     ),
     Check(
         "withdrawn_codes_match",
@@ -190,8 +192,8 @@ _PLAUSIBILITY = (
         "spellings_are_consistent",
         "plausibility",
         "Few facts name their entity in a spelling that looks like a commoner one.",
-        "Each spelling is an entity of its own. Fill in merge_into on the worklist's spellings sheet, and "
-        "name that file under 'synonyms'.",
+        "Each spelling is an entity of its own. Fill in merge_into on the worklist's spellings sheet, "
+        "save it and build again.",
         "SELECT sum(facts) FILTER (looks_like IS NOT NULL), sum(facts) FROM spellings",
         threshold=0.01,
         fault="Likely duplicate spellings",
@@ -209,6 +211,7 @@ _PLAUSIBILITY = (
         threshold=0.1,
         fault="Facts that reviewers rejected",
         unit="reviewed fact",
+        listed_in="decisions",
     ),
 )
 

@@ -3,12 +3,12 @@
 import pyarrow as pa
 
 from ...schemas.study.study import Study
+from ...schemas.tables.decisions import Choice, Fact
 from ..database import Database, connect
 from ..disclosure import UNNAMED
 from ..fields import entity_key
 from ..records.meanings import Interpreter
 from ..records.scripts import run_script
-from ..review.verdicts import Fact, Verdict, read_verdicts
 from .summary import Precision, rows_as
 
 _VERDICTS = pa.schema(
@@ -18,6 +18,7 @@ _VERDICTS = pa.schema(
         "number": pa.float64(),
         "relation": pa.string(),
         "name": pa.string(),
+        "key": pa.string(),
         "verdict": pa.string(),
         "term": pa.int32(),
     }
@@ -31,7 +32,7 @@ _JUDGED = """
             ON known.code = verdicts.code
             AND if(verdicts.start IS NULL, known.number = verdicts.number, known.start = verdicts.start)
     )
-    SELECT visit, term, verdict, coalesce(label, $unnamed) AS label,
+    SELECT key, visit, term, verdict, coalesce(label, $unnamed) AS label,
         coalesce(if(verdict = 'wrong', is_rejected, is_first), false) AS applies
     FROM placed
     LEFT JOIN labels USING (relation)
@@ -47,16 +48,15 @@ _PRECISION = """
 """
 
 
-def judge(db: Database, study: Study) -> list[Precision]:
+def judge(db: Database, study: Study, verdicts: dict[Fact, Choice]) -> list[Precision]:
     """Count each relation's verdicts, and make the table `judged` with a row per verdict."""
-    verdicts = read_verdicts(db, study)
     rows = _with_terms(db, study, verdicts) if verdicts else []
     db.connection.from_arrow(pa.Table.from_pylist(rows, _VERDICTS)).create("verdicts")
     db.run(_JUDGED, unnamed=UNNAMED)
     return rows_as(Precision, db, _PRECISION)
 
 
-def _with_terms(db: Database, study: Study, verdicts: dict[Fact, Verdict]) -> list[dict[str, object]]:
+def _with_terms(db: Database, study: Study, verdicts: dict[Fact, Choice]) -> list[dict[str, object]]:
     """Give each verdict its term, following its fact through synonyms that were added after the review."""
     with connect(study, db.scratch) as apart:
         run_script(apart, "setup")
@@ -66,6 +66,7 @@ def _with_terms(db: Database, study: Study, verdicts: dict[Fact, Verdict]) -> li
     return [
         fact._asdict()
         | {
+            "key": fact.key,
             "verdict": verdict,
             "term": terms.get((fact.relation, entity_key(merged(fact.relation, fact.name)))),
         }

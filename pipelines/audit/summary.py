@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel
 
+from ...schemas.tables.decisions import DecisionKind
 from ...schemas.tables.records import Notice, RowOutcome, Rule
 from ...schemas.tables.remarks import Remark
 from ...schemas.tables.splits import Split
@@ -161,6 +162,26 @@ class Change(BaseModel):
     movements: list[Movement]
 
 
+class DecisionCounts(BaseModel):
+    in_force: int = 0
+    new: int = 0
+    """In the last round, as are `replaced` and `withdrawn`."""
+    replaced: int = 0
+    withdrawn: int = 0
+    withdrawn_in_all: int = 0
+
+
+class Decided(BaseModel):
+    rounds: int
+    lacks_rounds: bool
+    """Whether a workbook was drawn up after rounds that the log does not have."""
+    kinds: dict[DecisionKind, DecisionCounts]
+
+    @property
+    def withdrawn(self) -> int:
+        return sum(counts.withdrawn for counts in self.kinds.values())
+
+
 class AuditSummary(BaseModel):
     totals: Totals
     accounts: list[Account]
@@ -171,6 +192,7 @@ class AuditSummary(BaseModel):
     """Each cohort's profile; none where the records were refused, and so not cut."""
     shape: Shape
     review: list[Precision]
+    decided: Decided
     change: Change | None
 
     @classmethod

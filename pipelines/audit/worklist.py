@@ -7,8 +7,11 @@ from ...schemas.tables.audit import CHANGES
 from ...schemas.tables.records import QUARANTINE, RowOutcome, Rule
 from ..database import Database
 from ..disclosure import FEWEST_PATIENTS_TO_NAME
+from ..review.answers import ROUND
+from ..review.decisions import Decisions
 from ..spreadsheets import Heading, Sheet, write_workbook
 from .catalogue import IS_LONG_GAP
+from .decided import decisions_sheet
 from .rules import RULE_CHECKS
 
 MOST_ROWS = 20_000
@@ -26,14 +29,16 @@ _ABOUT = (
     "names: the entities that name nothing, are garbled, or join codes which differ in letter case.",
     "spellings: names that look like a commoner one, then names that fewer than "
     f"{FEWEST_PATIENTS_TO_NAME} patients have, the most frequent first. looks_like is only a guess. Where "
-    "two names mean the same, write the one to keep under merge_into. Then name this file under 'synonyms' "
-    "in the study, and build again.",
+    "two names mean the same, write the one to keep under merge_into.",
+    "decisions: every verdict, merge and decision on a term that was handed back. Under change_to, write "
+    "withdraw to take one back, or another verdict, decision or name to replace it.",
     "files: what became of the rows of each file and sheet.",
     "unread: the files, sheets and FHIR resource types in the input that the study does not read.",
     f"changes: the patients who entered, left or changed since the previous build. "
     f"The whole list is {CHANGES.path}.",
     f"A sheet holds at most {MOST_ROWS:,} rows, and a cut list keeps some of every kind. "
-    "Once you save this file, no build overwrites it.",
+    "Save this file in the audit folder, under any name, and build again. The build keeps what you filled in "
+    "in the study's decision log, and clearing a cell later does not take it back.",
 )
 _SUSPECTS = f"""
     SELECT notice, code, coalesce(replace(start::TEXT, ' 00:00:00', ''), format('{{:.15g}}', number)) AS visit
@@ -46,9 +51,13 @@ _SUSPECTS = f"""
 _PLACE = (Heading("file", 26), Heading("sheet", 12), Heading("row", 10))
 
 
-def write_worklist(db: Database, path: Path) -> None:
-    makers = (_quarantine, _outside, _suspects, _cells, _names, _spellings, _files, _unread, _changes)
-    sheets = [make(db) for make in makers]
+def write_worklist(db: Database, decisions: Decisions, path: Path) -> None:
+    sheets = [
+        *(make(db) for make in (_quarantine, _outside, _suspects, _cells, _names)),
+        _spellings(db, decisions.next_round),
+        decisions_sheet(db, decisions),
+        *(make(db) for make in (_files, _unread, _changes)),
+    ]
     write_workbook(path, [Sheet.of_text("read me", "Worklist", _ABOUT), *sheets])
 
 
@@ -115,16 +124,18 @@ def _unread(db: Database) -> Sheet:
     return Sheet("unread", headings, _some_of_each(db, "reason, may_be_mistake", rows))
 
 
-def _spellings(db: Database) -> Sheet:
+def _spellings(db: Database, round_: int) -> Sheet:
     rows = db.run(
-        f"""SELECT relation, name, facts, looks_like, its_facts, differs_in, NULL FROM spellings
+        f"""SELECT relation, name, facts, looks_like, its_facts, differs_in, NULL, $round FROM spellings
         WHERE looks_like IS NOT NULL OR patients < $fewest
         ORDER BY looks_like IS NULL, place LIMIT {MOST_ROWS}""",
         fewest=FEWEST_PATIENTS_TO_NAME,
+        round=round_,
     ).fetchall()
     headings = [
         *(Heading("relation", 18), Heading("spelling", 40), Heading("facts", 9), Heading("looks_like", 40)),
         *(Heading("its_facts", 11), Heading("differs_in", 13), Heading("merge_into", 40, choices=())),
+        Heading(ROUND, 8),
     ]
     return Sheet("spellings", headings, rows)
 

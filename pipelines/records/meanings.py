@@ -11,6 +11,8 @@ from ...schemas.study.study import Study
 from ...schemas.tables.records import Notice, Rule
 from ..database import Database
 from ..fields import UNGRADED, FieldRules, Finding, cites_visit, entity_key, fold, range_text, tidy
+from ..review.decisions import read_decisions
+from ..review.intake import synonym_tables
 from .columns import ALWAYS_MISSING, ROUNDED_BY_A_SPREADSHEET
 from .names import Dictionary, Groups, Synonyms
 from .sources import Field
@@ -81,7 +83,7 @@ class Interpreter:
     def __init__(self, db: Database, study: Study) -> None:
         self.relations = Relations(study.relations)
         self.rules = FieldRules(study)
-        self.synonyms = Synonyms(db, study.synonyms, self.relations)
+        self.synonyms = Synonyms(db, synonym_tables(study), self.relations, read_decisions(study).merges)
         self.groups = {
             self.relations.named(name): Groups(db, listed) for name, listed in study.crosswalks.items()
         }

@@ -15,6 +15,7 @@ from ..database import Database
 from ..disclosure import FEWEST_PATIENTS_TO_NAME
 from ..fields import fold, tidy
 from ..read.files import find_files
+from ..review.decisions import Merge
 from .columns import Columns
 from .sources import lookup_files
 
@@ -99,9 +100,11 @@ class Groups:
 
 
 class Synonyms:
-    """The merges of spellings that the study's tables ask for."""
+    """The merges of spellings that the study's tables ask for and, where those are silent, its decisions."""
 
-    def __init__(self, db: Database, paths: Sequence[Path], relations: Relations) -> None:
+    def __init__(
+        self, db: Database, paths: Sequence[Path], relations: Relations, decided: Iterable[Merge]
+    ) -> None:
         self.merges: dict[tuple[str, str], str] = {}
         self._key = cache(lambda kind: tidy if kind and relations.is_case_sensitive(kind) else fold)
         for path in paths:
@@ -115,6 +118,9 @@ class Synonyms:
                     raise UserError(
                         f"{path.name}, row {row}: that spelling is already merged into another. Keep one."
                     )
+        for relation, spelling, target in decided:
+            kind = relations.object_type(relations.named(relation)) if relation else EVERY_RELATION
+            self.merges.setdefault((kind, self._key(kind)(spelling)), target)
         # In records of fewer patients, a code may stand without its words.
         for (kind, spelling), target in list(self.merges.items()):
             self.merges.setdefault((kind, code_alone(kind, spelling)), target)

@@ -1,17 +1,19 @@
 """The facts that a reviewer rejected, on their way to being withheld."""
 
 from ...schemas.study.study import Study
+from ...schemas.tables.decisions import Fact
 from ..coded_names import code_alone
 from ..database import Database
 from ..fields import entity_key
-from ..review.verdicts import Fact, rejected_facts
+from ..review.decisions import read_decisions
 from .meanings import Interpreter
 from .scripts import insert
 
 
 def add_verdicts(db: Database, study: Study, interpreter: Interpreter) -> None:
     """Fill `verdicts`. A verdict follows its entity through a synonym that was added after the review."""
-    keyed = ((*fact, key) for fact in rejected_facts(db, study) for key in _keys(fact, interpreter))
+    rejected = (fact for fact, verdict in read_decisions(study).verdicts.items() if verdict == "wrong")
+    keyed = ((*fact, key) for fact in rejected for key in _keys(fact, interpreter))
     insert(db, "verdicts", keyed)
 
 

@@ -14,7 +14,7 @@ from ...schemas.study.study import Study
 from ..database import Database
 from ..fields import is_written_list, split_list, tidy, without_markup
 from ..read.files import InputFile, find_files
-from ..review.verdicts import review_files
+from ..review.intake import named_tables
 from .columns import Columns, column_names, constant
 from .fill_down import filled_down
 from .withdrawn import withdrawal_files, without_lists
@@ -116,8 +116,8 @@ def source_files(study: Study) -> list[Path]:
     """Every file of the user's that a build reads."""
     files = named_files(study) + withdrawal_files(study)
     crosswalks = [crosswalk.file for listed in study.crosswalks.values() for crosswalk in listed]
-    files += [file for path in (*study.synonyms, *crosswalks) for file in find_files(path)]
-    return sorted({file.path for file in files}.union(review_files(study)))
+    files += [file for path in crosswalks for file in find_files(path)]
+    return sorted({file.path for file in files}.union(named_tables(study)))
 
 
 def named_files(study: Study) -> list[InputFile]:

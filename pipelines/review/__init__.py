@@ -1,1 +1,1 @@
-"""Expert review: a sample of facts goes out in a workbook, and comes back with verdicts."""
+"""Review and curation: workbooks go out, come back filled in, and their decisions are kept in a log."""

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from ...schemas.study.study import Study
+from ...schemas.tables.decisions import Fact
 from ...schemas.tables.graph import PATIENT
 from ..database import Database
 from ..spreadsheets import Heading, Sheet, write_workbook
-from .verdicts import WORDS, Fact
+from .answers import ROUND, VERDICTS
 
 # The sample is the facts with the lowest draws. Only those under a bound that several times as many pass are
 # sorted. Facts that have a verdict are passed over, so a second workbook goes on where the first one ended.
@@ -67,17 +68,18 @@ _ABOUT = (
     "that the finding was stated as absent or resolved. Where a prescription only says 'as last time', "
     "earlier_text is the one that wrote the medicine out.",
     "Work from the top of each relation, and skip no row: the order is random, so you may stop at any point. "
-    "You may sort the rows and add columns. Leave fact_key as it is.",
+    "You may sort the rows and add columns. Leave fact_key and round as they are.",
     "schema: every relation, with the types that it joins and its commonest entities.",
-    "Then name this file under 'review' in the study, and build again. The report gives each relation's "
-    "precision, and the facts marked wrong leave the graph. Once you save this file, no build overwrites it.",
+    "Save this file in the audit folder, under any name, and build again. The report gives each relation's "
+    "precision, and the facts marked wrong leave the graph. The build keeps your verdicts in the study's "
+    "decision log. To take one back, write withdraw in its place: clearing the cell changes nothing.",
 )
 _HEADINGS = (
     *(Heading("relation", 16), Heading("entity", 26, wraps=True), Heading("source_text", 60, wraps=True)),
-    *(Heading("verdict", 11, choices=list(WORDS)), Heading("comment", 24, wraps=True, choices=())),
+    *(Heading("verdict", 11, choices=list(VERDICTS)), Heading("comment", 24, wraps=True, choices=())),
     *(Heading("earlier_text", 40, wraps=True), Heading("patient_id", 14), Heading("visit", 8)),
     *(Heading("file", 20), Heading("sheet", 10), Heading("row", 10), Heading("column", 14)),
-    Heading("fact_key", 14),
+    *(Heading("fact_key", 14), Heading(ROUND, 8)),
 )
 _SCHEMA_HEADINGS = (
     *(Heading("subject_type", 15), Heading("relation", 22), Heading("object_type", 18)),
@@ -86,13 +88,13 @@ _SCHEMA_HEADINGS = (
 )
 
 
-def write_review(db: Database, study: Study, path: Path) -> None:
+def write_review(db: Database, study: Study, round_: int, path: Path) -> None:
     db.run(_SAMPLE, size=study.review_sample, seed=str(study.review_seed))
     db.run(_EARLIER)
     rows = []
     for code, start, number, relation, name, text, earlier_text, *place in db.run(_ROWS).fetchall():
         key = Fact(code, start, number, relation, name).key
-        rows.append((relation, name, text, None, None, earlier_text, code, *place, key))
+        rows.append((relation, name, text, None, None, earlier_text, code, *place, key, round_))
     schema = [(*row, None) for row in db.run(_SCHEMA).fetchall()]
     write_workbook(
         path,

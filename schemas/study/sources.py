@@ -259,6 +259,8 @@ class RecordMapping(Wording):
     """Review workbooks with verdicts. The facts that they reject leave the graph."""
     withdrawn: Many[StudyPath] = Field(default=[])
     """Tables whose `patient_id` column lists the patients to leave out of every output and forecast."""
+    decisions: StudyPath | None = None
+    """The log that keeps all that workbooks have brought back. Unset: beside the study file."""
     as_of: date | None = None
     """Build the graph as it stood at the end of this day."""
     date_order: AnyCase[DateOrder] | None = None

@@ -1,5 +1,4 @@
 import random
-import shutil
 from collections import Counter
 
 import openpyxl
@@ -11,12 +10,12 @@ from scipy.stats import binomtest
 
 from cgtkg.assets.commands.verify import verify
 from cgtkg.pipelines.audit.summary import AuditSummary
-from cgtkg.pipelines.database import connect
 from cgtkg.pipelines.reports.quality.review import wilson_interval
+from cgtkg.pipelines.review.decisions import read_decisions
 from cgtkg.pipelines.review.handout import BLANK_REVIEW
-from cgtkg.pipelines.review.verdicts import Fact, read_verdicts
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.study.study import Study
+from cgtkg.schemas.tables.decisions import Fact
 from support.audit import audited, fill_in, hospital, offenders, page_text, sheet_rows, write_hospital
 from support.graphs import named_facts
 
@@ -45,7 +44,8 @@ def test_a_review_from_the_blank_workbook_to_the_graph(tmp_path, without_figures
     repeats = [row for row in sample if row["source_text"] == "守上方"]
     assert {row["earlier_text"] for row in repeats} == {"黄芪30g"}
 
-    # The expert fills in the very file that was written, and the study does not name it yet.
+    # The expert fills in the very file that was written. Meanwhile the export is re-sorted, and a
+    # synonym renames what was reviewed.
     rejected = as_facts([row for row in sample if row["relation"] == "symptom"][:3])
     verdicts = {"symptom": "Correct ", "diagnosis": "对", "sign": "unsure"}
     fill_in(
@@ -57,14 +57,8 @@ def test_a_review_from_the_blank_workbook_to_the_graph(tmp_path, without_figures
     filled = workbook.read_bytes()
     for rows in tables.values():
         random.Random(0).shuffle(rows)
-    workspace = audited(write_hospital(tmp_path, tables, KEYS))
-    assert workbook.read_bytes() == filled
-    assert "audit/review.xlsx has been edited, but the study does not name it" in page_text(workspace)
-    assert as_facts(sheet_rows(output / "audit" / "review-2.xlsx", "facts")) == as_facts(sample)
-
-    # Now it does, and a synonym has since renamed what was reviewed.
     (tmp_path / "synonyms.csv").write_text("spelling,merge_into\nheadache,cephalalgia\n", encoding="utf-8")
-    keys = f"{KEYS}review: out/audit/review.xlsx\nsynonyms: synonyms.csv"
+    keys = f"{KEYS}synonyms: synonyms.csv"
     workspace = audited(write_hospital(tmp_path, tables, keys))
     assert workbook.read_bytes() == filled
     assert {fact[:3] for fact in facts} - {fact[:3] for fact in named_facts(output)} == {
@@ -79,21 +73,11 @@ def test_a_review_from_the_blank_workbook_to_the_graph(tmp_path, without_figures
     second = as_facts(sheet_rows(output / "audit" / "review-2.xlsx", "facts"))
     assert {fact[2] for fact in second & as_facts(sample)} == {"medication", "procedure", "lab_result"}
     assert not any(verify(output).faults.values())
-    assert "has been edited" not in page_text(workspace)
-
-    # A second round is filled in, and the study still names only the first.
-    fill_in(output / "audit" / "review-2.xlsx", "facts", "verdict", lambda row: "correct")
-    audited(tmp_path / "hospital.yaml")
-    assert "review-2.xlsx has been edited, but the study does not name it under review" in page_text(
-        workspace
-    )
 
     # A patient leaves the records, and takes their verdicts along.
     gone = min(rejected)[0]
     tables = {name: [row for row in rows if row.get("id") != gone] for name, rows in tables.items()}
-    shutil.copy(workbook, tmp_path)
-    workspace = audited(write_hospital(tmp_path, tables, keys.replace("out/audit/", "")))
-    assert "audit/review.xlsx has been edited" not in page_text(workspace), "its copy is named"
+    workspace = audited(write_hospital(tmp_path, tables, keys))
     theirs = sum(row["patient_id"] == gone and row["relation"] in verdicts for row in sample)
     assert offenders(workspace)["verdicts_apply"] == theirs
     assert (
@@ -131,9 +115,7 @@ def verdicts_in(folder, *books):
         for row in [("Verdict", "fact_key"), *rows]:
             workbook.active.append(row)
         workbook.save(path)
-    study = Study(name="test", review=paths)
-    with connect(study, folder) as db:
-        return read_verdicts(db, study)
+    return read_decisions(Study(name="test", review=paths)).verdicts
 
 
 FACT = Fact("007", None, 2.0, "diagnosis", "asthma")

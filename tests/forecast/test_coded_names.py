@@ -7,7 +7,7 @@ from cgtkg.assets.commands.predict import predict
 from cgtkg.assets.stages.declared import MODELS, PLANS, SPLIT_CHECKS
 from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.coded_names import KnownEntities
-from cgtkg.pipelines.review.verdicts import Fact
+from cgtkg.schemas.tables.decisions import Fact
 from support.application import clinic_rows, make, trained_output, write_records
 from support.records import build
 from support.tables import write

@@ -4,8 +4,8 @@ from datetime import date, datetime
 
 import pytest
 
-from cgtkg.pipelines.review.verdicts import Fact
 from cgtkg.schemas.errors import UserError
+from cgtkg.schemas.tables.decisions import Fact
 from cgtkg.schemas.tables.graph import ENTITIES, QUADRUPLES, RELATIONS
 from cgtkg.schemas.tables.records import CELLS, FIELDS, OBSERVATIONS, PARTS, REJECTED, TERMS
 from support.records import build

@@ -14,6 +14,7 @@ from ..escapes import markdown_text
 from ..page import write_page
 from . import cohorts, records, shape
 from .checks import check_tables, tasks_of
+from .decisions import decisions_table
 from .review import precision_table
 from .verdict import verdict_of
 
@@ -75,4 +76,5 @@ def _about_patients(summary: AuditSummary) -> dict[str, object]:
         "by_column": shape.missing_by_column(summary.shape),
         "look_alikes": shape.look_alikes_table(summary.shape),
         "precision": precision_table(summary),
+        "decided": decisions_table(summary.decided),
     }

@@ -1,0 +1,63 @@
+"""The decisions as the audit tells of them: counted for the report, and listed in the worklist."""
+
+from collections import Counter
+from typing import get_args
+
+from ...schemas.tables.decisions import Decision, DecisionKind, Fact, Spelling, key_of
+from ..database import Database
+from ..review.answers import ROUND
+from ..review.decisions import Decisions, Step
+from ..spreadsheets import Heading, Sheet
+from .summary import Decided, DecisionCounts
+
+_HEADINGS = (
+    *(Heading("kind", 9), Heading("relation", 16), Heading("about", 36), Heading("decided", 24)),
+    *(Heading("change_to", 24, choices=()), Heading("state", 16), Heading("in_round", 11)),
+    *(Heading("patient_id", 14), Heading("visit", 20), Heading("decision_key", 16), Heading(ROUND, 8)),
+)
+
+
+def count_decisions(decisions: Decisions) -> Decided:
+    counts: dict[DecisionKind, Counter[str]] = {kind: Counter() for kind in get_args(DecisionKind)}
+    for step in decisions.in_force:
+        counts[step.decision.kind]["in_force"] += 1
+    for step in decisions.steps:
+        own, effect = counts[step.decision.kind], _effect(step)
+        own["withdrawn_in_all"] += effect == "withdrawn"
+        own[effect] += step.round == len(decisions.rounds)
+    return Decided(
+        rounds=len(decisions.rounds),
+        lacks_rounds=any(step.decision.drawn_for > step.round for step in decisions.steps),
+        kinds={kind: DecisionCounts(**own) for kind, own in counts.items() if own},
+    )
+
+
+def _effect(step: Step) -> str:
+    return "withdrawn" if step.decision.choice == "withdraw" else "replaced" if step.undoes else "new"
+
+
+def decisions_sheet(db: Database, decisions: Decisions) -> Sheet:
+    """The last decision on each subject, the latest first. It needs the table `judged`."""
+    idle = {key for (key,) in db.run("SELECT key FROM judged WHERE NOT applies").fetchall()}
+    rows = []
+    for step in reversed({step.decision.about: step for step in decisions.steps}.values()):
+        is_withdrawn, key = step.decision.choice == "withdraw", key_of(step.decision.about)
+        shown = (is_withdrawn and step.undoes) or step.decision
+        state = "withdrawn" if is_withdrawn else "matches no fact" if key in idle else "in force"
+        relation, name, *whose = _subject(shown)
+        decided = shown.into if shown.choice == "merge" else shown.choice
+        rows.append(
+            (shown.kind, relation, name, decided, None, state, step.round, *whose, key, decisions.next_round)
+        )
+    return Sheet("decisions", _HEADINGS, rows)
+
+
+def _subject(decision: Decision) -> tuple[str | None, str, str | None, str | None]:
+    """The relation, the name, and for a fact its patient and visit."""
+    about = decision.about
+    if isinstance(about, Fact):
+        visit = str(about.start).removesuffix(" 00:00:00") if about.start else f"{about.number or 0:.15g}"
+        return about.relation, about.name, about.code, visit
+    if isinstance(about, Spelling):
+        return about.relation, about.spelling, None, None
+    return about.read_as, about.phrase, None, None

@@ -1,0 +1,102 @@
+"""The decisions in force: for each fact, spelling or phrase, the last one that was handed back."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ...schemas.store.hashes import hash_json
+from ...schemas.study.study import Study
+from ...schemas.tables.decisions import Choice, Decision, DecisionLog, Fact, Intake, Phrase, Spelling, Subject
+from ..terms.vocabulary import Term
+from .intake import next_intake
+
+
+class Step(NamedTuple):
+    """A decision in its place in the log."""
+
+    decision: Decision
+    round: int
+    undoes: Decision | None
+    """The one that it replaces or withdraws."""
+
+
+class Merge(NamedTuple):
+    relation: str
+    spelling: str
+    merge_into: str
+
+
+class Decisions:
+    def __init__(self, log: DecisionLog) -> None:
+        self.rounds = log.rounds
+        self.steps: list[Step] = []
+        self._in_force: dict[Subject, Step] = {}
+        for number, intake in enumerate(self.rounds, start=1):
+            for decision in intake.decisions:
+                earlier = self._in_force.pop(decision.about, None)
+                self.steps.append(step := Step(decision, number, earlier.decision if earlier else None))
+                if decision.choice != "withdraw":
+                    self._in_force[decision.about] = step
+
+    @cached_property
+    def in_force(self) -> list[Step]:
+        """The earliest first."""
+        return list(self._in_force.values())
+
+    @property
+    def next_round(self) -> int:
+        return len(self.rounds) + 1
+
+    @property
+    def verdicts(self) -> dict[Fact, Choice]:
+        """Each fact's verdict. Its name is folded."""
+        return {one.about: one.choice for one, *_ in self.in_force if isinstance(one.about, Fact)}
+
+    @property
+    def merges(self) -> list[Merge]:
+        """The latest first. A merge gives way to a later one in the other direction."""
+        merges: dict[tuple[str, str], Merge] = {}
+        for one, *_ in reversed(self.in_force):
+            if isinstance(about := one.about, Spelling) and one.into:
+                later = merges.get((about.relation, one.into))
+                if not (later and later.merge_into == about.spelling):
+                    merges[about.relation, about.spelling] = Merge(about.relation, about.spelling, one.into)
+        return list(merges.values())
+
+    @property
+    def terms(self) -> list[Term]:
+        """The phrases that were accepted or merged, as the user's terms."""
+        return [
+            Term(one.about.phrase, one.into or one.about.phrase, one.about.read_as, "user")
+            for one, *_ in self.in_force
+            if isinstance(one.about, Phrase) and one.choice != "reject"
+        ]
+
+    @property
+    def rejected_phrases(self) -> list[str]:
+        """For `Vocabulary.rejected`."""
+        refused = (one.about for one, *_ in self.in_force if one.choice == "reject")
+        return [about.phrase for about in refused if isinstance(about, Phrase)]
+
+    @property
+    def version(self) -> str:
+        """A hash of those that change the graph. A verdict of correct, or a second copy, leaves it alone."""
+        return hash_json(self._bearing_on_graph().model_dump(mode="json"))
+
+    def freeze(self, path: Path) -> None:
+        """Write those that change the graph as a log, for a study's `decisions`. Always the same bytes."""
+        self._bearing_on_graph().write(path)
+
+    def _bearing_on_graph(self) -> DecisionLog:
+        decisions = [
+            one.model_copy(update={"drawn_for": 0})
+            for one, *_ in self.in_force
+            if one.choice not in ("correct", "unsure")
+        ]
+        return DecisionLog(intakes=[Intake(decisions=decisions)])
+
+
+def read_decisions(study: Study) -> Decisions:
+    """The study's log, and what its named workbooks would add to that. Nothing is written."""
+    log = DecisionLog.read(study.decisions)
+    return Decisions(DecisionLog(intakes=[*log.intakes, next_intake(study, log)]))
