@@ -28,6 +28,7 @@ from ..schemas.tables.splits import (
     Cohort,
 )
 from ..schemas.tables.table import Table
+from ..schemas.tables.terms import FROZEN_TABLES, TEXT_TABLES, as_read
 from .database import Database, connect
 from .read.files import InputFile, find_files
 from .read.text import read_lines
@@ -67,7 +68,7 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
             f"SELECT id AS relation_id, name, {typed} FROM relation_names ORDER BY id",
         )
         rows = db.count("SELECT count(*) FROM facts")
-    for table in RECORD_TABLES:
+    for table in (*RECORD_TABLES, *TEXT_TABLES, *map(as_read, FROZEN_TABLES)):
         table.write(staging, table.schema.empty_table())
     numbered = [part | {"part": number} for number, part in enumerate(parts[: len(SPLITS)])]
     PARTS.write(staging, pa.Table.from_pylist(numbered, PARTS.schema))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...pipelines.database import Database
 from ...pipelines.forecast import Matched, match_to_model
+from ...pipelines.records import frozen_study
 from ...pipelines.results.trained import require_current_graph
 from ...schemas.errors import UnsettledDateOrderError
 from ...schemas.store.artifact import Artifact
@@ -33,7 +34,7 @@ def read_records(workspace: Workspace, records: Path, scratch: Path) -> Study:
 
     # `as_of` and the gate are for the training records. Here every row that can be read is used.
     changes = {"input": records.expanduser().resolve(), "as_of": None, "quarantine_limit": 1}
-    study = workspace.study.model_copy(update=changes)
+    study = frozen_study(workspace.study, workspace.output).model_copy(update=changes)
     try:
         return build(study)
     except UnsettledDateOrderError:

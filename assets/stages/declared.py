@@ -14,6 +14,7 @@ from ...pipelines.reports import quality as quality_page
 from ...pipelines.results.evaluation import write_evaluation
 from ...pipelines.review.handout import hand_out, locate_workbooks
 from ...pipelines.review.keeping import audit_sources, decision_settings
+from ...pipelines.terms.stage import write_terms
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.hashes import hash_json
 from ...schemas.store.manifest import Manifest
@@ -29,6 +30,7 @@ from ...schemas.tables.records import OBSERVATIONS
 from ...schemas.tables.results import METRICS
 from ...schemas.tables.runs import RANKS, RunKey
 from ...schemas.tables.splits import GIVEN, SPLIT_FACTS, Cohort
+from ...schemas.tables.terms import TERM_ORIGINS
 from . import external_scores, training
 from .stage import Details, Planner, Stage, Task, counts
 
@@ -68,11 +70,25 @@ RECORD_CHECKS = Stage(
     table=audit_tables.GATE_CHECK_RESULTS,
     checks=gate.GATE_CHECKS,
 )
+
+
+def _terms_details(terms: Artifact, manifest: Manifest) -> Details:
+    return counts(terms, manifest) | {"remark": f"version {manifest.summary['version']}"}
+
+
+TERMS = Stage(
+    name="terms",
+    description="What records are read against, here and in forecasts. A row is a term, with its origin.",
+    inputs=[VISIT_RECORDS],
+    after=[RECORD_CHECKS],
+    writer=write_terms,
+    table=TERM_ORIGINS,
+    details=_terms_details,
+)
 ENTITIES = Stage(
     name="entities",
     description="The graph's nodes. A row is a patient, or something recorded of one, such as a diagnosis.",
-    inputs=[VISIT_RECORDS],
-    after=[RECORD_CHECKS],
+    inputs=[VISIT_RECORDS, TERMS],
     writer=graph.write_entities,
     benchmark_writer=benchmark.write_entities,
     table=graph_tables.ENTITIES,

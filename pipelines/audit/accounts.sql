@@ -5,6 +5,7 @@ WITH listed AS (
     SELECT part, count(*) AS listed,
         count(*) FILTER (outcome = 'partly_used') AS partly_used,
         count(*) FILTER (outcome = 'duplicate') AS duplicate,
+        count(*) FILTER (outcome = 'unread') AS unread,
         count(*) FILTER (outcome = 'empty') AS without_facts,
         count(*) FILTER (outcome = 'outside_any_visit') AS outside_any_visit,
         count(*) FILTER (outcome = 'quarantined') AS quarantined,

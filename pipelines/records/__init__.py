@@ -1,7 +1,8 @@
 """From text cells to the record tables: patients, visits, observations, and an account of every row."""
 
+from .frozen import frozen_study
 from .sources import source_files
 from .stage import write_records
 from .unread import input_names
 
-__all__ = ["input_names", "source_files", "write_records"]
+__all__ = ["frozen_study", "input_names", "source_files", "write_records"]

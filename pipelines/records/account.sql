@@ -43,6 +43,10 @@ LEFT JOIN key_visits USING (row_key)
 LEFT JOIN patients USING (code)
 LEFT JOIN (SELECT DISTINCT source, encounter, true AS has_fact_rows FROM located_keys WHERE has_cells) USING (source, encounter);
 
+CREATE TABLE unread_rows AS
+SELECT DISTINCT part, row FROM entries SEMI JOIN (FROM text_cells ANTI JOIN cell_findings USING (cell)) USING (cell)
+ANTI JOIN (FROM cells WHERE repeats) USING (cell);
+
 -- Any other row gave a new fact and has no fault. Most rows are such, and are spared the joins below.
 CREATE TABLE rows_to_judge AS
 SELECT part, row FROM source_rows WHERE cell IS NULL
@@ -50,6 +54,7 @@ UNION SELECT part, row FROM source_rows SEMI JOIN (FROM key_outcomes WHERE settl
 UNION SELECT part, row FROM observations WHERE NOT is_first
 UNION SELECT part, row FROM prescribed WHERE repeats
 UNION SELECT part, row FROM rejected_facts
+UNION FROM unread_rows
 UNION SELECT part, row FROM faults;
 
 CREATE TABLE ledger AS
@@ -66,6 +71,7 @@ SELECT part, row, CASE
     WHEN is_faulty THEN if(is_new IS NOT NULL OR describes, 'partly_used', 'quarantined')
     WHEN is_new IS NOT NULL THEN if(is_new, 'used', 'duplicate')
     WHEN is_refused THEN 'left_out'
+    WHEN is_unread THEN 'unread'
     WHEN describes THEN if((part, row) = first_row, 'used', 'duplicate')
     ELSE 'empty'
 END AS outcome
@@ -75,12 +81,13 @@ LEFT JOIN firsts USING (row_key)
 LEFT JOIN gave USING (part, row)
 LEFT JOIN (SELECT DISTINCT part, row, true AS is_faulty FROM faults) USING (part, row)
 LEFT JOIN (SELECT DISTINCT part, row, true AS is_refused FROM rejected_facts) USING (part, row)
+LEFT JOIN (SELECT *, true AS is_unread FROM unread_rows) USING (part, row)
 WHERE outcome <> 'used' OR part IN (FROM wide_parts);
 
 -- A row with columns per visit has had an outcome for each visit, and keeps the one that says most.
 CREATE TABLE wide_ledger AS
 SELECT part, row, arg_min(outcome, list_position(
-    ['partly_used', 'used', 'quarantined', 'duplicate', 'outside_any_visit', 'left_out', 'empty'], outcome
+    ['partly_used', 'used', 'quarantined', 'duplicate', 'unread', 'outside_any_visit', 'left_out', 'empty'], outcome
 )) AS outcome
 FROM ledger SEMI JOIN wide_parts USING (part) GROUP BY part, row;
 

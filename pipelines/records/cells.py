@@ -11,8 +11,8 @@ from ..database import Database
 from ..fields import by_sex, fold
 from .cell_findings import CellFindings
 from .columns import RawTable
+from .dictionaries import Dictionaries, Dictionary
 from .meanings import Cell, Column, Interpreter, Meaning
-from .names import Dictionaries, Dictionary
 from .privacy import cells_with_identifiers
 from .scripts import insert
 from .sources import Field, OpenSource
@@ -29,6 +29,8 @@ class CellReader:
         self.interpreter = Interpreter(db, study)
         self.dictionaries = Dictionaries(db, study)
         self.findings = CellFindings(db, self.interpreter)
+        self.missing: dict[int, frozenset[str]] = {}
+        """Each source's words for missing, folded."""
         self.table_count = 0
         self.cell_count = 0
 
@@ -43,7 +45,7 @@ class CellReader:
             headers={name: source.columns.headers(value) for name, value in field.inputs.items()},
             dictionary=self._dictionary(source, field, table, inputs),
             withheld=cells_with_identifiers(source, field, table.name, self.interpreter.relations),
-            missing=frozenset(map(fold, source.missing)),
+            missing=self.missing.setdefault(source.number, frozenset(map(fold, source.missing))),
         )
         # The laboratory's verdict is a result even where its number is missing.
         filled = f"coalesce({inputs['value']}, {inputs['grade']}) IS NOT NULL"

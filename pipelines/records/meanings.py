@@ -3,19 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...schemas.errors import UserError
 from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study.study import Study
 from ...schemas.tables.records import Notice, Rule
 from ..database import Database
-from ..fields import UNGRADED, FieldRules, Finding, cites_visit, entity_key, fold, range_text, tidy
-from ..review.decisions import read_decisions
-from ..review.intake import synonym_tables
+from ..fields import UNGRADED, Finding, cites_visit, entity_key, fold, range_text, tidy
+from .aids import Aids
 from .columns import ALWAYS_MISSING, ROUNDED_BY_A_SPREADSHEET
-from .names import Dictionary, Groups, Synonyms
+from .dictionaries import Dictionary
+from .names import Groups, Synonyms
 from .sources import Field
+from .vocabularies import Vocabularies
 
 YES = {"1", "1.0", "1,0", "y", "yes", "true", "t", "x", "√", "✓", "+", "是", "有", "阳性", "positive"}
 NO = {"0", "0.0", "0,0", "n", "no", "false", "f", "×", "-", "否", "无", "阴性", "negative", "none"}
@@ -26,6 +27,8 @@ EVERY_TARGET = "all"
 """What studies and scores call the target relations together."""
 DESCRIBED = ": "
 """What stands between a result's or a report's item and what is said of it."""
+
+NoteWording = Literal["findings", "diagnoses", "report"]
 
 
 class Cell(NamedTuple):
@@ -64,6 +67,10 @@ class Meaning:
     """Where the text stands or, with a `rule`, where the fault does."""
     text: str | None = None
     findings: list[Finding] = field(default_factory=list)
+    said: str | None = None
+    """The text that was read against the vocabulary, if it says anything, though that may be no fact."""
+    unread: list[str] = field(default_factory=list)
+    by_shape: list[str] = field(default_factory=list)
     repeats: bool = False
     removed: list[str] = field(default_factory=list)
     rule: Rule | None = None
@@ -82,11 +89,12 @@ class Interpreter:
 
     def __init__(self, db: Database, study: Study) -> None:
         self.relations = Relations(study.relations)
-        self.rules = FieldRules(study)
-        self.synonyms = Synonyms(db, synonym_tables(study), self.relations, read_decisions(study).merges)
-        self.groups = {
-            self.relations.named(name): Groups(db, listed) for name, listed in study.crosswalks.items()
-        }
+        self.aids = Aids.of(db, study)
+        self.vocabularies = Vocabularies(study, self.aids)
+        self.rules = self.vocabularies.bare_rules
+        self.synonyms = Synonyms(self.aids.merges, self.relations)
+        self.groups = {relation: Groups(groups) for relation, groups in self.aids.groups.items()}
+        self.is_as_written = cache(lambda name: self.relations.is_as_written(name, study.as_written))
         self.relation_named = cache(self.relations.named)
         self.keeps_case = cache(self.relations.is_case_sensitive)
 
@@ -109,6 +117,24 @@ class Interpreter:
             self._read_by_kind(cell, column, meaning)
         return meaning
 
+    def read_text(self, text: str, meaning: Meaning, missing: frozenset[str] = frozenset()) -> None:
+        match wording := self.relations.wording(meaning.relation):
+            case "labs":
+                self._add_results(self.rules.labs(text), meaning)
+                meaning.note(Notice.FAILED_TEST, self.rules.names_failed_test(text))
+            case "prescription":
+                self._read_prescription(text, meaning)
+            case "diagnoses" if self.rules.after_repeat(text) == "":
+                meaning.repeats = True
+            case _:
+                self._read_note(text, wording, meaning)
+        if missing:
+            said = len(meaning.findings) + len(meaning.unread)
+            meaning.findings = [one for one in meaning.findings if fold(one.name) not in missing]
+            meaning.unread = [phrase for phrase in meaning.unread if phrase not in missing]
+            if said and not (meaning.findings or meaning.unread or meaning.repeats):
+                meaning.said = None
+
     def merged(self, relation: str, name: str) -> str:
         """The name after the synonyms, which may also merge just the item of `WBC: high`."""
         entity_type = self.relations.object_type(relation)
@@ -122,7 +148,7 @@ class Interpreter:
         field, value = column.field, cell.value or ""
         if field.holds_codes:
             if self._is_as_last_time(value, meaning):
-                self._read_text(value, meaning)
+                self.read_text(value, meaning)
             elif not self._is_indicator_and_result(value, cell.partner, meaning):
                 self._read_codes(field.codes_in(value), cell.partner, column, meaning)
             return
@@ -132,9 +158,7 @@ class Interpreter:
             return
         item = self._names(cell.name, column, meaning)[0] if cell.name else None
         if field.kind == "text":
-            self._read_text(item + DESCRIBED + value if item else value, meaning)
-            if column.missing:
-                meaning.findings = [one for one in meaning.findings if fold(one.name) not in column.missing]
+            self.read_text(item + DESCRIBED + value if item else value, meaning, column.missing)
         elif fold(value) in NO_RESULT and not cell.grade:
             return
         elif not item and column.headers["name"]:
@@ -149,7 +173,8 @@ class Interpreter:
         wording = self.relations.wording(meaning.relation)
         if wording not in ("prescription", "diagnoses") or (rest := self.rules.after_repeat(entity)) is None:
             return False
-        return not rest or (wording == "prescription" and self.rules.prescription(entity).repeats)
+        rules = self.vocabularies.rules(meaning.relation)
+        return not rest or (wording == "prescription" and rules.prescription(entity).repeats)
 
     def _is_indicator_and_result(self, entity: str, text: str | None, meaning: Meaning) -> bool:
         """Whether the two are like `WBC` and `11.2 (3.5-9.5)`: one fact, which the text's field gives."""
@@ -206,25 +231,23 @@ class Interpreter:
             meaning.findings.append(result)
             meaning.note(Notice.UNGRADED_RESULT, result.name.endswith(UNGRADED))
 
-    def _read_text(self, text: str, meaning: Meaning) -> None:
-        match self.relations.wording(meaning.relation):
-            case "findings":
-                meaning.findings = self.rules.findings(text)
-            case "diagnoses" if self.rules.after_repeat(text) == "":
-                meaning.repeats = True
-            case "diagnoses":
-                meaning.findings = self.rules.diagnoses(text)
-            case "report":
-                meaning.findings = self.rules.examination(text)
-            case "labs":
-                self._add_results(self.rules.labs(text), meaning)
-                meaning.note(Notice.FAILED_TEST, self.rules.names_failed_test(text))
-            case "prescription":
-                prescription = self.rules.prescription(text)
-                meaning.findings = [Finding(medicine) for medicine in prescription.medicines]
-                meaning.repeats = prescription.repeats
-                meaning.removed = [
-                    entity_key(self.merged(meaning.relation, name)) for name in prescription.removed
-                ]
-                meaning.note(Notice.REPEATED_PRESCRIPTION, prescription.repeats)
-                meaning.note(Notice.CITED_PRESCRIPTION, prescription.repeats and cites_visit(text))
+    def _read_note(self, text: str, wording: NoteWording, meaning: Meaning) -> None:
+        rules, as_written = self.vocabularies.rules(meaning.relation), self.is_as_written(meaning.relation)
+        meaning.findings, meaning.unread, meaning.by_shape = rules.read(text, wording, as_written=as_written)
+        if meaning.findings or meaning.unread or self._says_something(text, wording):
+            meaning.said = text
+
+    def _says_something(self, text: str, wording: NoteWording) -> bool:
+        """Whether a text that gave nothing still makes its visit. No term has a say in that."""
+        return any(self.rules.read(text, wording)) or any(self.rules.read(text, wording, as_written=True))
+
+    def _read_prescription(self, text: str, meaning: Meaning) -> None:
+        prescription = self.vocabularies.rules(meaning.relation).prescription(text)
+        meaning.findings = [Finding(medicine) for medicine in prescription.medicines]
+        meaning.by_shape = list(prescription.medicines)
+        meaning.repeats = prescription.repeats
+        meaning.removed = [entity_key(self.merged(meaning.relation, name)) for name in prescription.removed]
+        meaning.note(Notice.REPEATED_PRESCRIPTION, prescription.repeats)
+        meaning.note(Notice.CITED_PRESCRIPTION, prescription.repeats and cites_visit(text))
+        if meaning.findings or meaning.repeats or self.rules.prescription(text).medicines:
+            meaning.said = text

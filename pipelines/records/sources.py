@@ -11,12 +11,14 @@ from typing import Any, Literal
 from ...schemas.errors import UserError
 from ...schemas.study.sources import EACH_VISIT, Facts, Lookup, Source
 from ...schemas.study.study import Study
+from ...schemas.tables.terms import FROZEN_TABLES
 from ..database import Database
 from ..fields import is_written_list, split_list, tidy, without_markup
 from ..read.files import InputFile, find_files
 from ..review.intake import named_tables
 from .columns import Columns, column_names, constant
 from .fill_down import filled_down
+from .term_lists import list_files
 from .withdrawn import withdrawal_files, without_lists
 
 KEY_ROLES = ("patient_id", "visit_id", "part_of", "visit_number")
@@ -115,6 +117,10 @@ class OpenSource:
 def source_files(study: Study) -> list[Path]:
     """Every file of the user's that a build reads."""
     files = named_files(study) + withdrawal_files(study)
+    if study.frozen_terms:
+        frozen = (study.frozen_terms / table.path for table in FROZEN_TABLES)
+        return sorted({file.path for file in files}.union(filter(Path.exists, frozen)))
+    files += [file for listed in study.terms for file in list_files(listed)]
     crosswalks = [crosswalk.file for listed in study.crosswalks.values() for crosswalk in listed]
     files += [file for path in crosswalks for file in find_files(path)]
     return sorted({file.path for file in files}.union(named_tables(study)))
@@ -130,7 +136,15 @@ def named_files(study: Study) -> list[InputFile]:
 
 
 def lookup_files(study: Study, lookup: Lookup) -> list[InputFile]:
-    return find_files(study.input, lookup.file, required=not lookup.optional)
+    """A dictionary's files. With frozen terms it is read from those, unless `lookups_in` has it."""
+    if study.frozen_terms:
+        return find_files(study.lookups_in, lookup.file, required=False) if study.lookups_in else []
+    return find_files(study.lookups_in or study.input, lookup.file, required=not lookup.optional)
+
+
+def lookups_of(study: Study) -> list[Lookup]:
+    fields = (field for source in study.sources.values() for field in _fields(source))
+    return [field.facts.lookup for field in fields if field.facts.lookup]
 
 
 def open_sources(db: Database, study: Study) -> list[OpenSource]:

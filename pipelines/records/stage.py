@@ -1,7 +1,7 @@
 """The records stage, step by step. `setup.sql` explains its words."""
 
 from datetime import date
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from ...schemas.cues import DateOrder
@@ -28,16 +28,27 @@ from ...schemas.tables.records import (
     UNREAD,
     Notice,
 )
+from ...schemas.tables.terms import (
+    AMBIGUOUS_SYNONYMS,
+    REJECTED_FACTS,
+    SHAPED_NAMES,
+    TEXT_COLUMNS,
+    TEXT_TERMS,
+    UNREAD_PHRASES,
+    as_read,
+)
 from ..database import Database, connect
 from .cells import CellReader
 from .date_orders import only_order, orders_by_part
 from .entries import add_entries, add_malformed, describe_source
 from .garbled import add_garbled_cells
+from .meanings import DESCRIBED
 from .readings import read_spellings
 from .rejections import add_verdicts
 from .row_keys import gather_row_keys
 from .scripts import run_script
 from .sources import OpenSource, open_sources
+from .texts import describe_texts, learn_and_read_again
 from .unread import add_unread
 from .withdrawn_rows import account_for_withdrawn, withdrawal_counts, without_withdrawn
 
@@ -88,6 +99,12 @@ _TABLES = {
     QUARANTINE: """
         SELECT file, sheet, row, "column", rule, source_name AS source
         FROM faults JOIN parts USING (part) JOIN sources USING (source) ORDER BY ALL""",
+    TEXT_TERMS: "FROM text_terms ORDER BY term",
+    TEXT_COLUMNS: "FROM text_columns ORDER BY ALL",
+    UNREAD_PHRASES: "SELECT words AS phrase, * FROM located('cell_words') ORDER BY ALL",
+    SHAPED_NAMES: "SELECT words AS name, * FROM located('cell_shapes') ORDER BY ALL",
+    AMBIGUOUS_SYNONYMS: "FROM ambiguous_synonyms ORDER BY ALL",
+    as_read(REJECTED_FACTS): "FROM verdicts SEMI JOIN patients USING (code) ORDER BY ALL",
 }
 
 
@@ -95,12 +112,12 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
     with connect(study, staging) as db:
         _set_variables(db, study)
         run_script(db, "setup")
+        run_script(db, "text_setup")
         reader = CellReader(db, study)
         sources = without_withdrawn(db, study, open_sources(db, study))
         by_name = groupby(sources, lambda source: source.name)
         date_order = only_order([_enter(db, study, reader, list(table)) for _, table in by_name])
-        reader.findings.finish()
-        add_verdicts(db, study, reader.interpreter)
+        _add_rejected_facts(db, study, reader)
         add_malformed(db, sources)
         add_unread(db, study, [*(source.columns for source in sources), *reader.dictionaries.opened.values()])
 
@@ -109,6 +126,9 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         run_script(db, "encounters")
         _refuse_cut_without_dates(db, study)
         run_script(db, "visits")
+        if not study.frozen_terms:
+            learn_and_read_again(db, reader.findings, reader.missing)
+        reader.findings.finish()
         run_script(db, "facts")
         observations = db.save(OBSERVATIONS, staging, _OBSERVATIONS)
         db.open(staging, OBSERVATIONS)
@@ -120,6 +140,9 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         if not observations:
             raise UserError(_why_nothing_is_left(db))
 
+        describe_texts(db, reader.findings)
+        run_script(db, "texts")
+        _save_aids(db, reader, staging)
         rows = {table: db.save(table, staging, query) for table, query in _TABLES.items()}
         return {
             "rows": db.count("SELECT sum(rows) FROM parts"),
@@ -150,6 +173,23 @@ def _enter(db: Database, study: Study, reader: CellReader, table: list[OpenSourc
     return read_spellings(db, table, study)
 
 
+def _add_rejected_facts(db: Database, study: Study, reader: CellReader) -> None:
+    if not study.frozen_terms:
+        add_verdicts(db, study, reader.interpreter)
+    elif (study.frozen_terms / REJECTED_FACTS.path).exists():  # A copy for serving has none.
+        db.open(study.frozen_terms, REJECTED_FACTS, prefix="frozen_")
+        db.run("INSERT INTO verdicts BY NAME FROM frozen_rejected_facts")
+
+
+def _save_aids(db: Database, reader: CellReader, staging: Path) -> None:
+    """Leave what the records were read with. A name in a dictionary may be merged, or be a result's item."""
+    aids = reader.interpreter.aids
+    aids.save(staging)
+    names = [name for (name,) in db.run("SELECT DISTINCT name FROM finding_terms").fetchall()]
+    items = (name.rpartition(DESCRIBED)[0] for name in names)
+    reader.dictionaries.save(staging, chain(names, items, (spelling for _, spelling in aids.merges)))
+
+
 def _refuse_cut_without_dates(db: Database, study: Study) -> None:
     if study.as_of and db.count("SELECT count(*) FROM encounters WHERE start IS NULL"):
         raise UserError(
@@ -177,6 +217,11 @@ def _why_nothing_is_left(db: Database) -> str:
     if not db.count("SELECT sum(rows - blank) FROM parts"):
         file = db.run("SELECT min(file) FROM parts").fetchall()[0][0]
         return f"{file} has a header and no records. Export it again."
+    if db.count("SELECT count(*) FROM cell_phrases SEMI JOIN cell_uses USING (cell)"):
+        return (
+            "No known term was found in the records' text. List yours under 'terms', or add "
+            "'as_written: true' to the study to take every clause as it stands."
+        )
     outcomes = db.run(
         "SELECT replace(outcome, '_', ' '), count(*) FROM ledger GROUP BY ALL ORDER BY ALL"
     ).fetchall()

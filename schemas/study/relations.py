@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from ..tables.graph import ABSENT_PREFIX, PATIENT
+from ..tables.graph import ABSENT_PREFIX, ALLERGY, PATIENT
 from .section import AnyCase, Many, Section
 
 TWIN_PREFIXES = (ABSENT_PREFIX, "suspected_", "family_", "past_")
@@ -46,6 +46,8 @@ class Relation(Section):
     """What else records and studies may call it."""
     wording: AnyCase[Phrasing] | None = None
     """How its text is split. Unset: as its name or type suggests, else as findings."""
+    as_written: bool | None = None
+    """Whether each clause of its text is an entity as it stands, and no terms are looked for."""
     case_sensitive: bool | None = None
     """Whether `XE0Uc` and `XE0UC` are two entities, as Read codes are. Unset: one, with a warning."""
 
@@ -64,6 +66,12 @@ BUILT_IN_RELATIONS = {
     "pathology": Relation(names=["病理"], wording="report"),
     "medication": Relation(names=["药物", "用药", "药品", "处方", "medications"], wording="prescription"),
     "procedure": Relation(names=["手术操作", "手术", "procedures"], wording="diagnoses"),
+    # No list holds every allergen, and one that is missed costs more than a stray clause.
+    ALLERGY: Relation(
+        names=["过敏", "过敏史", "药物过敏", "药物过敏史", "过敏药物", "过敏原", "allergies"],
+        wording="diagnoses",
+        as_written=True,
+    ),
 }
 
 
@@ -103,6 +111,10 @@ class Relations:
             if self.object_type(other) == shared
         )
         return max((flag for flag in stated if flag is not None), default=None)
+
+    def is_as_written(self, name: str, by_default: bool) -> bool:
+        stated = self._known.get(self.base(name), _UNDECLARED).as_written
+        return by_default if stated is None else stated
 
     def wording(self, name: str) -> Phrasing:
         base = self.base(name)

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_
 from ..cues import DateOrder, Wording
 from .relations import Relation, RelationName
 from .section import AnyCase, Many, Section, StudyPath
+from .terms import TermList
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
@@ -251,6 +252,15 @@ class RecordMapping(Wording):
     """Relations beside the built-in ones, or changes to those."""
     missing: Many[str] = Field(default=[])
     """What cells hold in place of a value, in any source."""
+    terms: Many[TermList] = Field(default=[])
+    """Your own lists of terms to find in text, with their synonyms and codes."""
+    as_written: bool = False
+    """Whether each clause of a text is an entity as it stands, in the relations that do not say."""
+    frozen_terms: StudyPath | None = None
+    """An output folder or a release whose terms/ replaces this study's terms, synonyms, lookups, crosswalks
+    and reviews. Nothing is then learned."""
+    lookups_in: StudyPath | None = None
+    """The file or folder that holds the lookups' dictionaries, if the input does not."""
     synonyms: Many[StudyPath] = Field(default=[])
     """Tables that merge spellings, with the columns relation, spelling and merge_into."""
     crosswalks: dict[RelationName, Many[Crosswalk]] = Field(default={})

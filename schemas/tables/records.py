@@ -18,6 +18,8 @@ class RowOutcome(StrEnum):
     """A cell was quarantined, and the rest gave something."""
     DUPLICATE = "duplicate"
     """An earlier row gave all that it says."""
+    UNREAD = "unread"
+    """Its text makes a visit, but gave no fact."""
     EMPTY = "empty"
     OUTSIDE = "outside_any_visit"
     QUARANTINED = "quarantined"

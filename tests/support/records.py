@@ -6,6 +6,7 @@ from textwrap import dedent
 
 from cgtkg.pipelines.graph import write_entities, write_quadruples, write_relations
 from cgtkg.pipelines.records import write_records
+from cgtkg.pipelines.terms.stage import write_terms
 from cgtkg.schemas.study.loading import load_study
 from cgtkg.schemas.tables import graph, records
 
@@ -22,7 +23,7 @@ def build(folder, study="extends: facts", **exports):
 def build_study(study, output):
     output.mkdir(exist_ok=True)
     summary = write_records(study, output, output)
-    for write in (write_entities, write_relations, write_quadruples):
+    for write in (write_terms, write_entities, write_relations, write_quadruples):
         write(study, output, output)
     return Built(output, summary)
 

@@ -9,6 +9,7 @@ OUTCOMES = {
     RowOutcome.USED: "Used",
     RowOutcome.PARTLY_USED: "Partly used",
     RowOutcome.DUPLICATE: "Duplicate",
+    RowOutcome.UNREAD: "Text without a fact",
     RowOutcome.EMPTY: "Empty",
     RowOutcome.OUTSIDE: "Outside any visit",
     RowOutcome.QUARANTINED: "Quarantined",

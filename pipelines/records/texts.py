@@ -1,0 +1,81 @@
+"""After the first reading of the text: learning terms, reading again, and each name's origin."""
+
+from collections.abc import Iterator, Mapping
+
+from ahocorasick_rs import AhoCorasick
+
+from ...schemas.tables.terms import TermOrigin
+from ..database import Database
+from ..fields import entity_key, fold, without_markup
+from ..terms.learning import learn_terms
+from .cell_findings import CellFindings
+from .meanings import DESCRIBED, Meaning
+from .scripts import insert, insert_columns
+
+BATCH = 20_000
+
+_PATIENTS_BY_PHRASE = """
+    SELECT phrase, count(DISTINCT patient)
+    FROM cell_phrases JOIN entries USING (cell) JOIN key_visits USING (row_key) JOIN visits USING (visit)
+    GROUP BY phrase
+"""
+_TEXTS = """
+    SELECT cell, source, relation, "column", coalesce(said, text) FROM text_cells JOIN cells USING (cell)
+    WHERE cell >= $first AND cell < $first + $batch ORDER BY cell
+"""
+
+
+def learn_and_read_again(db: Database, findings: CellFindings, missing: Mapping[int, frozenset[str]]) -> None:
+    """Learn from the phrases that visits have, and read the texts that hold a learned term again.
+
+    `missing` has each source's words for missing.
+    """
+    phrases, interpreter = list(findings.phrases), findings.interpreter
+    counted = db.run(_PATIENTS_BY_PHRASE).fetchall() if phrases else []
+    learned = learn_terms(dict(sorted((phrases[number], patients) for number, patients in counted)))
+    if not (learned := sorted(term for term in learned if term.spelling not in interpreter.aids.rejected)):
+        return
+    interpreter.vocabularies.add(learned)
+    spellings = AhoCorasick([_letters(term.spelling) for term in learned])
+    first, last = db.run("SELECT min(cell), max(cell) FROM text_cells").fetchall()[0]
+    for start in range(first, last + 1, BATCH):
+        meanings = []
+        for cell, source, relation, column, text in db.run(_TEXTS, first=start, batch=BATCH).fetchall():
+            if spellings.find_matches_as_indexes(_letters(without_markup(text))):
+                meanings.append(meaning := Meaning(cell, relation, column))
+                interpreter.read_text(text, meaning, missing[source])
+        findings.replace(meanings)
+
+
+def describe_texts(db: Database, findings: CellFindings) -> None:
+    """Fill `phrases`, `finding_origins` and `ambiguous_entries`, for `texts.sql`."""
+    if findings.phrases:
+        insert_columns(db, "phrases", phrase=list(findings.phrases.values()), words=list(findings.phrases))
+    insert(db, "finding_origins", _origins(db, findings))
+    ambiguous = findings.interpreter.aids.ambiguous
+    places = ((one.spelling, one.name, one.relation, one.file, one.sheet, one.row) for one in ambiguous)
+    insert(db, "ambiguous_entries", ((*place, entity_key(place[0])) for place in places))
+
+
+def _origins(db: Database, findings: CellFindings) -> Iterator[tuple[int, str, str | None, str | None]]:
+    in_text = "SELECT DISTINCT finding FROM cell_findings SEMI JOIN text_cells USING (cell)"
+    numbers = {number for (number,) in db.run(in_text).fetchall()}
+    for (relation, finding), number in findings.numbers.items() if numbers else ():
+        if number in numbers:
+            yield number, *_origin(findings, relation, finding.name)
+
+
+def _origin(findings: CellFindings, relation: str, name: str) -> tuple[str, str | None, str | None]:
+    """A name's origin, code and parent. A report's `item: descriptor` has those of its item."""
+    interpreter, is_by_shape = findings.interpreter, (relation, name) in findings.by_shape
+    if interpreter.is_as_written(relation):
+        return TermOrigin.AS_WRITTEN, None, None
+    for named in (interpreter.merged(relation, name), name, name.partition(DESCRIBED)[0]):
+        if term := interpreter.vocabularies.term_named(named, relation):
+            return term.origin, term.code, term.parent
+    return TermOrigin.BY_SHAPE if is_by_shape else TermOrigin.BUILT_IN, None, None
+
+
+def _letters(text: str) -> str:
+    """A text as far as every way of writing it agrees: a reader may pass over a space or a hyphen."""
+    return fold(text).replace(" ", "").replace("-", "")
