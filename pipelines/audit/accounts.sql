@@ -9,11 +9,13 @@ WITH listed AS (
         count(*) FILTER (outcome = 'empty') AS without_facts,
         count(*) FILTER (outcome = 'outside_any_visit') AS outside_any_visit,
         count(*) FILTER (outcome = 'quarantined') AS quarantined,
-        count(*) FILTER (outcome = 'left_out') AS left_out
+        count(*) FILTER (outcome = 'left_out') AS left_out,
+        count(*) FILTER (outcome = 'superseded') AS superseded,
+        count(*) FILTER (outcome = 'cancelled') AS cancelled
     FROM ledger GROUP BY part
 )
 SELECT * EXCLUDE (listed, without_facts), blank + without_facts AS empty, blank + used + listed AS accounted,
-    if(source IN (SELECT source FROM fields), rows - blank - left_out, 0) AS read  -- a benchmark's rows meet no rule
+    if(source IN (SELECT source FROM fields), rows - blank - left_out - superseded - cancelled, 0) AS read  -- a benchmark's rows meet no rule
 FROM (SELECT parts.*, coalesce(COLUMNS(listed.* EXCLUDE (part)), 0) FROM parts LEFT JOIN listed USING (part));
 
 CREATE TABLE accounts AS

@@ -136,6 +136,29 @@ MISREAD_CHECKS = (
         listed_in="suspects",
     ),
     Check(
+        "visits_are_not_restated",
+        "plausibility",
+        "No later file states a visit differently from an earlier one.",
+        "Both versions were kept. If later files correct earlier ones, give the source 'corrections: "
+        "{latest: file}', with 'key: visit_id' if dates change too. If they only add to them, write "
+        "'corrections: {latest: none}'.",
+        noticed(Notice.RESTATED_VISIT),
+        fault="Visits that a later file restates",
+        unit="visit",
+        listed_in="cells",
+    ),
+    Check(
+        "cancellations_match_rows",
+        "completeness",
+        "Every cancelling row matches an earlier row.",
+        "They cancelled nothing. Check that the earlier file is in the input, and name the columns that "
+        "identify a record under 'key'. If such rows only mark themselves as void, use 'unless' instead.",
+        noticed(Notice.UNMATCHED_CANCELLATION),
+        fault="Cancelling rows that match nothing",
+        unit="row",
+        listed_in="cells",
+    ),
+    Check(
         "no_stay_swallows_visits",
         "plausibility",
         "No stay of months holds other visits.",

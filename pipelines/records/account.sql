@@ -55,6 +55,7 @@ UNION SELECT part, row FROM observations WHERE NOT is_first
 UNION SELECT part, row FROM prescribed WHERE repeats
 UNION SELECT part, row FROM rejected_facts
 UNION FROM unread_rows
+UNION SELECT part, row FROM corrected  -- a row with columns per visit may have lost only some
 UNION SELECT part, row FROM faults;
 
 CREATE TABLE ledger AS
@@ -84,10 +85,14 @@ LEFT JOIN (SELECT DISTINCT part, row, true AS is_refused FROM rejected_facts) US
 LEFT JOIN (SELECT *, true AS is_unread FROM unread_rows) USING (part, row)
 WHERE outcome <> 'used' OR part IN (FROM wide_parts);
 
+INSERT INTO ledger SELECT part, row, outcome FROM corrected;
+
 -- A row with columns per visit has had an outcome for each visit, and keeps the one that says most.
 CREATE TABLE wide_ledger AS
 SELECT part, row, arg_min(outcome, list_position(
-    ['partly_used', 'used', 'quarantined', 'duplicate', 'unread', 'outside_any_visit', 'left_out', 'empty'], outcome
+    ['partly_used', 'used', 'quarantined', 'duplicate', 'unread', 'outside_any_visit', 'cancelled', 'superseded',
+        'left_out', 'empty'],
+    outcome
 )) AS outcome
 FROM ledger SEMI JOIN wide_parts USING (part) GROUP BY part, row;
 
@@ -97,7 +102,8 @@ INSERT INTO ledger FROM wide_ledger WHERE outcome <> 'used';
 -- Counted from the entries, and not as what the reader's count leaves over, so that a lost row would show.
 CREATE TABLE used AS
 SELECT part, entered // visits_per_row - coalesce(others, 0) AS used
-FROM (SELECT part, count(*) AS entered FROM source_rows GROUP BY part) JOIN parts USING (part)
+FROM (SELECT part, count(*) AS entered FROM (SELECT part FROM source_rows UNION ALL SELECT part FROM corrected) GROUP BY part)
+JOIN parts USING (part)
 LEFT JOIN (SELECT part, count(*) AS others FROM ledger GROUP BY part) USING (part);
 
 INSERT INTO ledger SELECT part, row, 'quarantined' FROM malformed;

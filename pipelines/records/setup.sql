@@ -75,6 +75,17 @@ CREATE TABLE malformed (part INTEGER, row INTEGER);
 CREATE TABLE malformed_patients (patient_id VARCHAR);
 CREATE TABLE malformed_visits (visit_id VARCHAR);
 
+-- A source's parts, numbered from the earliest.
+CREATE TABLE part_ranks (part INTEGER, part_rank INTEGER);
+-- The rows of the sources with corrections. The versions of one record have the same patient and `subject`.
+CREATE TABLE row_versions (
+    source INTEGER, part INTEGER, row INTEGER, row_key INTEGER, code VARCHAR, subject VARCHAR[], details VARCHAR[],
+    version DECIMAL(38, 6), part_rank INTEGER, cancels BOOLEAN, replaces BOOLEAN, has_key BOOLEAN, kept BOOLEAN
+);
+CREATE TABLE corrected (part INTEGER, row INTEGER, row_key INTEGER, outcome VARCHAR);
+-- The sources of several parts that do not say which of two versions is right.
+CREATE TABLE compared_sources (source INTEGER, compares_facts BOOLEAN, by_relation BOOLEAN, has_row_per_visit BOOLEAN);
+
 CREATE TABLE notices (notice VARCHAR, source INTEGER, count BIGINT, total BIGINT);
 CREATE TABLE suspect_places (
     notice VARCHAR, source INTEGER, part INTEGER, row BIGINT, "column" VARCHAR, rows BIGINT

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...schemas.errors import UserError
-from ...schemas.study.sources import EACH_VISIT, Facts, Lookup, Source
+from ...schemas.study.sources import EACH_VISIT, Corrections, Facts, Lookup, Source
 from ...schemas.study.study import Study
 from ...schemas.tables.terms import FROZEN_TABLES
 from ..database import Database
@@ -89,10 +89,23 @@ class OpenSource:
     @cached_property
     def rows(self) -> str:
         """The well-formed rows, with `kept` false for those that the filter leaves out."""
-        tests = [self._is_among(value, words) for value, words in self.spec.where.items()]
-        tests += [f"NOT {self._is_among(value, words)}" for value, words in self.spec.unless.items()]
+        filters = [(value, self._is_among(value, words)) for value, words in self.spec.where.items()]
+        filters += [
+            (value, f"NOT {self._is_among(value, words)}") for value, words in self.spec.unless.items()
+        ]
+        # A filter on the status must not hide the rows that cancel by it.
+        statuses = {value.casefold() for value in self.spec.corrections.cancel}
+        tests = [
+            f"({sql} OR {self.cancels})" if value.casefold() in statuses else sql for value, sql in filters
+        ]
         kept = " AND ".join(tests) or "true"
         return f"(SELECT *, {kept} AS kept FROM {self.columns.view} WHERE NOT malformed)"
+
+    @cached_property
+    def cancels(self) -> str:
+        """SQL for whether a row cancels others."""
+        tests = [self._is_among(value, words) for value, words in self.spec.corrections.cancel.items()]
+        return f"({' OR '.join(tests) or 'false'})"
 
     @property
     def roles(self) -> dict[str, str]:
@@ -225,7 +238,7 @@ def _each_visit(source: Source) -> list[Source]:
             return {at(visit, key): at(visit, item) for key, item in value.items()}
         if isinstance(value, list):
             return [at(visit, item) for item in value]
-        if isinstance(value, Source | Facts):
+        if isinstance(value, Source | Facts | Corrections):
             return value.model_copy(update=at(visit, dict(value)))
         return value.replace(EACH_VISIT, visit) if isinstance(value, str) else value
 
@@ -237,6 +250,7 @@ def _values(source: Source) -> tuple[list[str], list[str]]:
     fields = list(_fields(source))
     inputs = [value for field in fields for value in field.inputs.values() if value]
     values = [*_roles(source).values(), *inputs, *source.where, *source.unless, *source.fill_down]
+    values += source.corrections.values
     optional = {name.casefold() for name in source.optional_columns}
     needed = [value for value in values if not optional & {name.casefold() for name in column_names(value)}]
     # Though each may be optional, one column must give the order and one the facts.

@@ -39,6 +39,7 @@ from ...schemas.tables.terms import (
 )
 from ..database import Database, connect
 from .cells import CellReader
+from .corrections import apply_corrections, count_restatements
 from .date_orders import only_order, orders_by_part
 from .entries import add_entries, add_malformed, describe_source
 from .garbled import add_garbled_cells
@@ -123,6 +124,7 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
 
         run_script(db, "zones")
         run_script(db, "row_keys")
+        apply_corrections(db, study, sources)
         run_script(db, "encounters")
         _refuse_cut_without_dates(db, study)
         run_script(db, "visits")
@@ -135,6 +137,7 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         run_script(db, "account")
         account_for_withdrawn(db)
         run_script(db, "notices")
+        count_restatements(db, sources)
         add_garbled_cells(db)
         run_script(db, "misreads")
         if not observations:

@@ -138,6 +138,52 @@ class Attach(Section):
     """How many days may lie between the row and that visit."""
 
 
+class Corrections(Section):
+    """How a table's rows restate or cancel earlier ones."""
+
+    latest: Value | None = None
+    """Which version wins: `file`, or a column of times or version numbers. `none` keeps all, unwarned."""
+    key: Many[Value] = Field(default=[])
+    """The columns that identify a record, within its patient. Unset: its visit, time, relation and name."""
+    cancel: dict[str, Many[str]] = Field(default={})
+    """A row that has one of these values in any of these columns cancels the earlier rows that it matches."""
+
+    @property
+    def keeps_all(self) -> bool:
+        return (self.latest or "").casefold() == "none"
+
+    @property
+    def replaces(self) -> bool:
+        return bool(self.latest) and not self.keeps_all
+
+    @property
+    def sets_rows_aside(self) -> bool:
+        return self.replaces or bool(self.cancel)
+
+    @property
+    def column(self) -> str | None:
+        """The column that orders the versions, unless the files do."""
+        return self.latest if self.replaces and str(self.latest).casefold() != "file" else None
+
+    @property
+    def values(self) -> list[str]:
+        """The columns that it reads."""
+        return [*filter(None, [self.column]), *self.key, *self.cancel]
+
+    @model_validator(mode="after")
+    def _knows_its_records(self) -> Self:
+        if self.column and not self.key:
+            raise ValueError(
+                "add 'key', the columns that identify a record, such as an order's id; "
+                "else the last row that was entered would replace all the others of its visit"
+            )
+        if self.key and not self.sets_rows_aside:
+            raise ValueError(
+                "'key' needs 'latest' or 'cancel', which say what becomes of a record's versions"
+            )
+        return self
+
+
 class Source(Section):
     """One table, in one file or many."""
 
@@ -161,6 +207,8 @@ class Source(Section):
     """Read only the rows that have one of these values in each of these columns."""
     unless: dict[str, Many[str]] = Field(default={})
     """Leave out the rows that have one of these values in any of these columns."""
+    corrections: Corrections = Corrections()
+    """Which of a record's versions wins, and which rows cancel others. Unset: all stay, with a warning."""
     fill_down: Many[str] = Field(default=[])
     """Columns whose empty cells repeat the one above, as merged cells do once they are saved as CSV."""
     wide_visits: Many[str] = Field(default=[])

@@ -25,6 +25,10 @@ class RowOutcome(StrEnum):
     QUARANTINED = "quarantined"
     LEFT_OUT = "left_out"
     """On purpose: by `where`, `unless` or `as_of`, or because a reviewer rejected its facts."""
+    SUPERSEDED = "superseded"
+    """A later version replaced it, as the source's `corrections` ask."""
+    CANCELLED = "cancelled"
+    """It cancels other rows, or was cancelled by one."""
 
 
 class Rule(StrEnum):
@@ -64,6 +68,10 @@ class Notice(StrEnum):
     """Recorded visits without an end whose days lie five or more apart on average, of all recorded visits."""
     REUSED_VISIT_ID = "reused_visit_id"
     """Recorded visits kept apart from an earlier one with their id, of all recorded visits."""
+    RESTATED_VISIT = "restated_visit"
+    """Visits that a later file states differently, and of which both versions were kept, of all visits."""
+    UNMATCHED_CANCELLATION = "unmatched_cancellation"
+    """Cancelling rows that match no earlier row, of the source's cancelling rows."""
     OPEN_STAY = "open_stay"
     """Recorded visits whose end was ignored, as it would swallow other visits, of all recorded visits."""
     OUTLYING_DATE = "outlying_date"

@@ -86,6 +86,8 @@ FAIL_IN_OTHER_TESTS = {
     "row_account_balances",
     "verdicts_apply",
     "withdrawn_codes_match",
+    "visits_are_not_restated",
+    "cancellations_match_rows",
     "reviewed_facts_are_correct",
 }
 
@@ -135,8 +137,8 @@ def test_the_page_gives_each_defect_with_its_count_and_remedy(faulty):
 
 def test_the_page_accounts_for_every_row_and_patient(faulty):
     account = page_text(faulty, "account")
-    assert "labs 468 397 0 0 0 60 11 0 matches" in account
-    assert "other 417 393 0 8 9 0 7 0 matches" in account
+    assert "labs 468 397 0 0 0 0 60 11 0 0 0 matches" in account
+    assert "other 417 393 0 8 0 9 0 7 0 0 0 matches" in account
     assert account.count("matches") == 6
     flow = page_text(faulty, "flow")
     assert "records 100 Lost: no visit with a fact 0 Lost: a visit could not be established −10" in flow

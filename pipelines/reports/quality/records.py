@@ -14,6 +14,8 @@ OUTCOMES = {
     RowOutcome.OUTSIDE: "Outside any visit",
     RowOutcome.QUARANTINED: "Quarantined",
     RowOutcome.LEFT_OUT: "Left out",
+    RowOutcome.SUPERSEDED: "Superseded",
+    RowOutcome.CANCELLED: "Cancelled",
 }
 SETTLED = {
     Notice.SAME_START: "Visits with the very same start as another were joined to it",
@@ -22,6 +24,8 @@ SETTLED = {
     Notice.JOINED_DAY: "Further days under one visit id, without an end, were joined to its first",
     Notice.SPREAD_VISIT: "Visit ids whose days lie far apart were each kept as one visit",
     Notice.REUSED_VISIT_ID: "Visits under an id that was used before were kept apart",
+    Notice.RESTATED_VISIT: "Visits that a later file states differently were kept in both versions",
+    Notice.UNMATCHED_CANCELLATION: "Cancelling rows match no earlier row, and cancelled nothing",
     Notice.OPEN_STAY: "Stays of months that hold other visits were kept, without their end",
     Notice.OUTLYING_DATE: "Visits years outside the period of the others were kept",
     Notice.VISIT_WITHOUT_FACTS: "Visits without any fact do not count as visits",
@@ -77,7 +81,8 @@ def account_table(summary: AuditSummary) -> ReportTable:
         [_account_row(account) for account in accounts],
         note="Partly used: a cell went to quarantine, and the rest was used. Duplicate: an earlier row gave "
         "all its facts to the same visit. Empty: it holds no fact. Left out: on purpose, by the study's "
-        "filters or as_of, or by a reviewer.",
+        "filters or as_of, or by a reviewer. Superseded: a later version replaced it. Cancelled: it cancels "
+        "other rows, or was cancelled by one.",
     )
 
 

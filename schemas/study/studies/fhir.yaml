@@ -23,6 +23,7 @@ sources:
   encounters:
     file: *files
     sheet: Encounter
+    corrections: &by_id {latest: none}    # the reader settles a resource's versions; other resources only add
     unless: {status: [planned, cancelled, entered-in-error], left_out: *any_reason}
     patient_id: patient
     visit_id: id
@@ -34,6 +35,7 @@ sources:
     file: *files
     sheet: Condition
     optional: true
+    corrections: *by_id
     unless: {status: entered-in-error, left_out: *any_reason}
     patient_id: patient
     visit_id: encounter
@@ -49,6 +51,7 @@ sources:
     file: *files
     sheet: MedicationRequest
     optional: true
+    corrections: *by_id
     unless:
       status: [draft, cancelled, not-done, entered-in-error]
       intent: [proposal, plan, option]
@@ -66,6 +69,7 @@ sources:
     file: *files
     sheet: MedicationAdministration
     optional: true
+    corrections: *by_id
     unless: {status: [not-done, entered-in-error], left_out: *any_reason}
     patient_id: patient
     visit_id: encounter
@@ -76,6 +80,7 @@ sources:
     file: *files
     sheet: MedicationStatement
     optional: true
+    corrections: *by_id
     unless: {status: [intended, not-taken, entered-in-error], left_out: *any_reason}
     patient_id: patient
     visit_id: encounter
@@ -86,6 +91,7 @@ sources:
     file: *files
     sheet: Procedure
     optional: true
+    corrections: *by_id
     unless: {status: [preparation, not-done, entered-in-error], left_out: *any_reason}
     patient_id: patient
     visit_id: encounter
@@ -100,6 +106,7 @@ sources:
     file: *files
     sheet: Observation
     optional: true
+    corrections: *by_id
     unless:
       status: [registered, cancelled, entered-in-error]
       category: [vital-signs, survey, social-history, activity, exam, imaging, procedure, therapy]

@@ -1,0 +1,68 @@
+-- Visits that a later file states differently, and of which the graph keeps both versions.
+
+CREATE TABLE compared_parts AS
+SELECT part, part_rank, source_name, compared_sources.*, rows >= 1000 AS may_be_cut
+FROM parts JOIN part_ranks USING (part) JOIN compared_sources USING (source) JOIN sources USING (source);
+
+CREATE TABLE visits_in_two_parts AS
+SELECT source_name, visit FROM (SELECT DISTINCT visit, part FROM observations) JOIN compared_parts USING (part)
+WHERE compares_facts GROUP BY ALL HAVING count(*) > 1;
+
+-- Rows of another stay, another time, another relation or another test add to a visit, and restate nothing.
+CREATE TABLE statements AS
+WITH stated AS (
+    SELECT source_name, visit, part, row, term, by_relation
+    FROM observations JOIN compared_parts USING (part) SEMI JOIN visits_in_two_parts USING (source_name, visit)
+)
+SELECT source_name, visit, visit_id, coalesce(time, start) AS moment,
+    concat(if(by_relation, entity_type, ''), '/', regexp_extract(name, '^(.*): ', 1)) AS topic,
+    part, list(DISTINCT term) AS terms, min(row) AS first_row, max(row) AS last_row
+FROM stated JOIN source_rows USING (part, row) JOIN key_visits USING (row_key, visit) JOIN row_keys USING (row_key)
+JOIN (SELECT DISTINCT term, entity_type, name FROM finding_terms) USING (term)
+GROUP BY ALL;
+
+CREATE TABLE part_bounds AS
+SELECT part, min(row) AS top, max(row) AS bottom, max(coalesce(time, row_keys.start, visits.start))::DATE AS horizon
+FROM source_rows SEMI JOIN statements USING (part) JOIN row_keys USING (row_key)
+LEFT JOIN key_visits USING (row_key) LEFT JOIN visits USING (visit) GROUP BY part;
+
+-- A stay goes on past a file if it has no end yet, or lasts to the file's last day. Other facts then continue it.
+CREATE TABLE unfinished_stays AS
+SELECT DISTINCT visit FROM key_visits JOIN row_keys USING (row_key)
+WHERE finish IS NULL AND source IN (SELECT source FROM fields WHERE role = 'visit_end' AND missing < rows);
+
+CREATE TABLE restated AS
+WITH compared AS (
+    SELECT *, lag(terms) OVER files AS earlier_terms, lag(horizon) OVER files AS earlier_horizon,
+        lag(may_be_cut AND last_row = bottom) OVER files AS ends_earlier_file
+    FROM statements JOIN compared_parts USING (part, source_name) JOIN part_bounds USING (part)
+    WINDOW files AS (PARTITION BY source_name, visit, visit_id, moment, topic ORDER BY part_rank)
+)
+SELECT source, encounter, part, first_row AS row FROM compared JOIN visits USING (visit)
+WHERE NOT list_has_all(terms, earlier_terms)
+    AND NOT (ends_earlier_file OR (may_be_cut AND first_row = top))  -- a long export, cut in the middle of a visit
+    AND (NOT list_has_any(terms, earlier_terms) AND (
+        visit IN (FROM unfinished_stays) OR (last_day > first_day AND last_day >= earlier_horizon)
+    )) IS NOT TRUE;
+
+-- In a table with a row per visit, one id with two starts is a corrected date, unless the second follows the end.
+INSERT INTO restated
+WITH keys AS (
+    SELECT row_key, encounter, row_keys.visit_id, start, finish
+    FROM row_keys JOIN key_encounters USING (row_key) JOIN compared_sources USING (source)
+    WHERE has_row_per_visit AND row_keys.visit_id IS NOT NULL
+    WINDOW same_id AS (PARTITION BY source, encounter, row_keys.visit_id)
+    QUALIFY min(start) OVER same_id < max(start) OVER same_id
+),
+starts AS (
+    SELECT source, encounter, visit_id, part, part_rank, min(start) AS start, max(finish) AS finish, min(row) AS row
+    FROM source_rows JOIN keys USING (row_key) JOIN compared_parts USING (part) GROUP BY ALL HAVING min(start) = max(start)
+)
+SELECT source, encounter, part, row FROM starts
+WINDOW files AS (PARTITION BY source, encounter, visit_id ORDER BY part_rank)
+QUALIFY start <> lag(start) OVER files AND (start::DATE >= lag(if(finish::DATE > start::DATE, finish::DATE, NULL)) OVER files) IS NOT TRUE;
+
+INSERT INTO suspects SELECT 'restated_visit', code, start, number FROM encounters SEMI JOIN restated USING (encounter);
+INSERT INTO suspect_places
+SELECT 'restated_visit', source, part, min(row), NULL, NULL FROM restated GROUP BY source, part, encounter;
+INSERT INTO notices SELECT 'restated_visit', NULL, count(DISTINCT encounter), (SELECT count(*) FROM encounters) FROM restated;
