@@ -1,5 +1,6 @@
 """Which encoding a user's text file was saved in."""
 
+import codecs
 import re
 
 import chardet
@@ -14,6 +15,8 @@ _DIGITS_AND_BARS = re.compile(rb"(?<![\x80-\xff])[\d|]+")
 
 def detect_encoding(text: bytes) -> str:
     """A codec's name, for a whole file or whole lines of one. Decode strictly."""
+    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"  # Cut into words at single bytes, it would no longer look like that.
     words = _distinct_words(text)
     return (
         chardet.detect(words, max_bytes=len(words) or 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"
