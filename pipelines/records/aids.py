@@ -18,7 +18,7 @@ from ..review.intake import synonym_tables
 from ..terms.built_in import built_in_vocabulary
 from ..terms.vocabulary import Term
 from .names import Merges, read_groups, read_merges
-from .term_lists import Entry, ScopedTerm, read_term_lists
+from .term_lists import Ambiguities, ScopedTerm, read_term_lists
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Aids:
     merges: Merges
     groups: dict[str, dict[str, list[str]]]
     """For each relation, each code's groups."""
-    ambiguous: list[Entry] = field(default_factory=list)
+    ambiguous: Ambiguities = field(default_factory=dict)
 
     @classmethod
     def of(cls, db: Database, study: Study) -> Self:

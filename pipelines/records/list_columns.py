@@ -26,7 +26,7 @@ _LONGEST_HEADER = 40
 
 
 def list_header(head: Sequence[Row], listed: TermList, where: str) -> Header:
-    """The header, with the place of each role. A bare column of terms has its header above the first row."""
+    """The header, with the place of each role. In a bare column of terms, the first stands in for it."""
     stated = {"name": listed.name, "code": listed.code, "parent": listed.parent}
     stated |= {f"{SYNONYMS}{number}": name for number, name in enumerate(listed.synonyms)}
     wanted = [Wanted(key, (name,)) for key, name in stated.items() if name]
@@ -37,7 +37,7 @@ def list_header(head: Sequence[Row], listed: TermList, where: str) -> Header:
         raise UserError(f"{where} has no column '{name}'.{hint}")
     filled = {place for row in head for place, cell in enumerate(row) if cell.strip()}
     if len(filled) == 1 and not wanted:
-        return _lone_column(header, *filled)
+        return Header(header.index, header.names, {"name": list(filled)})
     places = _usual_places(header, with_synonyms=not listed.synonyms) | header.places
     if "name" not in places:
         raise UserError(
@@ -54,7 +54,10 @@ def is_about_medicines(header: Header) -> bool | None:
     return None if is_medicine == is_finding else is_medicine
 
 
-def _lone_column(header: Header, place: int) -> Header:
+def is_first_term(header: Header) -> bool:
+    """Whether the list is one column with no header."""
+    if sum(bool(name.strip()) for name in header.names) > 1:
+        return False
     # 山药 and `heart disease` are terms, so here only a whole word makes a header.
     whole = (
         r"(preferred|standard|clinical|chinese|english)?"
@@ -63,9 +66,7 @@ def _lone_column(header: Header, place: int) -> Header:
         r"|(标准|规范|中文)?(中药|草药|药[物品材]?|(中药)?饮片|症状|体征|诊断|疾病|病|证候|证型)?"
         r"(术语|名称?|词条?)?"
     )
-    if re.fullmatch(whole, fold(header.names[place])):
-        return Header(header.index, header.names, {"name": [place]})
-    return Header(-1, [""] * len(header.names), {"name": [place]})
+    return not re.fullmatch(whole, fold(header.names[header.places["name"][0]]))
 
 
 def _usual_places(header: Header, *, with_synonyms: bool) -> dict[str, list[int]]:

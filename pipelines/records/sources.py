@@ -18,7 +18,7 @@ from ..read.files import InputFile, find_files
 from ..review.intake import named_tables
 from .columns import Columns, column_names, constant
 from .fill_down import filled_down
-from .term_lists import list_files
+from .list_entries import list_files
 from .withdrawn import withdrawal_files, without_lists
 
 KEY_ROLES = ("patient_id", "visit_id", "part_of", "visit_number")

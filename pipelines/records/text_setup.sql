@@ -9,5 +9,6 @@ CREATE TABLE cell_phrases (cell INTEGER, phrase INTEGER);
 
 CREATE TABLE finding_origins (finding INTEGER, origin VARCHAR, code VARCHAR, parent VARCHAR);
 CREATE TABLE ambiguous_entries (
-    spelling VARCHAR, name VARCHAR, relation VARCHAR, file VARCHAR, sheet VARCHAR, row BIGINT, folded VARCHAR
+    spelling VARCHAR, name VARCHAR, relation VARCHAR, file VARCHAR, sheet VARCHAR, row BIGINT,
+    read_as VARCHAR, folded VARCHAR
 );

@@ -52,9 +52,11 @@ def describe_texts(db: Database, findings: CellFindings) -> None:
     if findings.phrases:
         insert_columns(db, "phrases", phrase=list(findings.phrases.values()), words=list(findings.phrases))
     insert(db, "finding_origins", _origins(db, findings))
-    ambiguous = findings.interpreter.aids.ambiguous
-    places = ((one.spelling, one.name, one.relation, one.file, one.sheet, one.row) for one in ambiguous)
-    insert(db, "ambiguous_entries", ((*place, entity_key(place[0])) for place in places))
+    ambiguous = (
+        (one.spelling, one.name, one.relation, one.file, one.sheet, one.row, read_as, entity_key(read_as))
+        for one, read_as in findings.interpreter.aids.ambiguous.items()
+    )
+    insert(db, "ambiguous_entries", ambiguous)
 
 
 def _origins(db: Database, findings: CellFindings) -> Iterator[tuple[int, str, str | None, str | None]]:

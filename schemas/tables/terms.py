@@ -158,9 +158,10 @@ AMBIGUOUS_SYNONYMS = Table(
         _text("file", "The list"),
         SHEET,
         ROW,
-        _count("patients", "Those who have the spelling as an entity of its own, since it was not merged"),
+        _text("read_as", "The entity that the spelling gives: itself, or the built-in herb that it names"),
+        _count("patients", "Those whose text gave that entity"),
     ),
 )
-"""The spellings that the user's lists give to several terms: a row for each of those."""
+"""The synonyms that were not merged: the lists give them to several terms, or they are herbs of their own."""
 
 TEXT_TABLES = (TEXT_TERMS, TEXT_COLUMNS, UNREAD_PHRASES, SHAPED_NAMES, AMBIGUOUS_SYNONYMS)
