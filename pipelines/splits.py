@@ -1,5 +1,6 @@
 """From the graph to a cohort's split folder."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow as pa
@@ -20,6 +21,7 @@ from ..schemas.tables.graph import (
     RELATIONS,
     VISITS,
 )
+from ..schemas.tables.records import TERMS
 from ..schemas.tables.splits import (
     ALL,
     GIVEN,
@@ -36,8 +38,10 @@ from ..schemas.tables.splits import (
     reason_not_to_score,
     reason_not_to_train,
 )
+from ..schemas.tables.terms import TEXT_TERMS
 from .database import Database, connect
 from .disclosure import relation_may_be_named
+from .terms.formulary import built_in_formulary
 
 FACT_ORDER = "ORDER BY subject_id, visit_index, relation_id, object_id"
 _BASE_OF = Relations({}).base
@@ -210,8 +214,22 @@ def _write_vocabulary(
         types=[PATIENT, *types],
         labels=[PATIENT, *types.values()],
     )
-    SPLIT_PARENTS.write(staging, find_parents(ENTITIES.read(output)))
+    SPLIT_PARENTS.write(staging, find_parents(ENTITIES.read(output), _medicine_families(database, output)))
     return names
+
+
+def _medicine_families(database: Database, output: Path) -> Callable[[str, str], str | None]:
+    """What tells a medicine's family: the terms that the records were read with, else the built-in list."""
+    database.open(output, TERMS, TEXT_TERMS)
+    stated = "SELECT entity_type, name, parent FROM text_terms JOIN terms USING (term) WHERE parent NOT NULL"
+    families = {}
+    for entity_type, name, parent in database.run(f"{stated} ORDER BY ALL").fetchall():
+        families[entity_type, name.casefold()] = parent.casefold()
+        families.setdefault((entity_type, parent.casefold()), parent.casefold())
+    formulary = built_in_formulary()
+    return lambda entity_type, name: (
+        families.get((entity_type, name.casefold())) or formulary.family(name.casefold())
+    )
 
 
 def _write_visits(database: Database, staging: Path) -> None:

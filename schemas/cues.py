@@ -76,6 +76,8 @@ class Cues(Section):
     """Words that take a medicine out of it: 去."""
     stop: Words = Field(default=[])
     """Words that stop a medicine or say that it is not taken, which is a fact too: 停, hold."""
+    taken_before: Words = Field(default=[])
+    """Words after which a medicine is a past one: 曾服, was on."""
     not_prescribed: Words = Field(default=[])
     """Words after which a medicine is only advised against or thought of: 禁用, consider."""
     not_medicines: Words = Field(default=[])

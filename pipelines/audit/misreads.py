@@ -214,12 +214,24 @@ MISREAD_CHECKS = (
         listed_in="names",
     ),
     Check(
-        "repeats_cite_the_last_visit",
+        "cited_prescriptions_are_found",
         "plausibility",
-        "No prescription repeats a formula that it names by a date or a visit.",
-        "The previous visit's medicines were taken. Where an earlier formula is meant, write it out.",
+        "Every formula that is cited by its date or visit is among the patient's earlier prescriptions.",
+        "The previous visit's medicines were taken. Export the earlier visits with their dates, or write the "
+        "formula out.",
         noticed(Notice.CITED_PRESCRIPTION),
-        fault="Prescriptions that cite an earlier formula",
+        fault="Prescriptions that cite a formula which is not there",
+        unit="cell",
+        listed_in="cells",
+    ),
+    Check(
+        "removals_match_one_medicine",
+        "plausibility",
+        "Every name that a prescription removes means one medicine of the earlier prescription.",
+        "A name that means none removed nothing, and one that means several removed them all. Write the "
+        "medicine as it was prescribed, or merge the two names under 'synonyms'.",
+        noticed(Notice.UNMATCHED_REMOVAL),
+        fault="Removals that match no medicine, or several",
         unit="cell",
         listed_in="cells",
     ),

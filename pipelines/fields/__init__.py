@@ -6,7 +6,7 @@ from .finding import Finding
 from .identifiers import find_identifier, is_identifier
 from .labs import UNGRADED, entity_key
 from .names import fold, tidy, without_markup
-from .prescriptions import Prescription, cites_visit
+from .prescriptions import Citation, Prescription
 from .ranges import by_sex, range_text
 from .rules import FieldRules
 from .splitting import is_written_list, split_list
@@ -14,12 +14,12 @@ from .values import read_age, read_number, read_sex
 
 __all__ = [
     "UNGRADED",
+    "Citation",
     "FieldRules",
     "Finding",
     "Prescription",
     "are_foreign_day_numbers",
     "by_sex",
-    "cites_visit",
     "entity_key",
     "find_identifier",
     "fold",

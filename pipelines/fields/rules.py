@@ -6,6 +6,7 @@ from typing import Literal
 
 from ...schemas.cues import Wording
 from ..terms.built_in import built_in_vocabulary
+from ..terms.formulary import Formulary
 from ..terms.vocabulary import Vocabulary
 from .examination import ExaminationReader
 from .finding import Finding, Reading
@@ -85,5 +86,9 @@ class FieldRules:
         return LabReader(self._cues, self._reference_ranges)
 
     @cached_property
+    def formulary(self) -> Formulary:
+        return Formulary(self._vocabulary)
+
+    @cached_property
     def _prescriptions(self) -> PrescriptionReader:
-        return PrescriptionReader(self._cues, self._vocabulary)
+        return PrescriptionReader(self._cues, self._vocabulary, self.formulary)

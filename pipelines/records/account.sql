@@ -16,8 +16,8 @@ UNION
 SELECT part, row, "column", rule FROM entries JOIN (FROM cells WHERE rule IS NOT NULL) USING (cell)
 ANTI JOIN (FROM located_keys WHERE outcome IN ('left_out', 'empty')) USING (row_key)
 UNION
-SELECT part, row, "column", 'nothing_to_repeat' FROM prescribed JOIN cells USING (cell, repeats)
-ANTI JOIN (FROM inherited WHERE has_precedent) USING (part, row, cell) WHERE repeats
+SELECT part, row, "column", fault FROM repeat_faults JOIN prescribed USING (prescription) JOIN cells USING (cell)
+WHERE fault = 'nothing_to_repeat'
 UNION
 SELECT part, row, NULL, 'malformed_row' FROM malformed;
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...schemas.tables.graph import ABSENT_PREFIX, ALLERGY
 from ..database import Database
-from ..fields import Finding, entity_key
+from ..fields import Finding, Prescription, entity_key
 from .meanings import Interpreter, Meaning
 from .scripts import insert, insert_columns
 
@@ -23,6 +23,8 @@ class CellFindings:
         """Each finding's number, by the finding and the relation of the column that it stood in."""
         self.phrases: dict[str, int] = {}
         """Each unread phrase's number."""
+        self.edits: dict[int, Prescription] = {}
+        """The prescriptions that repeat or change an earlier one, by their cell."""
         self.by_shape: set[tuple[str, str]] = set()
         """The names that were kept for their shape, each after its column's relation."""
 
@@ -39,7 +41,7 @@ class CellFindings:
     def replace(self, meanings: Sequence[Meaning]) -> None:
         """Store a second reading of some texts."""
         if meanings:
-            for table in ("cell_findings", "cell_phrases", "removals"):
+            for table in ("cell_findings", "cell_phrases"):
                 gone = f"DELETE FROM {table} WHERE cell IN (SELECT unnest($cells::INTEGER[]))"
                 self.db.run(gone, cells=[meaning.cell for meaning in meanings])
             self._add_contents(meanings)
@@ -48,7 +50,7 @@ class CellFindings:
         insert(self.db, "findings", self._findings())
 
     def _add_contents(self, meanings: Sequence[Meaning]) -> None:
-        insert(self.db, "removals", ((m.cell, name) for m in meanings for name in m.removed))
+        self.edits.update((m.cell, m.edits) for m in meanings if m.edits)
         self._pair("cell_findings", meanings, [self._numbered(meaning) for meaning in meanings])
         if unread := [meaning for meaning in meanings if meaning.unread]:
             phrases = self.phrases

@@ -1,46 +1,30 @@
 -- What each visit's cells say, with "as last time" resolved; then the vocabulary of what is left.
 
-UPDATE entries SET cell = own_cell
-FROM cells_by_sex, (SELECT row_key, sex FROM key_visits JOIN visits USING (visit) JOIN patients USING (patient)) AS own
-WHERE cells_by_sex.cell = entries.cell AND own.row_key = entries.row_key AND own.sex = cells_by_sex.sex;
-
-CREATE VIEW visit_entries AS FROM entries JOIN key_visits USING (row_key);
-
--- A `chain` of a patient's prescriptions under one relation starts with one that
--- is written out, and goes on while each says "as last time".
-CREATE TABLE prescribed AS
-WITH repeating AS (
-    SELECT DISTINCT patient, relation FROM visit_entries JOIN cells USING (cell) JOIN visits USING (visit) WHERE repeats
-),
-prescriptions AS (
-    SELECT patient, relation, visit, is_late, part, row, cell, repeats
-    FROM visit_entries JOIN cells USING (cell) JOIN visits USING (visit) JOIN repeating USING (patient, relation)
-),
-chains AS (
-    SELECT patient, relation, visit,
-        count(*) FILTER (NOT bool_or(repeats)) OVER (PARTITION BY patient, relation ORDER BY visit) AS chain
-    FROM prescriptions GROUP BY patient, relation, visit
-)
-FROM prescriptions JOIN chains USING (patient, relation, visit);
-
--- A medicine is inherited if its last mention in the chain adds it rather than takes it away.
-CREATE TABLE inherited AS
-WITH mentions AS (
-    SELECT patient, prescribed.relation, chain, visit AS mentioned, folded, finding, spelling
-    FROM prescribed JOIN cell_findings USING (cell) JOIN findings USING (finding, relation)
-    UNION ALL
-    SELECT patient, relation, chain, visit, folded, NULL, NULL FROM prescribed JOIN removals USING (cell)
-)
-SELECT visit, first(finding ORDER BY mentioned DESC, spelling NULLS LAST) AS finding, is_late, part, row, cell,
-    count(finding) > 0 AS has_precedent
-FROM prescribed JOIN mentions USING (patient, relation, chain)
-WHERE repeats AND (mentioned < visit OR (mentioned = visit AND finding IS NULL))
-GROUP BY visit, is_late, part, row, cell, folded;
+CREATE VIEW inherited AS SELECT visit, finding, is_late, part, row, cell FROM taken_over JOIN prescribed USING (prescription);
 
 CREATE VIEW stated_facts AS
 SELECT visit, finding, is_late, part, row, cell FROM visit_entries JOIN cell_findings USING (cell)
-UNION ALL
-SELECT * EXCLUDE (has_precedent) FROM inherited WHERE finding IS NOT NULL;
+ANTI JOIN (FROM overruled JOIN prescribed USING (prescription)) USING (visit, cell, finding)
+UNION ALL FROM inherited;
+
+-- Where a prescription's citation or removal found no one thing that it means
+CREATE VIEW repeat_notices AS
+FROM repeat_faults JOIN prescribed USING (prescription) JOIN (SELECT cell, source, "column" FROM cells) USING (cell)
+WHERE fault <> 'nothing_to_repeat';
+
+INSERT INTO suspect_places
+SELECT fault, source, min((part, row))[1], min((part, row))[2], "column", count(*) FROM repeat_notices
+GROUP BY fault, source, "column", cell;
+
+INSERT INTO notices
+SELECT fault, source, coalesce(count, 0), total
+FROM (
+    SELECT source, count(*) AS total FROM visit_entries JOIN cells USING (cell)
+    SEMI JOIN (FROM cell_notices WHERE notice = 'repeated_prescription') USING (cell)
+    GROUP BY source
+)
+CROSS JOIN (VALUES ('cited_prescription'), ('unmatched_removal')) AS kinds(fault)
+LEFT JOIN (SELECT fault, source, count(*) AS count FROM repeat_notices GROUP BY ALL) USING (fault, source);
 
 CREATE TABLE rejections AS
 SELECT visit, finding, relation, name, folded
@@ -57,6 +41,7 @@ CREATE TABLE finding_terms AS
 WITH counted AS (
     SELECT finding, uses FROM cell_uses JOIN cell_findings USING (cell)
     UNION ALL SELECT finding, 1 FROM inherited
+    UNION ALL SELECT finding, -1 FROM overruled
     UNION ALL SELECT finding, -1 FROM rejected_facts
 ),
 used AS (

@@ -10,7 +10,7 @@ from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study.study import Study
 from ...schemas.tables.records import Notice, Rule
 from ..database import Database
-from ..fields import UNGRADED, Finding, cites_visit, entity_key, fold, range_text, tidy
+from ..fields import UNGRADED, Finding, Prescription, fold, range_text, tidy
 from .aids import Aids
 from .columns import ALWAYS_MISSING, ROUNDED_BY_A_SPREADSHEET
 from .dictionaries import Dictionary
@@ -72,7 +72,7 @@ class Meaning:
     unread: list[str] = field(default_factory=list)
     by_shape: list[str] = field(default_factory=list)
     repeats: bool = False
-    removed: list[str] = field(default_factory=list)
+    edits: Prescription | None = None
     rule: Rule | None = None
     notices: dict[Notice, bool] = field(default_factory=dict)
     """The notices that the cell counts towards, and whether it is a case of each."""
@@ -242,12 +242,11 @@ class Interpreter:
         return any(self.rules.read(text, wording)) or any(self.rules.read(text, wording, as_written=True))
 
     def _read_prescription(self, text: str, meaning: Meaning) -> None:
-        prescription = self.vocabularies.rules(meaning.relation).prescription(text)
-        meaning.findings = [Finding(medicine) for medicine in prescription.medicines]
-        meaning.by_shape = list(prescription.medicines)
+        rules, as_written = self.vocabularies.rules(meaning.relation), self.is_as_written(meaning.relation)
+        prescription = rules.prescription(text, as_written=as_written)
+        meaning.findings, meaning.unread, meaning.by_shape = prescription.reading
         meaning.repeats = prescription.repeats
-        meaning.removed = [entity_key(self.merged(meaning.relation, name)) for name in prescription.removed]
+        meaning.edits = prescription if prescription.repeats or prescription.removed else None
         meaning.note(Notice.REPEATED_PRESCRIPTION, prescription.repeats)
-        meaning.note(Notice.CITED_PRESCRIPTION, prescription.repeats and cites_visit(text))
-        if meaning.findings or meaning.repeats or self.rules.prescription(text).medicines:
+        if prescription.says_something:
             meaning.said = text

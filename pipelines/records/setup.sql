@@ -63,7 +63,6 @@ CREATE TABLE findings (
 );
 CREATE TABLE cell_findings (cell INTEGER, finding INTEGER);
 CREATE TABLE garbled_cells (cell INTEGER);
-CREATE TABLE removals (cell INTEGER, folded VARCHAR);
 CREATE TABLE cell_notices (cell INTEGER, notice VARCHAR, is_met BOOLEAN);
 CREATE TABLE noted_cells (cell INTEGER, source INTEGER, "column" VARCHAR, first_at BIGINT, rows BIGINT);
 -- A result with a range for each sex is one cell for women and another for men.

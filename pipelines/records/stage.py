@@ -46,6 +46,7 @@ from .garbled import add_garbled_cells
 from .meanings import DESCRIBED
 from .readings import read_spellings
 from .rejections import add_verdicts
+from .repeats import resolve_repeats
 from .row_keys import gather_row_keys
 from .scripts import run_script
 from .sources import OpenSource, open_sources
@@ -130,6 +131,7 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         run_script(db, "visits")
         if not study.frozen_terms:
             learn_and_read_again(db, reader.findings, reader.missing)
+        resolve_repeats(db, reader.findings)
         reader.findings.finish()
         run_script(db, "facts")
         observations = db.save(OBSERVATIONS, staging, _OBSERVATIONS)

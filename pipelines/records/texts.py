@@ -75,7 +75,15 @@ def _origin(findings: CellFindings, relation: str, name: str) -> tuple[str, str 
     for named in (interpreter.merged(relation, name), name, name.partition(DESCRIBED)[0]):
         if term := interpreter.vocabularies.term_named(named, relation):
             return term.origin, term.code, term.parent
-    return TermOrigin.BY_SHAPE if is_by_shape else TermOrigin.BUILT_IN, None, None
+    is_medicine = interpreter.relations.wording(relation) == "prescription"
+    medicine = (
+        interpreter.vocabularies.rules(relation).formulary.identify(fold(name)) if is_medicine else None
+    )
+    return (
+        TermOrigin.BY_SHAPE if is_by_shape else TermOrigin.BUILT_IN,
+        None,
+        medicine.parent if medicine else None,
+    )
 
 
 def _letters(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, MatchKind
@@ -32,26 +32,33 @@ class Formulary:
             for spelling, term in vocabulary.of_kind("medicine").items()
             if term.origin != "learned" or term.kind == "medicine"
         }
-        self._spellings = AhoCorasick(
-            [spelling for spelling in self._terms if len(spelling) > 1], MatchKind.LeftmostLongest
-        )
+        spellings = [spelling for spelling in (*self._terms, *listed.shared) if len(spelling) > 1]
+        self._spellings = AhoCorasick(spellings, MatchKind.LeftmostLongest)
         self._before = dict.fromkeys(listed.origins, "") | listed.preparations
         self._after = dict.fromkeys(listed.cuts, "") | listed.endings
+        self.may_mean = lru_cache(2**17)(self._may_mean)
+        self._closing_forms = tuple(form for form in listed.forms if not form.endswith("用"))
         self._product_words = re.compile(_longest_of([*listed.salts, *listed.forms]) + r"|\W")
 
     def identify(self, name: str) -> Medicine | None:
         """The one medicine that the whole of a name means, if it is known."""
         return self._listed(name) or self._herb(name) or self._product(name)
 
-    def shared(self, name: str) -> list[Medicine]:
-        """The herbs that share a name, as in 赤白芍, 苏子梗 and 煅龙牡; else none."""
-        if len(name) <= LONGEST_HERB:
-            for opening, rest in self._openings(name):
-                for members in self._ways_to_share(rest):
-                    herbs = [herb for member in members if (herb := self.identify(opening + member))]
-                    if len(set(herbs)) == len(members):
-                        return herbs
-        return []
+    def all_in(self, name: str) -> list[Medicine]:
+        """The one medicine that a name means, or the herbs that share it: 赤白芍, 苏子梗, 煅龙牡."""
+        if listed := self._listed(name):
+            return [listed]
+        if name[:2] in self._terms and self._listed(name[2:]):
+            return []  # 生姜半夏 is two names, and no raw 姜半夏
+        medicine = self.identify(name)
+        for opening, rest in self._openings(name) if len(name) <= LONGEST_HERB else ():
+            for members in self._ways_to_share(rest):
+                herbs = [herb for member in members if (herb := self.identify(opening + member))]
+                # 大小蓟 and 生炙甘草 are two each, though 大 and 生 could be said of the second alone.
+                is_sure = all(map(self._listed, members)) or (rest[0] == "生" and rest[1] in "熟炒炙煅制焦")
+                if len(herbs) == len(members) and (is_sure or not medicine):
+                    return list(dict.fromkeys(herbs))
+        return [medicine] if medicine else []
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where listed names stand in a text. English ones are whole words."""
@@ -63,6 +70,20 @@ class Formulary:
         """What a known medicine has in common with its other preparations, forms and brands."""
         medicine = self.identify(name)
         return (medicine.parent or medicine.name).casefold() if medicine else None
+
+    def _may_mean(self, name: str, prescribed: str) -> bool:
+        """Whether an edit's name can mean a medicine that was prescribed under another: 白术 for 炒白术."""
+        named, earlier = self.identify(name), self.identify(prescribed)
+        if named and earlier and self.family(name) == self.family(prescribed):
+            # Two preparations of a herb are two medicines. A drug's brands and forms are one.
+            return not (named.parent in self._list.herbs and earlier.parent)
+        if self.family(prescribed) in self._list.kinds.get(name, ()):
+            return True
+        if named and (named.parent or named.name) in self._list.herbs:
+            return False  # 茯苓 is never 土茯苓, nor 附子 a pill with it
+        start = prescribed.find(name)
+        is_part = start >= 0 and not any(_is_inside_word(prescribed, at) for at in (start, start + len(name)))
+        return is_part and len(name) > 1
 
     def _listed(self, name: str) -> Medicine | None:
         term = self._terms.get(name)
@@ -88,7 +109,8 @@ class Formulary:
         ]
         # The longest listed name is the herb: 炒川牛膝 is made of 川牛膝, and not of 牛膝.
         for spelling, opening, ending in sorted(readings, key=lambda reading: -len(reading[0])):
-            how = "".join(dict.fromkeys(self._before[word] for word in self._words_before(opening)))
+            # Of two preparations the first is the previous herb's: 川楝子10g，醋炒炒枳实5g
+            how = next(filter(None, (self._before[word] for word in self._words_before(opening)[::-1])), "")
             if len(spelling) > 1 or how or ending:
                 return self._prepared(self._terms[spelling], opening, how, ending)
         return None
@@ -106,7 +128,7 @@ class Formulary:
     def _openings(self, name: str) -> Iterator[tuple[str, str]]:
         """Each way to cut origins and preparations off the front of a name, from none on."""
         for end in range(min(len(name), 6)):
-            if not end or self._words_before(name[:end]):
+            if not end or (self._words_before(name[:end]) and name[:end] not in self._terms):
                 yield name[:end], name[end:]
 
     def _words_before(self, opening: str) -> list[str]:
@@ -123,10 +145,14 @@ class Formulary:
     def _product(self, name: str) -> Medicine | None:
         """An ingredient with its salt and form, which stays as it is written."""
         for start, end in self.spans(name):
-            ingredient = self._as_user_names_it(self._terms[name[start:end]])
+            if not (ingredient := self._listed(name[start:end])):
+                continue
             parent = ingredient.parent or ingredient.name
             is_herb = parent in self._list.herbs  # 丹参片 is a product of its own
-            if not is_herb and not self._product_words.sub("", f"{name[:start]} {name[end:]}"):
+            opens_with_form = not name.isascii() and name.startswith(self._closing_forms)
+            if not (
+                is_herb or opens_with_form or self._product_words.sub("", f"{name[:start]} {name[end:]}")
+            ):
                 return Medicine(name, parent)
         return None
 

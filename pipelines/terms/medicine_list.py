@@ -16,6 +16,7 @@ class MedicineList(NamedTuple):
     terms: list[Term]
     herbs: frozenset[str]
     shared: dict[str, list[str]]
+    kinds: dict[str, list[str]]
     origins: list[str]
     cuts: list[str]
     preparations: dict[str, str]
@@ -47,6 +48,7 @@ def medicine_list() -> MedicineList:
         terms,
         herbs=frozenset(herbs.values()),
         shared={name: members for name, *members in _entries(lists["shared"])},
+        kinds={name: members for name, *members in _entries(lists["kinds"])},
         origins=_words(lists["origins"]),
         cuts=_words(lists["cuts"]),
         preparations=_usual_spellings(lists["preparations"]),

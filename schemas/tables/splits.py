@@ -32,9 +32,15 @@ SPLIT_RELATIONS = RELATIONS.moved_to("relations.parquet")
 SPLIT_PARENTS = Table(
     "parents.parquet",
     (
-        Column("entity_id", pa.int32(), "An entity whose name starts with a code, such as 250.13"),
-        Column("category_id", pa.int32(), "The first entity of its category, 250"),
-        Column("block_id", pa.int32(), "The first entity of its block, 25"),
+        Column(
+            "entity_id",
+            pa.int32(),
+            "An entity whose name starts with a code, such as 250.13, or a known medicine",
+        ),
+        Column(
+            "category_id", pa.int32(), "The first entity of its category, 250, or of its herb or ingredient"
+        ),
+        Column("block_id", pa.int32(), "The first entity of its block, 25; for a medicine, as its category"),
     ),
 )
 """Which codes are related, since not all have their name. A folder that names them all may lack this."""

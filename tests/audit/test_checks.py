@@ -71,7 +71,8 @@ MISREADS = {
     "no_outlying_dates": 1,
     "entities_name_something": 1,
     "case_does_not_merge_codes": 1,
-    "repeats_cite_the_last_visit": 1,
+    "cited_prescriptions_are_found": 1,
+    "removals_match_one_medicine": 1,
 }
 TOLD_EXPORTS = {
     "days_and_months_are_not_swapped": ("cells", "swapped_date"),
@@ -196,7 +197,7 @@ def test_each_sign_of_a_misread_is_counted_and_listed(tmp_path):
     del tables["labs"][:3], tables["other"][:3]
     visits[4]["end"] = "2021-12-01"
     visits[8] |= {"start": "2012-01-15", "end": ""}
-    visits[13]["prescription"] = "守初诊方"
+    visits[13]["prescription"] = "守六诊方去党参"
     visits.append(visits[16] | LATER | {"start": "1970-01-01"})
     tables["patients"][5]["sex"] = "?F"
     tables["other"] += [tables["other"][-1] | {"entity": name} for name in ("unknown", "XE0Uc", "XE0UC") * 70]
@@ -213,7 +214,12 @@ def test_each_sign_of_a_misread_is_counted_and_listed(tmp_path):
     }
     assert cases["suspects"] >= {"reused_visit_id", "open_stay", "outlying_date", "unreadable_sex"}
     assert cases["suspects"] >= {"dominant_patient", "respelled_patient", "unshared_patient"}
-    assert cases["cells"] == {"barren_column", "borrowed_date_order", "cited_prescription"}
+    assert cases["cells"] == {
+        "barren_column",
+        "borrowed_date_order",
+        "cited_prescription",
+        "unmatched_removal",
+    }
     assert (cases["names"], cases["unread"]) == ({"name_of_nothing", "case_merged"}, {"labs 2022.csv"})
     assert "Table files in the input are not read" in page_text(built)
     assert "labs 2022" not in page_text(built)

@@ -1,186 +1,291 @@
-"""A prescription as its medicines, without doses or directions, and how it leans on the one before."""
+"""What a prescription does with each medicine that it names: takes it, removes it, or only speaks of it."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from ....schemas.cues import Cues
+from ...terms.formulary import Formulary
 from ...terms.vocabulary import Vocabulary
 from ..lexicon import REMEMBERED, any_of, compiled
-from ..names import HAN, fold, tidy
-from ..splitting import BRACKETED, COMMA, FULL_STOP, Splitter, prose
+from ..names import HAN, fold
+from ..splitting import COMMA, FULL_STOP, Splitter, prose
+from .citations import find_citation
+from .naming import Named, NameReader
 from .prescription import Prescription
+from .tokens import Token, Tokenizer
 
-Role = Literal["repeat", "dose", "replace", "swap", "instead", "add", "remove", "to", "joint"]
-Action = Literal["name", "repeat", "add", "remove", "drop"]
-"""What a token does. `add` and `remove` apply to the names that follow, `drop` to the one it names."""
+Fate = Literal["take", "adjust", "remove", "stop", "past", "allergy", "ignore"]
 
 _sentences = Splitter(FULL_STOP)
 _phrases = Splitter(rf"{COMMA}|、| (?:(?<=\d[g克] )|(?<={HAN}\) ))(?={HAN})")
-
-_NUMBER = r"(?:\d{1,7}(?:[.,]\d{1,4})?|\.\d{1,4})"
-_AMOUNT = rf"(?<![a-z\d.])(?<![a-z]-){_NUMBER}(?: ?[-~/:] ?{_NUMBER}){{0,2}}|(?<=[a-z]{{4}}){_NUMBER}"
-_TIMES = rf"(?:(?<![a-z])x|[×*#]) ?{_NUMBER}"
-_NUMERAL = "(?:[一二三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九半])"
-_AFTER_NUMERAL = "(?:[钱两克片枚粒袋丸支包次剂付帖天日周]|分(?!散)|小时)半?"
-_IN_CHINESE = f"(?:(?<![一二三四五六七八九])|(?<=三七)){_NUMERAL}{_AFTER_NUMERAL}"  # but 三七片 is a name
-# A number without a unit, unless a dose follows (omega 3 1000 mg) or a name goes on (胃炎1号)
-_BARE = rf"(?:(?<= )|(?<={HAN}))(?:\d{{1,3}}\.\d{{1,3}}|\d{{1,3}}(?! \d))(?=$|[ (]|(?![号味型金注]){HAN})"
-_HOW_TO_TAKE = (
-    r"\bq ?\d{1,2}(?:-\d{1,2})? ?h\b"
-    r"|\b(?:for|(?<!but )with|before|after|at|as (?:needed|directed|required)|if|when|until|by|every|per|via"
-    r"|in|on|max|maximum|up to|do not|avoid)\b(?:(?! (?:and|plus|add|but|stop) )[^(+]){0,80}"
-)
-_EARLIER_FORMULA = r"(?:[守宗遵按照][\d年月日号./-]{3,11}|[初首一二三四五六七八九十上前][诊次])处?方"
-_CITES_VISIT = compiled(r"(?:[守宗遵按照][\d年月日号./-]{3,11}|[初首一二三四五六七八九十][诊次])处?方")
-_FORMULA_ENDINGS = "汤散丸饮方"
-_NAME_START = compiled(f"{HAN}{{2}}")
+# Slips in typed or scanned doses: `1. 5克`, and a letter l for 1
+_BROKEN_DECIMAL = re.compile(rf"\.(?<={HAN}\d\.) (?=\d[g克])")
+_LETTER_FOR_ONE = re.compile(rf"l(?<={HAN}l)(?=\.?\d?[g克])")
+_ENDS_A_SENTENCE = compiled(r"。|\.(?: |$)")
 _STRENGTH = compiled(r"\d ?(?:[mμ]?g|ml|[克片粒袋支])")
-# Rarer ways to say a change, each with the usual one
-_REWORDINGS = [
-    (compiled(r"(\breplace\b.{1,80}?) with "), r"\1 to "),
-    (compiled(f"[改易换]({HAN}{{2,12}})为"), r" \1改为"),
-    (compiled(f"以({HAN}{{2,12}})(?:易|代替?)({HAN}{{2,12}})"), r" \2改为\1"),
-    (compiled(f"(?<=方) ?- ?(?={HAN})"), "去"),
-]
+_AMOUNT = compiled(
+    r"(?!.*[剂付帖副天日周])\(?[\d一二两三四五六七八九十半]|\b(?:[qbt]\.?i?\.?d|daily|nightly|prn|po)\b"
+)
+_IF = compiled(r"if\b(?! (?:needed|necessary|required))")
+_LISTED_ALLERGENS = compiled(f"(?<![^,。;\n ])((?:{HAN}{{2,10}}、){{1,12}}{HAN}{{2,10}})(?=过敏(?!性))")
+_FATE_AFTER: dict[str, Fate] = {
+    "add": "take",
+    "swap": "take",
+    "remove": "remove",
+    "instead": "remove",
+    "stop": "stop",
+    "past": "past",
+    "allergic_to": "allergy",
+    "not_prescribed": "ignore",
+}
 
 
-class _Token(NamedTuple):
-    role: Role | Literal["name"]
-    text: str
+class Mention(NamedTuple):
+    name: str
+    fate: Fate | None
+    """None if the phrase does not say, so that the fate of the list before it goes on."""
+    is_listed: bool
+    is_doubtful: bool
+    """Whether it is a medicine only if it stands among medicines."""
+
+
+class Phrase(NamedTuple):
+    mentions: tuple[Mention, ...] = ()
+    leaves: Fate | None = None
+    """The fate of a list that goes on after it."""
+    repeats: bool = False
+    opens_with_edit: bool = False
+    opens_with_name: bool = False
+    has_words: bool = True
+    """Whether it is more than doses and words for nothing."""
+    is_condition: bool = False
+    exchanged: tuple[tuple[str, str], ...] = ()
+    unread: tuple[str, ...] = ()
 
 
 class PrescriptionReader:
-    def __init__(self, cues: Cues, vocabulary: Vocabulary) -> None:
+    def __init__(self, cues: Cues, vocabulary: Vocabulary, formulary: Formulary) -> None:
+        self._tokens = Tokenizer(cues, formulary)
+        self._names = NameReader(cues, vocabulary, formulary)
         self._empty = set(cues.empty)
-        self._in_names = compiled(any_of(cues.in_medicine_names))
         self._advice = compiled(any_of(cues.advice))
         self._heading = compiled(f"{any_of(cues.headings)} ?:")
-        english = [word for word in cues.directions if word.isascii()]
-        chinese = [word for word in cues.directions if not word.isascii()]
-        self._directions_around = compiled(
-            f"^(?:(?!{self._in_names.pattern}){any_of(word for word in chinese if len(word) > 1)})+"
-            f"|{any_of(chinese)}{{1,8}}$"
-        )
-        unit = any_of(cues.dose_units, ["#"])
-        dose = rf"(?:{_TIMES}|{_AMOUNT}) ?{unit}(?:/ ?{_NUMBER}?{unit}){{0,2}}"
-        self._token = compiled(
-            rf"\({any_of(cues.preparations)}\)"
-            rf"|(?P<repeat>[守宗遵按照用服予以]?(?:{any_of(cues.repeat)}|{_EARLIER_FORMULA}))"
-            rf"|(?P<dose>{BRACKETED}|{dose}|{_TIMES}|{_IN_CHINESE}|{_BARE}|[加减增](?:至|量|半|倍)"
-            rf"|(?!in place of){_HOW_TO_TAKE}|{any_of(english)}(?!-))"
-            rf"|(?P<replace>{any_of(cues.replace)})|(?P<swap>\b(?:switch|change|replace)\b(?: from\b)?)"
-            rf"|(?P<instead>\b(?:instead|in place) of\b)"
-            rf"|(?P<add>{any_of(cues.add)}|\+)|(?P<remove>{any_of(cues.remove)}(?!-))|(?P<to>\bto\b)"
-            rf"|(?P<joint>\b(?:and|or|but with|but|then)\b|[&:]|(?<={HAN}) (?={HAN})"
-            rf"|(?<={HAN}{{2}})(?:(?<!白)及|(?<=[{_FORMULA_ENDINGS}])合(?!剂))(?={HAN}{{2}}))"
-        )
+        self._read_name = lru_cache(REMEMBERED)(self._names)
         self._read_phrase = lru_cache(REMEMBERED)(self._phrase)
 
     def read(self, text: str, *, as_written: bool = False) -> Prescription:
-        kept: dict[str, bool] = {}
-        repeats = False
-        for sentence in _sentences(prose(text)):
-            keeping = True
-            for phrase in _phrases(sentence):
-                for action, name in self._read_phrase(phrase, repeats or not keeping):
-                    if name:
-                        kept[name] = keeping and action == "name"
-                    else:
-                        keeping, repeats = action != "remove", repeats or action == "repeat"
-        medicines = tuple(name for name in kept if kept[name])
-        removed = tuple(name for name in kept if not kept[name])
-        # A cell that opens with 去黄芪 has nothing but the previous formula to take it from
-        return Prescription(medicines, repeats or (bool(removed) and text.lstrip()[:1] == "去"), removed)
+        text = prose(_BROKEN_DECIMAL.sub(".", _LETTER_FOR_ONE.sub("1", text)))
+        if "过敏" in text:
+            text = _LISTED_ALLERGENS.sub(lambda listed: listed[1].replace("、", "过敏、"), text)
+        sentences = _sentences(text)
+        may_be_list = len(sentences) == 1 or not _ENDS_A_SENTENCE.search(text)
+        draft = _Draft()
+        for sentence in sentences:
+            phrases = []
+            fate: Fate = "take"
+            for words in _phrases(sentence):
+                phrase = self._read_phrase(words, draft.repeats or fate != "take", as_written)
+                draft.has_words |= phrase.has_words
+                if phrase.is_condition:
+                    draft.unread.append(fold(sentence[sentence.index(words) :]))
+                    break
+                phrases.append((phrase, fate))
+                fate = phrase.leaves or fate
+                draft.repeats = draft.repeats or phrase.repeats
+            draft.add(phrases, may_be_list=may_be_list)
+        return draft.finish(text, as_written)
 
-    def _phrase(self, phrase: str, amid_changes: bool) -> list[tuple[Action, str]]:
-        phrase = self._heading.sub(" ", phrase).strip()
-        if fold(phrase) in self._empty:
-            return []
-        for wording, usual in _REWORDINGS:
-            phrase = wording.sub(usual, phrase)
-        tokens = list(self._tokens(phrase, amid_changes))
-        if self._advice.search(phrase) and not any(map(_is_strength, tokens)):
-            tokens = [token for token in tokens if token.role == "repeat"]
-        return list(_actions([token for place, token in enumerate(tokens) if not _is_aside(tokens, place)]))
+    def _phrase(self, words: str, amid_changes: bool, as_written: bool) -> Phrase:
+        words = self._heading.sub(" ", words).strip()
+        if fold(words) in self._empty:
+            return Phrase(has_words=False)
+        tokens = list(self._tokens(words, amid_changes))
+        roles = {token.role for token in tokens}
+        if roles <= {"dose"} or not any(map(str.isalnum, words)):
+            return Phrase(has_words=False)
+        if "condition" in roles:
+            return Phrase(is_condition=True)
+        read = self._names.as_written if as_written else self._read_name
+        named = {token.text: read(token.text) for token in tokens if token.role == "name"}
+        tokens = [token for token in tokens if token.role != "name" or named[token.text]]
+        has_strength = any(token.role == "dose" and _STRENGTH.search(token.text) for token in tokens)
+        changes = roles & {"add", "remove", "stop", "swap", "adjust", "repeat"}
+        is_advice = not has_strength and bool(self._advice.search(words))
+        has_if = any(token.role == "dose" and _IF.match(token.text) for token in tokens)
+        if (is_advice and not changes) or (has_if and (changes - {"repeat"} or not has_strength)):
+            return Phrase(unread=(fold(words),))
+        return _Walk(tokens, named, only_listed=is_advice, as_written=as_written).phrase()
 
-    def _tokens(self, phrase: str, amid_changes: bool) -> Iterator[_Token]:
-        in_names = {place for word in self._in_names.finditer(phrase) for place in range(*word.span())}
-        start, is_changing = 0, False
-        for match in self._token.finditer(phrase):
-            role: Role | None = next((role for role in get_args(Role) if match[role]), None)
-            if not role or (role != "dose" and match.start() in in_names):
+
+class _Walk:
+    """One pass over a phrase's tokens."""
+
+    def __init__(
+        self, tokens: list[Token], named: dict[str, list[Named]], *, only_listed: bool, as_written: bool
+    ) -> None:
+        self._tokens, self._named = tokens, named
+        self._only_listed, self._as_written = only_listed, as_written
+        self._mentions: list[Mention] = []
+        self._unread: list[str] = []
+        self._exchanged: list[tuple[str, str]] = []
+        self._last = 0
+        """Where the mentions of the latest name begin."""
+        self._repeats = self._opens_with_edit = False
+        self._is_swap = any(token.role == "swap" for token in tokens)
+        self._fate: Fate | None = None
+        if [token.role for token in tokens[:2]] == ["name", "dose"] and not tokens[1].text.startswith("("):
+            self._fate = "take"  # A dose ends a list of medicines to remove
+
+    def phrase(self) -> Phrase:
+        words = [place for place, token in enumerate(self._tokens) if token.role != "dose"]
+        roles = ["", *(self._tokens[place].role for place in words), ""]
+        for before, place, after in zip(roles, words, roles[2:], strict=False):
+            if self._tokens[place].role == "name":
+                self._name(place, before)
+            elif self._fate != "ignore" or self._tokens[place].text.lower() in ("but", "then"):
+                self._cue(self._tokens[place], follows_name=before == "name", after=after)
+        return Phrase(
+            tuple(self._mentions),
+            "take" if self._fate == "adjust" else self._fate,
+            self._repeats,
+            self._opens_with_edit,
+            opens_with_name=roles[1] == "name" and bool(self._mentions),
+            exchanged=tuple(self._exchanged),
+            unread=tuple(self._unread),
+        )
+
+    def _name(self, place: int, before: str) -> None:
+        self._last = len(self._mentions)
+        has_dose = any(
+            one.role == "dose" and _AMOUNT.match(one.text) for one in self._tokens[place + 1 : place + 2]
+        )
+        text = self._tokens[place].text
+        # English after a dose, with no dose of its own, is more of the directions.
+        is_aside = before in ("name", "adjust") and bool(self._mentions) and text.isascii() and not has_dose
+        for name, known_by in self._named[text]:
+            if is_aside and (self._as_written or known_by != "list"):
                 continue
-            # A list of changes may turn in mid-phrase: 上方去黄芪、甘草加党参
-            turns = is_changing or (amid_changes and _NAME_START.match(phrase, match.end()))
-            if role in ("add", "remove", "replace") and not turns and _is_inside_name(match, start):
-                continue
-            yield from self._name(phrase[start : match.start()])
-            yield _Token(role, match[0])
-            start, is_changing = match.end(), is_changing or role in ("repeat", "add", "remove")
-        yield from self._name(phrase[start:])
+            if (
+                known_by == "nothing"
+                or (known_by == "dose" and not has_dose)
+                or (known_by == "place" and self._only_listed)
+            ):
+                self._unread.append(fold(name))
+            else:
+                is_cued = (
+                    before in ("add", "remove", "stop", "replace", "exchange", "allergic_to")
+                    and not name.isascii()
+                )
+                is_doubtful = known_by == "place" and not (has_dose or is_cued)
+                self._mentions.append(Mention(name, self._fate, known_by == "list", is_doubtful))
+        if before == "exchange" and 0 < self._last < len(self._mentions):
+            self._exchanged.append((self._mentions[self._last - 1].name, self._mentions[self._last].name))
 
-    def _name(self, text: str) -> Iterator[_Token]:
-        name = self._directions_around.sub("", tidy(text).strip(" .-/*"))
-        if any(letter.isalpha() for letter in name) or re.fullmatch(
-            r"\d{3}-\d", name
-        ):  # 654-2 is anisodamine
-            yield _Token("name", name)
-
-
-def cites_visit(text: str) -> bool:
-    """Whether a prescription names a formula by its date or visit, which need not be the previous one."""
-    return bool(_CITES_VISIT.search(text))
-
-
-def _is_strength(token: _Token) -> bool:
-    return token.role == "dose" and bool(_STRENGTH.search(token.text))
-
-
-def _is_inside_name(cue: re.Match[str], name_start: int) -> bool:
-    """Whether a cue is one character amid a name, as in 泻痢停, with no formula or dose beside it."""
-    before, after = cue.string[max(cue.start() - 1, name_start) : cue.start()], cue.string[cue.end() :][:1]
-    is_one_character = bool(re.fullmatch(HAN, cue[0]))
-    changes_dose = cue.lastgroup != "remove" and after.isdigit()
-    return is_one_character and before.strip() not in _FORMULA_ENDINGS and not changes_dose
-
-
-def _is_aside(tokens: list[_Token], place: int) -> bool:
-    """Whether a token is English after a dose, with no dose of its own: more of the directions."""
-    role, text = tokens[place]
-    if role != "name" or not text.isascii() or not place or tokens[place - 1].role != "dose":
-        return False
-    before = next(
-        (one.role for one in reversed(tokens[max(place - 9, 0) : place]) if one.role != "dose"), None
-    )
-    has_own_dose = any(one.role == "dose" and one.text[0].isdigit() for one in tokens[place + 1 : place + 2])
-    return before == "name" and not has_own_dose
-
-
-def _actions(tokens: list[_Token]) -> Iterator[tuple[Action, str]]:
-    roles = [token.role for token in tokens]
-    if roles[:2] == ["name", "dose"] and not tokens[1].text.startswith("("):
-        yield "add", ""  # A dose ends a list of medicines to remove
-    words = [token for token in tokens if token.role != "dose"]
-    last, is_swap = "", "swap" in roles
-    for place, (role, text) in enumerate(words):
-        name_follows = any(later.role == "name" for later in words[place + 1 : place + 2])
-        closes_name = bool(last) and place == len(words) - 1 and words[place - 1].role == "name"
-        if role == "name":
-            last = text
-            yield "name", text
-        elif role == "repeat":
+    def _cue(self, cue: Token, *, follows_name: bool, after: str) -> None:
+        role, closes_name = cue.role, follows_name and after != "name"
+        if role == "repeat":
             # `continue omeprazole` and 奥美拉唑同前 name their medicine, and repeat no other
-            yield ("add" if closes_name or (name_follows and _is_verb(text)) else "repeat"), ""
-        elif role == "remove" and closes_name:
-            yield "drop", last
-        elif role in ("remove", "instead", "add", "swap"):
-            yield ("remove" if role in ("remove", "instead") else "add"), ""
-        elif role == "replace" or (role == "to" and is_swap):
-            if last and name_follows:
-                yield "drop", last
-            yield "add", ""
+            names_it = self._last < len(self._mentions) and follows_name and not after
+            goes_on = after == "name" and _is_verb(cue.text)
+            self._repeats |= not (names_it or goes_on)
+            self._fate = "adjust" if goes_on else "take"
+            if names_it:
+                self._settle_last("adjust")
+        elif role == "allergy":
+            self._settle_last("allergy", everything=True)
+        elif role == "adjust":
+            self._fate = "take" if follows_name else "adjust"
+            if follows_name:
+                self._settle_last("adjust")
+        elif role in ("replace", "exchange") or (role == "to" and self._is_swap):
+            if after == "name" and self._mentions:
+                self._opens_with_edit |= not self._last and role == "exchange"
+                self._settle_last("remove")
+            elif follows_name:
+                self._settle_last("adjust")
+            self._fate = "take"
+        elif (
+            role in ("remove", "stop", "not_prescribed") and closes_name and self._last < len(self._mentions)
+        ):
+            self._settle_last(_FATE_AFTER[role])
+        elif role in _FATE_AFTER:
+            self._opens_with_edit |= role == "remove" and not self._mentions and not cue.text.isascii()
+            if not (role == "add" and self._fate == "past"):
+                self._fate = _FATE_AFTER[role]
+        elif self._fate == "ignore":
+            self._fate = "take"
+
+    def _settle_last(self, fate: Fate, *, everything: bool = False) -> None:
+        """Give a fate to the name before a cue, or to all before it that the phrase has left open."""
+        first = self._last
+        while everything and first and self._mentions[first - 1].fate is None:
+            first -= 1
+        self._mentions[first:] = [
+            one._replace(fate=fate, is_doubtful=one.is_doubtful and fate != "allergy")
+            for one in self._mentions[first:]
+        ]
+
+
+class _Draft:
+    """A prescription, sentence by sentence. The last word on a medicine holds."""
+
+    def __init__(self) -> None:
+        self.repeats = self.has_words = False
+        self.unread: list[str] = []
+        self._fates: dict[str, Fate] = {}
+        self._remarks: dict[tuple[Fate, str], None] = {}
+        self._by_shape: dict[str, None] = {}
+        self._exchanged: list[tuple[str, str]] = []
+        self._is_written_out = False
+
+    def add(self, phrases: list[tuple[Phrase, Fate]], *, may_be_list: bool) -> None:
+        """Add a sentence's phrases, each with the fate of the list that it stands in."""
+        is_list = any(not one.is_doubtful for phrase, _ in phrases for one in phrase.mentions) or (
+            may_be_list and not any(phrase.unread for phrase, _ in phrases)
+        )
+        for phrase, running in phrases:
+            # A cell that opens with 去黄芪 has nothing but an earlier formula to take it from
+            self.repeats |= phrase.opens_with_edit and bool(phrase.mentions) and not self._is_written_out
+            for name, fate, is_listed, is_doubtful in phrase.mentions:
+                if is_doubtful and not is_list:
+                    self.unread.append(fold(name))
+                else:
+                    # "No driving" and "stop worrying" state no medicine as absent.
+                    is_unsure_stop = is_doubtful and (fate or running) == "stop"
+                    self._note(name, "remove" if is_unsure_stop else fate or running, is_listed)
+            self._is_written_out |= phrase.opens_with_name
+            self.unread += phrase.unread
+            self._exchanged += phrase.exchanged
+
+    def _note(self, name: str, fate: Fate, is_listed: bool) -> None:
+        if fate in ("past", "allergy"):
+            self._remarks[fate, name] = None
+        elif fate != "ignore":
+            self._fates[name] = fate
+        if not is_listed and fate not in ("ignore", "remove"):
+            self._by_shape[name] = None
+
+    def finish(self, text: str, as_written: bool) -> Prescription:
+        return Prescription(
+            medicines=tuple(self._with("take", "adjust")),
+            repeats=self.repeats,
+            removed=tuple(self._with("remove", "stop")),
+            absent=() if as_written else tuple(self._with("stop")),
+            past=tuple(name for fate, name in self._remarks if fate == "past"),
+            allergies=tuple(name for fate, name in self._remarks if fate == "allergy"),
+            adjusted=tuple(self._with("adjust")),
+            exchanged=tuple(self._exchanged),
+            cites=find_citation(text) if self.repeats and not as_written else None,
+            unread=() if as_written else tuple(dict.fromkeys(self.unread)),
+            by_shape=tuple(self._by_shape),
+            says_something=self.repeats
+            or (any(self._with("take", "adjust")) or bool(self._remarks) if as_written else self.has_words),
+        )
+
+    def _with(self, *fates: Fate) -> Iterator[str]:
+        return (name for name, fate in self._fates.items() if fate in fates)
 
 
 def _is_verb(cue: str) -> bool:
