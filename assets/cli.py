@@ -19,7 +19,9 @@ _PATH = click.Path(path_type=Path)
 _study = click.option(
     "--study", envvar="CGTKG_STUDY", help="A built-in study or a study file.  [default: demo]"
 )
-_input = click.option("--input", "records", envvar="CGTKG_INPUT", help="The file or folder of records.")
+_input = click.option(
+    "--input", "records", envvar="CGTKG_INPUT", help="The records: a file, a folder or a database's URL."
+)
 _output = click.option(
     "--output", envvar="CGTKG_OUTPUT", help="The output folder.  [default: output/<study>]"
 )
@@ -106,20 +108,22 @@ def ui(port: int, **folders: Any) -> None:
 
 
 @cgtkg.command()
-@click.argument("file", type=_PATH)
+@click.argument("file", metavar="FILE_OR_URL")
 @click.option("--to", type=_PATH, help="The study file to write.  [default: FILE's name, .yaml]")
-def init(file: Path, to: Path | None) -> None:
-    """Draft a study file from an export."""
+def init(file: str, to: Path | None) -> None:
+    """Draft a study file from an export or a database."""
     from ..pipelines.draft import describe_draft, draft_study, lines_to_fill
+    from ..schemas.study.input import locate_input
 
-    to = to or Path(f"{file.resolve().name.split('.')[0] or 'study'}.yaml")
+    records = locate_input(file)
+    to = to or Path(f"{records.name.split('.')[0] or 'study'}.yaml")
     if to.exists():
         raise UserError(f"{to} exists already. Name another file with --to.")
-    draft = draft_study(file, to)
+    draft = draft_study(records, to)
     to.write_text(draft, encoding="utf-8")
     lines = ", ".join(map(str, lines_to_fill(draft)))
     task = f"Fill in line {lines}" if lines else "Read it through"
-    click.echo(describe_draft(to))
+    click.echo(describe_draft(to, records))
     click.echo(f"Wrote {to}. {task}, then run: cgtkg build --study {shlex.quote(str(to))}")
 
 

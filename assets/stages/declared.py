@@ -16,7 +16,6 @@ from ...pipelines.review.handout import hand_out, locate_workbooks
 from ...pipelines.review.keeping import audit_sources, decision_settings
 from ...pipelines.terms.stage import write_terms
 from ...schemas.store.artifact import Artifact
-from ...schemas.store.hashes import hash_json
 from ...schemas.store.manifest import Manifest
 from ...schemas.study.audit import AuditSettings
 from ...schemas.study.cohorts import CohortDesign
@@ -47,7 +46,7 @@ def _plan_records(planner: Planner) -> list[Task]:
     if study.benchmark:
         return [planner.task(sources=benchmark.source_files(study))]
     # The year decides what a two-digit year means. The files that are not read are listed in the audit.
-    circumstances = {"year": date.today().year, "list of files": hash_json(records.input_names(study))}
+    circumstances = {"year": date.today().year, **records.input_versions(study)}
     circumstances |= decision_settings(study, planner.output)
     return [planner.task(sources=records.source_files(study), depends_on=circumstances)]
 

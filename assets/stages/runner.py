@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...pipelines.audit.check import CheckResult, read_results
 from ...pipelines.demo.first_use import simulate_on_first_use
+from ...pipelines.read.sql.snapshot import keeping_snapshots
 from ...pipelines.review.keeping import take_in
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
@@ -156,7 +157,7 @@ class Runner:
 @contextmanager
 def running(workspace: Workspace) -> Iterator[Runner]:
     """Hold the output folder for one run, and write its lineage at the end, however the run went."""
-    with lock_output(workspace.output), kept_in_service(workspace):
+    with lock_output(workspace.output), kept_in_service(workspace), keeping_snapshots(workspace.output):
         workspace.remember_if_first()
         simulate_on_first_use(workspace.study, workspace.output)
         take_in(workspace.study, workspace.output)

@@ -43,7 +43,7 @@ def write_audit(study: Study, output: Path, staging: Path) -> Summary:
         _summarise(db, study, decisions, output, staging, refused=refused).write(staging)
         results = [*gate, *(check.run(db) for check in RECORD_CHECKS)]
         if not study.benchmark:
-            write_worklist(db, decisions, staging / BLANK_WORKLIST)
+            write_worklist(db, decisions, output, staging / BLANK_WORKLIST)
             write_review(db, study, decisions.next_round, staging / BLANK_REVIEW)
     if not refused:
         results += [*read_results(GRAPH_CHECK_RESULTS, output), *read_results(SPLIT_CHECK_RESULTS, output)]

@@ -9,7 +9,7 @@ from ...schemas.errors import UserError
 from ...schemas.study.relations import Relations
 from ...schemas.study.study import Study
 from ...schemas.tables.graph import ENTITIES, RELATIONS
-from ...schemas.tables.records import CELLS, OBSERVATIONS, PARTS, RECORD_PATIENTS, RECORD_VISITS, TERMS
+from ...schemas.tables.records import CELLS, KEYS, OBSERVATIONS, PARTS, RECORD_PATIENTS, RECORD_VISITS, TERMS
 from ...schemas.tables.table import Table
 from ..benchmark import GIVEN_FACTS
 from ..fields import entity_key
@@ -26,11 +26,14 @@ class Origin(NamedTuple):
     sheet: str | None
     row: int
     column: str | None
+    key: str | None = None
+    """In a database, what finds the row in the table that `file` names."""
 
     def __str__(self) -> str:
         sheet = f", sheet '{self.sheet}'" if self.sheet is not None else ""
         column = f", column '{self.column}'" if self.column else ""
-        return f"{self.file}{sheet}, row {self.row}{column}"
+        row = f"key ({self.key})" if self.key else f"row {self.row}"
+        return f"{self.file}{sheet}, {row}{column}"
 
 
 def trace_names(
@@ -63,7 +66,12 @@ def trace_names(
         Origin(parts[one["part"]]["file"], parts[one["part"]]["sheet"], one["row"], columns[one["cell"]])
         for one in said
     )
-    return list(dict.fromkeys(origins))
+    return [_with_key(output, origin) for origin in dict.fromkeys(origins)]
+
+
+def _with_key(output: Path, origin: Origin) -> Origin:
+    keyed = _rows(output, KEYS, file=origin.file, row=origin.row) if (output / KEYS.path).exists() else []
+    return origin._replace(key=keyed[0]["key"]) if keyed else origin
 
 
 def trace_ids(

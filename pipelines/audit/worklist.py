@@ -12,6 +12,7 @@ from ..review.decisions import Decisions
 from ..spreadsheets import Heading, Sheet, write_workbook
 from .catalogue import IS_LONG_GAP
 from .decided import decisions_sheet
+from .keyed import with_keys
 from .rules import RULE_CHECKS
 
 MOST_ROWS = 20_000
@@ -51,13 +52,14 @@ _SUSPECTS = f"""
 _PLACE = (Heading("file", 26), Heading("sheet", 12), Heading("row", 10))
 
 
-def write_worklist(db: Database, decisions: Decisions, path: Path) -> None:
+def write_worklist(db: Database, decisions: Decisions, output: Path, path: Path) -> None:
     sheets = [
         *(make(db) for make in (_quarantine, _outside, _suspects, _cells, _names)),
         _spellings(db, decisions.next_round),
         decisions_sheet(db, decisions),
         *(make(db) for make in (_files, _unread, _changes)),
     ]
+    sheets = [with_keys(db, output, sheet) for sheet in sheets]
     write_workbook(path, [Sheet.of_text("read me", "Worklist", _ABOUT), *sheets])
 
 
@@ -69,7 +71,9 @@ def _some_of_each(db: Database, kind: str, rows: str) -> list[Any]:
 
 
 def _quarantine(db: Database) -> Sheet:
-    cells = _some_of_each(db, '"column", rule', "SELECT DISTINCT * EXCLUDE (source) FROM quarantine")
+    cells = _some_of_each(
+        db, '"column", rule', 'SELECT DISTINCT file, sheet, row, "column", rule FROM quarantine'
+    )
     return Sheet(
         "quarantine",
         [*_PLACE, Heading("column", 18), Heading("rule", 20), Heading("remedy", 120)],

@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from ...schemas.errors import UserError, guarded
+from ...schemas.study.input import Input
 from ...schemas.study.loading import load_study
 from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study.sources import EACH_VISIT, PLACEHOLDER, Source
 from ...schemas.study.study import Study
 from ...schemas.tables.records import LEDGER, OBSERVATIONS, PARTS, TERMS, UNREAD
 from ..database import Database, connect
-from ..read.files import find_files
 from ..read.grid import table_name
 from ..read.header import fold
 from ..read.passed_over import Reason
+from ..read.sql.snapshot import keeping_snapshots
 from ..records import write_records
+from ..records.sources import named_files
 from .study import lines_to_fill, private_folder
 from .tables import sample_tables
 
@@ -30,12 +32,12 @@ _UNREAD_TABLES = f"""
     WHERE reason NOT IN ('{Reason.NOT_A_TABLE}', '{Reason.EMPTY}') ORDER BY ALL"""
 
 
-def describe_draft(study_file: Path) -> str:
+def describe_draft(study_file: Path, records: Input | None = None) -> str:
     """The patients, visits and facts that the study gives and what it leaves unused, or why it gives none."""
     if lines := lines_to_fill(study_file.read_text(encoding="utf-8")):
         return f"The draft cannot be built yet: fill in line {', '.join(map(str, lines))}."
     try:
-        return guarded(lambda: "\n".join(_description(load_study(study_file), study_file.parent)))
+        return guarded(lambda: "\n".join(_description(load_study(study_file, records), study_file.parent)))
     except UserError as error:
         return f"The draft cannot be built yet: {error}"
 
@@ -44,7 +46,7 @@ def _description(study: Study, near: Path) -> Iterator[str]:
     if study.benchmark:
         yield "The export is a benchmark, whose facts are read as they stand."
         return
-    with private_folder(near) as scratch:
+    with private_folder(near) as scratch, keeping_snapshots(scratch):
         summary = write_records(study, scratch, scratch)
         with connect(study, scratch) as db:
             db.open(scratch, OBSERVATIONS, TERMS, PARTS, LEDGER, UNREAD)
@@ -74,7 +76,7 @@ def _unused(db: Database, study: Study, scratch: Path) -> Iterator[str]:
     for source, file, sheet in db.run("SELECT source, file, sheet FROM parts").fetchall():
         read.setdefault((file, sheet), set()).update(_named_columns(study.sources[source]))
     names = {file for file, _ in read}
-    files = [file for file in find_files(study.input, required=False) if file.name in names]
+    files = [file for file in dict.fromkeys(named_files(study)) if file.name in names]
     for table in sample_tables(files, scratch, rows=0):
         if part := next((part for part in table.parts if part in read), None):
             columns = [column.name for column in table.columns if fold(column.name) not in read[part]]

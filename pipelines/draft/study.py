@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...schemas.errors import UserError
+from ...schemas.study.input import DatabaseUrl, Input
 from ...schemas.study.loading import FILL_IN
 from ..read.fhir import is_fhir
 from ..read.files import find_files
 from ..read.meds import is_meds
+from ..read.sql.sample import first_held, sample_database
 from .guess import guess_study
-from .tables import sample_tables
+from .tables import SAMPLE_CELLS, SAMPLE_ROWS, sample_tables
 from .writing import one_line, quoted, source_lines, yaml_lines
 
 STANDARDS = {
@@ -39,13 +41,17 @@ SETTINGS = """\
 """
 
 
-def draft_study(file: Path, study_path: Path) -> str:
+def draft_study(file: Input, study_path: Path) -> str:
     """A commented study for the export `file`, to be saved as `study_path`. It holds no cell's value."""
     records = f"input: {quoted(_seen_from(study_path, file))}\n"
     with private_folder(study_path.parent) as scratch:
         if standard := _standard(file, scratch):
             return f"# A built-in study reads the standard that this follows.\nextends: {standard}\n{records}"
-        files = find_files(file)
+        files = (
+            find_files(file)
+            if isinstance(file, Path)
+            else sample_database(file, scratch, SAMPLE_ROWS, SAMPLE_CELLS)
+        )
         tables = sample_tables(files, scratch)
     if not tables:
         raise UserError(f"{file.name} is empty. Export it again, with a header and the records.")
@@ -54,15 +60,25 @@ def draft_study(file: Path, study_path: Path) -> str:
     guess = guess_study(tables)
     settings = "".join(f"{line}\n" for line in yaml_lines(guess.keys))
     introduction = INTRODUCTION.format(study=one_line(study_path.name))
-    return "\n".join([introduction, records + settings, *source_lines(guess, tables), SETTINGS])
+    return "\n".join(
+        [
+            introduction,
+            records + settings,
+            *source_lines(guess, tables, name_all=isinstance(file, DatabaseUrl)),
+            SETTINGS,
+        ]
+    )
 
 
 def lines_to_fill(draft: str) -> list[int]:
     return [number for number, line in enumerate(draft.split("\n"), start=1) if f": {FILL_IN}  #" in line]
 
 
-def _standard(root: Path, scratch: Path) -> str | None:
+def _standard(root: Input, scratch: Path) -> str | None:
     """The built-in study that reads this export, if one does."""
+    if isinstance(root, DatabaseUrl):
+        held = first_held(root, [STANDARDS["mimic"], STANDARDS["omop"]])
+        return next((study for study, telltale in STANDARDS.items() if telltale == held), None)
     for study, telltale in STANDARDS.items():
         if find_files(root, [telltale], required=False):
             return study
@@ -74,8 +90,10 @@ def _standard(root: Path, scratch: Path) -> str | None:
     return "meds" if any("subject_id" in names and is_meds(names) for names in headers) else None
 
 
-def _seen_from(study_path: Path, file: Path) -> str:
-    """Relative where the two lie close, so that their folder can be moved."""
+def _seen_from(study_path: Path, file: Input) -> str:
+    """Relative where the two lie close, so that their folder can be moved. A URL has no password."""
+    if isinstance(file, DatabaseUrl):
+        return str(file)
     folder, file = study_path.resolve().parent, file.resolve()
     return Path(os.path.relpath(file, folder) if file.is_relative_to(folder.parent) else file).as_posix()
 

@@ -14,12 +14,13 @@ from .source import DraftSource, Noted, Question
 from .tables import Table
 
 
-def source_lines(guess: Guess, tables: list[Table]) -> Iterator[str]:
+def source_lines(guess: Guess, tables: list[Table], *, name_all: bool) -> Iterator[str]:
     yield "sources:"
     times: Counter[str] = Counter()
     for source in guess.sources:
         name = _name(source) if len(guess.sources) > 1 else "records"
         for place in _places(source, tables):
+            place = ({"file": source.table.files} if name_all else {}) | place
             times[name] += 1
             yield f"  {name}:" if times[name] == 1 else f"  {name}_{times[name]}:"
             yield from (f"    {line}" for line in (*yaml_lines(_keys(source, place)), *_unused(source)))

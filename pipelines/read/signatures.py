@@ -26,7 +26,6 @@ NOT_READ = {
     "a PDF": rb"%PDF",
     "an image": rb"\x89PNG|\xff\xd8\xff",
     "a web archive": rb"MIME-Version:",
-    "an SQLite database": rb"SQLite format 3",
     "an Access database": rb"\0\x01\0\0Standard (Jet|ACE)",
     "an R data file": rb"RD[AX][23]\n|X\n\0\0\0[\x02\x03]",
     "an Arrow or Feather file": rb"ARROW1|FEA1",
@@ -40,6 +39,8 @@ def format_of(file: InputFile) -> Format:
     for name, signature in SIGNATURES.items():
         if re.match(signature, start):
             return name
+    if start.startswith(b"SQLite format 3"):
+        raise UserError(f"{file.name} is an SQLite database. Name it as a URL: sqlite:///{file.path}")
     for kind, signature in NOT_READ.items():
         if re.match(signature, start):
             raise UserError(

@@ -26,6 +26,7 @@ from .partitions import with_partitions
 from .passed_over import PassedOver
 from .signatures import format_of
 from .spool import Spool
+from .sql.copies import CopiedTable, InputTable
 from .statistical import StatisticalTable
 from .workbook import open_sheets
 
@@ -105,6 +106,9 @@ def open_grids(
     encoding: str | None = None,
 ) -> Iterator[Grid | PassedOver]:
     """A file's tables, whatever its format."""
+    if isinstance(file, InputTable):
+        yield CopiedTable(file)
+        return
     kind = format_of(file)
     if kind == "workbook":
         yield from open_sheets(file.unpacked(scratch), file.name, sheet)

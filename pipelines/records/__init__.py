@@ -3,6 +3,6 @@
 from .frozen import frozen_study
 from .sources import source_files
 from .stage import write_records
-from .unread import input_names
+from .unread import input_versions
 
-__all__ = ["frozen_study", "input_names", "source_files", "write_records"]
+__all__ = ["frozen_study", "input_versions", "source_files", "write_records"]

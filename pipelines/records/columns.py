@@ -78,8 +78,7 @@ class Columns:
     ) -> Self:
         """Read the files, each of which must have one alternative of each value that is `needed`."""
         needed = list(dict.fromkeys(needed))
-        names = dict.fromkeys(name for value in (*needed, *optional) for name in column_names(value))
-        keys = {name: f"c{number}" for number, name in enumerate(names)}
+        keys = _keys([*needed, *optional])
         view = f"table_{next(_serial)}"
         table = read_table(db, view, files, _wanted(keys, needed), sheet, encoding)
         parts = table.parts
@@ -121,7 +120,17 @@ class Columns:
                 yield constant(self.db, piece)
 
 
-def _wanted(keys: dict[str, str], needed: list[str]) -> list[Wanted]:
+def wanted_columns(needed: Sequence[str], optional: Sequence[str]) -> list[Wanted]:
+    """The columns that `Columns.open` asks of a table."""
+    return _wanted(_keys([*needed, *optional]), needed)
+
+
+def _keys(values: Sequence[str]) -> dict[str, str]:
+    names = dict.fromkeys(name for value in values for name in column_names(value))
+    return {name: f"c{number}" for number, name in enumerate(names)}
+
+
+def _wanted(keys: dict[str, str], needed: Sequence[str]) -> list[Wanted]:
     """The columns to ask for. One is required if no alternative does without it; `_n` is any of several."""
     required: set[str] = set()
     any_of: list[Wanted] = []

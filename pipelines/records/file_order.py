@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from itertools import pairwise
 from pathlib import Path
 
+from ...schemas.study.input import Input
 from ..read.files import TABLE_SUFFIX, find_files
 
 _YEAR = r"(?:19|20)\d\d"
 _YEAR_LAST = re.compile(rf"(?<!\d)(?:\d\d?[-_. ]\d\d?[-_. ]{_YEAR}|(?!{_YEAR}[01])\d{{4}}{_YEAR})(?!\d)")
 
 
-def in_order(names: Sequence[str], root: Path | None, patterns: Sequence[str]) -> tuple[list[str], list[str]]:
+def in_order(
+    names: Sequence[str], root: Input | None, patterns: Sequence[str]
+) -> tuple[list[str], list[str]]:
     """The names from the earliest to the latest, and two whose order is only a guess, if there are any.
 
     Numbers decide, so week-9 comes before week-10. Where they cannot, the order of `patterns` does.
@@ -20,12 +24,18 @@ def in_order(names: Sequence[str], root: Path | None, patterns: Sequence[str]) -
     listed = dict.fromkeys(ordered, 0)
     if len(patterns) > 1 and not all(_precedes(*pair) for pair in pairwise(ordered)):
         for place, pattern in enumerate(patterns):
-            listed |= {file.name: place for file in find_files(root, [pattern], required=False)}
+            listed |= dict.fromkeys(_named_by(pattern, root, ordered), place)
         ordered.sort(key=listed.__getitem__)
     for earlier, later in pairwise(ordered):
         if listed[earlier] == listed[later] and not _precedes(earlier, later):
             return ordered, [earlier, later]
     return ordered, []
+
+
+def _named_by(pattern: str, root: Input | None, names: Sequence[str]) -> list[str]:
+    if isinstance(root, Path):
+        return [file.name for file in find_files(root, [pattern], required=False)]
+    return [table for table in names if fnmatchcase(table.casefold(), pattern.casefold())]
 
 
 def _pieces(name: str) -> list[str | int]:

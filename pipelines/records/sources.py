@@ -9,16 +9,19 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...schemas.errors import UserError
+from ...schemas.study.input import DatabaseUrl
 from ...schemas.study.sources import EACH_VISIT, Corrections, Facts, Lookup, Source
 from ...schemas.study.study import Study
 from ...schemas.tables.terms import FROZEN_TABLES
 from ..database import Database
 from ..fields import is_written_list, split_list, tidy, without_markup
 from ..read.files import InputFile, find_files
+from ..read.sql.snapshot import Snapshot, snapshot
 from ..review.intake import named_tables
 from .columns import Columns, column_names, constant
 from .fill_down import filled_down
 from .list_entries import list_files
+from .needs import source_need
 from .withdrawn import withdrawal_files, without_lists
 
 KEY_ROLES = ("patient_id", "visit_id", "part_of", "visit_number")
@@ -123,13 +126,19 @@ class OpenSource:
         return f"column '{self.columns.headers(value)}' of {self.columns.parts[0]}{others}"
 
     def _is_among(self, value: str, words: list[str]) -> str:
-        folded = constant(self.columns.db, [word.lower() for word in words])
+        lowered = [word.lower() for word in words]
+        # PostgreSQL writes a boolean as its first letter.
+        folded = constant(self.columns.db, lowered + [one[0] for one in lowered if one in ("true", "false")])
         return f"list_contains({folded}::VARCHAR[], lower(coalesce({self.columns.sql(value)}, '')))"
 
 
 def source_files(study: Study) -> list[Path]:
     """Every file of the user's that a build reads."""
-    files = named_files(study) + withdrawal_files(study)
+    if isinstance(study.input, DatabaseUrl):
+        files = [file for one in lookups_of(study) if study.lookups_in for file in lookup_files(study, one)]
+    else:
+        files = named_files(study)
+    files += withdrawal_files(study)
     if study.frozen_terms:
         frozen = (study.frozen_terms / table.path for table in FROZEN_TABLES)
         return sorted({file.path for file in files}.union(filter(Path.exists, frozen)))
@@ -143,8 +152,7 @@ def named_files(study: Study) -> list[InputFile]:
     """The files of the input that a source or a lookup names."""
     files: list[InputFile] = []
     for source, found in _present(study).values():
-        lookups = [field.facts.lookup for field in _fields(source) if field.facts.lookup]
-        files += found + [file for lookup in lookups for file in lookup_files(study, lookup)]
+        files += found + [file for lookup in _lookups(source) for file in lookup_files(study, lookup)]
     return files
 
 
@@ -152,12 +160,25 @@ def lookup_files(study: Study, lookup: Lookup) -> list[InputFile]:
     """A dictionary's files. With frozen terms it is read from those, unless `lookups_in` has it."""
     if study.frozen_terms:
         return find_files(study.lookups_in, lookup.file, required=False) if study.lookups_in else []
+    if not study.lookups_in and (taken := database_snapshot(study)):
+        return taken.named(lookup.model_dump_json())
     return find_files(study.lookups_in or study.input, lookup.file, required=not lookup.optional)
 
 
 def lookups_of(study: Study) -> list[Lookup]:
-    fields = (field for source in study.sources.values() for field in _fields(source))
-    return [field.facts.lookup for field in fields if field.facts.lookup]
+    return [lookup for source in study.sources.values() for lookup in _lookups(source)]
+
+
+def database_snapshot(study: Study) -> Snapshot | None:
+    """All that the study reads of its input, if that is a database."""
+    if not isinstance(study.input, DatabaseUrl):
+        return None
+    has_lookups = not (study.frozen_terms or study.lookups_in)
+    needs = (
+        source_need(name, source, *_values_of_all_visits(source), _lookups(source) if has_lookups else [])
+        for name, source in study.sources.items()
+    )
+    return snapshot(study, tuple(needs))
 
 
 def open_sources(db: Database, study: Study) -> list[OpenSource]:
@@ -165,7 +186,7 @@ def open_sources(db: Database, study: Study) -> list[OpenSource]:
     first_part = 0
     for name, (source, files) in _present(study).items():
         visits = _each_visit(source)
-        needed, optional = (list(chain(*values)) for values in zip(*map(_values, visits), strict=True))
+        needed, optional = _values_of_all_visits(source)
         columns = Columns.open(db, files, needed, optional, source.sheet, study.encoding)
         if source.fill_down:
             names = [name for spec in visits for name in spec.fill_down]
@@ -197,14 +218,20 @@ def _present(study: Study) -> dict[str, tuple[Source, list[InputFile]]]:
             "Nothing puts the visits in order. Give a source a 'visit_date' or a 'visit_number'; "
             "if its visits have names, list them under 'visit_order'."
         )
-    found = {
-        name: (
-            source,
-            without_lists(study, find_files(study.input, source.file, required=not source.optional)),
-        )
-        for name, source in study.sources.items()
-    }
+    found = {name: (source, _files_of(study, name, source)) for name, source in study.sources.items()}
     return {name: (source, files) for name, (source, files) in found.items() if files}
+
+
+def _files_of(study: Study, name: str, source: Source) -> list[InputFile]:
+    if taken := database_snapshot(study):
+        return taken.named(name)
+    # Among files, a query's rows are those of the file that has its source's name.
+    patterns = source.file or ([name] if source.query else [])
+    return without_lists(study, find_files(study.input, patterns, required=not source.optional))
+
+
+def _lookups(source: Source) -> list[Lookup]:
+    return [field.facts.lookup for field in _fields(source) if field.facts.lookup]
 
 
 def _roles(source: Source) -> dict[str, str]:
@@ -243,6 +270,11 @@ def _each_visit(source: Source) -> list[Source]:
         return value.replace(EACH_VISIT, visit) if isinstance(value, str) else value
 
     return [at(visit, source) for visit in source.wide_visits] or [source]
+
+
+def _values_of_all_visits(source: Source) -> tuple[list[str], list[str]]:
+    needed, optional = zip(*map(_values, _each_visit(source)), strict=True)
+    return list(chain(*needed)), list(chain(*optional))
 
 
 def _values(source: Source) -> tuple[list[str], list[str]]:

@@ -38,18 +38,20 @@ from ...schemas.tables.terms import (
     as_read,
 )
 from ..database import Database, connect
+from ..read.sql.snapshot import keeping_snapshots
 from .cells import CellReader
 from .corrections import apply_corrections, count_restatements
 from .date_orders import only_order, orders_by_part
 from .entries import add_entries, add_malformed, describe_source
 from .garbled import add_garbled_cells
+from .keys import save_keys
 from .meanings import DESCRIBED
 from .readings import read_spellings
 from .rejections import add_verdicts
 from .repeats import resolve_repeats
 from .row_keys import gather_row_keys
 from .scripts import run_script
-from .sources import OpenSource, open_sources
+from .sources import OpenSource, named_files, open_sources
 from .texts import describe_texts, learn_and_read_again
 from .unread import add_unread
 from .withdrawn_rows import account_for_withdrawn, withdrawal_counts, without_withdrawn
@@ -111,7 +113,7 @@ _TABLES = {
 
 
 def write_records(study: Study, output: Path, staging: Path) -> Summary:
-    with connect(study, staging) as db:
+    with connect(study, staging) as db, keeping_snapshots(db.scratch):
         _set_variables(db, study)
         run_script(db, "setup")
         run_script(db, "text_setup")
@@ -149,6 +151,7 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         run_script(db, "texts")
         _save_aids(db, reader, staging)
         rows = {table: db.save(table, staging, query) for table, query in _TABLES.items()}
+        save_keys(db, named_files(study), staging)
         return {
             "rows": db.count("SELECT sum(rows) FROM parts"),
             "quarantined": db.count("SELECT count(*) FROM ledger WHERE outcome = 'quarantined'"),

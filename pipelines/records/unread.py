@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
+from ...schemas.store.hashes import hash_json
 from ...schemas.study.study import Study
 from ...schemas.tables.records import Notice
 from ..database import Database
 from ..read.fhir_elements import RESOURCE_TYPES
 from ..read.files import list_input
 from ..read.passed_over import PassedOver, Reason, left_unread
+from ..read.sql.snapshot import Snapshot
 from .columns import Columns
 from .scripts import insert
-from .sources import named_files, source_files
+from .sources import database_snapshot, named_files, source_files
 
 STANDARD_TABLES = frozenset(
     """
@@ -36,9 +38,19 @@ STANDARD_TABLES = frozenset(
 _COPY_OR_PERIOD = re.compile(r"[\W\d_]|copy|副本|[年月日]", re.IGNORECASE)
 
 
-def input_names(study: Study) -> list[str]:
-    """Every file in the input. The stage lists those that it does not read, and so depends on these."""
-    return [file.name for file in list_input(study.input)] if isinstance(study.input, Path) else []
+def input_versions(study: Study) -> dict[str, str]:
+    """The hashes of what the stage reads beside files: the list of all files, or a database's tables."""
+    if taken := database_snapshot(study):
+        tables = {f"table {name}": version for name, version in taken.versions.items()}
+        return tables | {"list of tables": hash_json(_unread_tables(taken))}
+    names = [file.name for file in list_input(study.input)] if isinstance(study.input, Path) else []
+    return {"list of files": hash_json(names)}
+
+
+def _unread_tables(taken: Snapshot) -> list[str]:
+    """Only those that look like records: a warehouse has thousands of tables, which come and go."""
+    families = {_family(name, None) for name in taken.versions}
+    return [name for name in taken.unread if _standard_name(name) or _family(name, None) in families]
 
 
 def add_unread(db: Database, study: Study, tables: Sequence[Columns]) -> None:
@@ -50,6 +62,8 @@ def add_unread(db: Database, study: Study, tables: Sequence[Columns]) -> None:
     aids = [file for file in list_input(root) if file.path in used and not file.open_member] if root else []
     passed_over = (one for table in tables for one in table.passed_over)
     unread = left_unread(root, [*named_files(study), *aids], read, passed_over)
+    if taken := database_snapshot(study):
+        unread += [PassedOver(name, None, Reason.NOT_IN_STUDY) for name in _unread_tables(taken)]
     families = {_family(*table) for table in read}
     insert(
         db,

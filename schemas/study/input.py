@@ -3,8 +3,9 @@
 import os
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
+from urllib.parse import unquote, urlsplit
 
 from pydantic import PlainSerializer, PlainValidator, SecretStr, ValidationInfo
 
@@ -30,6 +31,11 @@ class DatabaseUrl:
 
     def __str__(self) -> str:
         return self.public
+
+    @property
+    def name(self) -> str:
+        """The database's name, or its file's."""
+        return PurePosixPath(unquote(urlsplit(self.public).path)).name
 
     @property
     def has_password(self) -> bool:

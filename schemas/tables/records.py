@@ -309,6 +309,11 @@ REJECTED = Table(
 )
 """The verdicts that withheld a fact."""
 QUARANTINE = Table("audit/quarantine.parquet", (FILE, SHEET, ROW, COLUMN, _text("rule", "A Rule"), SOURCE))
+_KEY = _text("key", "The columns and values that find the row in its table, as in `visit_id=7, line=2`")
+KEYS = Table("records/keys.parquet", (FILE, ROW, _KEY))
+"""Only for a database. There a file is a table, and a row's number is its place in their sorted order."""
+KEYED_QUARANTINE = Table(QUARANTINE.path, (*QUARANTINE.columns, _KEY))
+"""The quarantine of a database."""
 
 RECORD_TABLES = (
     RECORD_PATIENTS,
