@@ -33,6 +33,14 @@ class Cues(Section):
     """Relatives, whose findings are family history: 父亲, mother."""
     family_history: Words = Field(default=[])
     """Words that introduce a family history: 家族史, family history."""
+    past_before: Words = Field(default=[])
+    """Words that put the findings after them in the past: 曾, history of."""
+    past_after: Words = Field(default=[])
+    """Words that put the findings before them in the past: 病史, years ago."""
+    hypothetical_before: Words = Field(default=[])
+    """Words after which a finding is only feared, and so no fact: 若, return if."""
+    hypothetical_after: Words = Field(default=[])
+    """Words before which a finding is only feared: 风险, were discussed."""
     course: Words = Field(default=[])
     """Words after a finding that is still there: 减轻, improved."""
     course_before: Words = Field(default=[])
@@ -56,6 +64,8 @@ class Cues(Section):
     """Healthy things, whose lack or change is itself the finding: 体重, appetite."""
     complaints: Words = Field(default=[])
     """The findings that 不 and 未 deny: 发热. Before others they are part of the finding."""
+    care: Words = Field(default=[])
+    """Words of care, in whose clause only a listed term is a finding: 就诊, clinic."""
     empty: Words = Field(default=[])
     """What a cell or clause says when it records nothing."""
     # Tongue and pulse

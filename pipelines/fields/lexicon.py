@@ -25,8 +25,10 @@ def lexicon(own: Cues) -> Cues:
 @cache
 def _built_in() -> dict[str, list[str]]:
     text = "".join(path.read_text(encoding="utf-8") for path in Path(__file__).parent.rglob("cues.yaml"))
-    lists = yaml.load(text, Loader=yaml.BaseLoader)
-    return {name: [fold(word) for word in lists[name].split(",")] for name in Cues.model_fields}
+    lists = yaml.load(text, Loader=yaml.CBaseLoader)
+    return {
+        name: [fold(word) for word in lists[name].split(",")] for name in Cues.model_fields if name in lists
+    }
 
 
 def any_of(*lists: Iterable[str]) -> str:

@@ -1,20 +1,25 @@
 """Every rule that reads cue words, set up once for a study."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from ...schemas.cues import Wording
 from ..terms.built_in import built_in_vocabulary
 from ..terms.formulary import Formulary
 from ..terms.vocabulary import Vocabulary
+from .diagnoses import DiagnosisReader
 from .examination import ExaminationReader
 from .finding import Finding, Reading
+from .glossary import Glossary
 from .labs import LabReader
 from .lexicon import any_of, compiled, lexicon
 from .names import tidy
 from .notes import NoteReader
 from .prescriptions import Prescription, PrescriptionReader
+from .reader import TermReader
+
+Prose = Literal["findings", "diagnoses", "report"]
 
 
 class FieldRules:
@@ -22,24 +27,26 @@ class FieldRules:
 
     def __init__(self, wording: Wording, vocabulary: Vocabulary | None = None) -> None:
         self._vocabulary = vocabulary or built_in_vocabulary()
+        self._own_cues = wording.cues
         self._cues = lexicon(wording.cues)
         self._reference_ranges = wording.reference_ranges
+        self._terms = cache(self._term_reader)
+        self._clauses = cache(self._clause_reader)
 
-    def read(
-        self, text: str, wording: Literal["findings", "diagnoses", "report"], *, as_written: bool = False
-    ) -> Reading:
+    def read(self, text: str, wording: Prose, *, as_written: bool = False) -> Reading:
         """A note, a list of diagnoses or a report. With `as_written`, each clause is a finding."""
-        readers = {"findings": self.findings, "diagnoses": self.diagnoses, "report": self.examination}
-        return Reading(readers[wording](text), [], [])
+        if as_written:
+            return Reading(self._clauses(wording).read(text), [], [])
+        return self._terms(wording).read(text)
 
     def findings(self, text: str) -> list[Finding]:
-        return self._notes.read(text)
+        return self.read(text, "findings").findings
 
     def diagnoses(self, text: str) -> list[Finding]:
-        return self._diagnoses.read(text)
+        return self.read(text, "diagnoses").findings
 
     def examination(self, text: str) -> list[Finding]:
-        return self._examinations.read(text)
+        return self.read(text, "report").findings
 
     def labs(self, text: str) -> list[Finding]:
         return self._labs.read(text)
@@ -70,16 +77,18 @@ class FieldRules:
         return compiled(any_of(word for word in self._cues.repeat if " " in word or not word.isascii()))
 
     @cached_property
-    def _notes(self) -> NoteReader:
-        return NoteReader(self._cues, "note")
+    def _glossary(self) -> Glossary:
+        return Glossary(self._own_cues, self._vocabulary)
 
-    @cached_property
-    def _diagnoses(self) -> NoteReader:
-        return NoteReader(self._cues, "diagnoses")
+    def _term_reader(self, wording: Prose) -> TermReader | DiagnosisReader:
+        if wording == "diagnoses":
+            return DiagnosisReader(self._glossary, self._cues)
+        return TermReader(self._glossary, self._cues, is_report=wording == "report")
 
-    @cached_property
-    def _examinations(self) -> ExaminationReader:
-        return ExaminationReader(self._cues)
+    def _clause_reader(self, wording: Prose) -> NoteReader | ExaminationReader:
+        if wording == "report":
+            return ExaminationReader(self._cues)
+        return NoteReader(self._cues, "note" if wording == "findings" else "diagnoses")
 
     @cached_property
     def _labs(self) -> LabReader:

@@ -1,6 +1,7 @@
 """Tongue body, coating and pulse, which are often written in one breath: 舌暗红苔薄白脉沉细."""
 
 import re
+from string import printable
 
 from ...schemas.cues import Cues
 from .finding import ExamSite
@@ -37,6 +38,10 @@ _ENGLISH_PARTS: dict[ExamSite, re.Pattern[str]] = {
 }
 _ENGLISH_JOINT = compiled(r"( with | and )")
 _ENGLISH_FILLER = compiled(r"\b(?:the|an?|is|was|has|had|that|which) |^(?:and|with) |:")
+_NOUNS: dict[ExamSite, str] = {"tongue": "舌", "coating": "苔", "pulse": "脉"}
+_LONG_FORM = compiled("(?<=舌)[质象体色]|舌(?=苔.)|(?<=苔)[质色]|(?<=脉)[象来诊]")
+_VARIANTS = str.maketrans("黯脈紅黃膩細數", "暗脉红黄腻细数")
+_LONGEST_ENGLISH = 8
 
 
 class TongueAndPulse:
@@ -50,6 +55,12 @@ class TongueAndPulse:
         self._phrases = {
             part: compiled(any_of(its, _DEGREES, _DEGREES_IN_ENGLISH)) for part, its in words.items()
         }
+        letters = "".join(
+            [*cues.tongue, *cues.coating, *cues.pulse, *_DEGREES, "舌苔脉脈手侧六二由相间上布满罩似如欲绝取"]
+        )
+        self._description = compiled(
+            f"(?:、?[{re.escape(''.join(sorted(set(letters) - set(printable))))}]){{1,16}}"
+        )
         tongue, coating, pulse = (
             f":? ?{any_of(_DEGREES, ['无'])}{{0,2}}{any_of(its)}" for its in words.values()
         )
@@ -82,6 +93,23 @@ class TongueAndPulse:
         if part == "coating":
             candidates.append("tongue")
         return next((one for one in candidates if made_of(self._phrases[one], text)), None)
+
+    def named(self, stretch: str, part: ExamSite) -> tuple[str, str]:
+        """A part's description in one spelling (舌质红 is 舌红), and the text that runs on after it."""
+        if stretch.isascii():
+            words = stretch.split()
+            return " ".join(words[:_LONGEST_ENGLISH]), " ".join(words[_LONGEST_ENGLISH:])
+        found = self._description.match(stretch)
+        end = found.end() if found else len(stretch)
+        end += len(stretch) - end == 1 and stretch[-1].isalpha()
+        name = _LONG_FORM.sub("", stretch[:end].replace("、", "")).translate(_VARIANTS).rstrip("而且有见兼带")
+        return _NOUNS[part] + name if name.startswith("质") else name or stretch, stretch[end:]
+
+    def in_full(self, part: ExamSite, text: str) -> str | None:
+        """A clause with the subject that it leaves unsaid, if it goes on about the tongue or pulse."""
+        if not (about := self.continues(part, text)):
+            return None
+        return f"{about} {text}" if text.isascii() else _NOUNS[about] + text
 
     def _split_english(self, text: str) -> list[tuple[str, ExamSite | None]]:
         if not self._english_part(text):

@@ -4,11 +4,11 @@ from cgtkg.pipelines.fields import FieldRules
 from cgtkg.schemas.cues import Wording
 
 RULES = FieldRules(Wording())
-_MARKS = {"present": "", "absent": "-", "suspected": "?", "family": "^"}
+_MARKS = {"present": "", "absent": "-", "suspected": "?", "family": "^", "past": "<", "allergy": "!"}
 
 
 def brief(findings):
-    """`-` is absent, `?` suspected and `^` a relative's; `pulse/` and its like name the part."""
+    """`-` is absent, `?` suspected, `^` a relative's, `<` past, `!` an allergy; `pulse/` is a part."""
     return " | ".join(
         _MARKS[one.status] + (f"{one.part}/" if one.part else "") + one.name for one in findings
     )

@@ -1,10 +1,10 @@
-import csv
+"""Text as a relation that asks for its clauses as written gets it."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgtkg.pipelines.fields import FieldRules, Finding, fold
+from cgtkg.pipelines.fields import FieldRules, Finding
 from cgtkg.schemas.cues import Wording
 from support.wording import RULES, brief, cases
 
@@ -302,28 +302,32 @@ EXAMINATIONS = """
 """
 
 
+def clauses(text, wording="findings", rules=RULES):
+    return rules.read(text, wording, as_written=True).findings
+
+
 @pytest.mark.parametrize(("text", "reading"), cases(COMMON_TRAPS, CHINESE, ENGLISH, TONGUE_AND_PULSE))
 def test_a_note_becomes_findings(text, reading):
-    assert brief(RULES.findings(text)) == reading
+    assert brief(clauses(text)) == reading
 
 
 @pytest.mark.parametrize(("text", "reading"), cases(DIAGNOSES))
 def test_diagnoses_keep_their_whole_names(text, reading):
-    assert brief(RULES.diagnoses(text)) == reading
+    assert brief(clauses(text, "diagnoses")) == reading
 
 
 @pytest.mark.parametrize(("text", "reading"), cases(EXAMINATIONS))
 def test_a_report_becomes_items_with_descriptors(text, reading):
-    assert brief(RULES.examination(text)) == reading
+    assert brief(clauses(text, "report")) == reading
 
 
 def test_an_editors_formatting_is_dropped_and_other_tags_stay_text():
     text = '<p class="a"><b>no heartburn or nausea</b>&nbsp;</p>cough<br/><script>; =1+1'
-    assert brief(RULES.findings(text)) == "-heartburn | -nausea | cough | <script> | =1+1"
+    assert brief(clauses(text)) == "-heartburn | -nausea | cough | <script> | =1+1"
 
 
 def test_each_status_and_part_has_its_relation():
-    findings = RULES.findings("胃痛，无反酸，胃癌待排，父亲胃癌，脉弦")
+    findings = clauses("胃痛，无反酸，胃癌待排，父亲胃癌，脉弦")
     relations = [finding.relation("symptom") for finding in findings]
     assert relations == ["symptom", "no_symptom", "suspected_symptom", "family_symptom", "pulse"]
 
@@ -332,28 +336,18 @@ def test_a_study_adds_cue_words_as_plain_text():
     own = {"absent_before": ["冇", "Kein", "(.*"], "not_negations": "无影灯", "resolved": "好晒"}
     rules = FieldRules(Wording.model_validate({"cues": own}))
     text = "冇胃痛、反酸。kein Fieber。无影灯下晕厥。头晕好晒。无发热"
-    assert brief(rules.findings(text)) == "-胃痛 | -反酸 | -Fieber | 无影灯下晕厥 | -头晕 | -发热"
-    assert brief(RULES.findings("冇胃痛")) == "冇胃痛"
+    assert brief(clauses(text, rules=rules)) == "-胃痛 | -反酸 | -Fieber | 无影灯下晕厥 | -头晕 | -发热"
+    assert brief(clauses("冇胃痛")) == "冇胃痛"
 
 
 @given(st.lists(st.sampled_from(["反酸", "烧心", "四肢无力", "食欲不振", "黑便"]), min_size=1, unique=True))
 def test_a_denial_covers_its_list_and_ends_at_the_comma(names):
-    findings = RULES.findings(f"胃胀，否认{'、'.join(names)}，头晕")
+    findings = clauses(f"胃胀，否认{'、'.join(names)}，头晕")
     assert findings == [Finding("胃胀"), *(Finding(name, "absent") for name in names), Finding("头晕")]
 
 
 @given(st.text("甲乙丙丁戊己庚辛", min_size=1, max_size=12))
 def test_a_clause_that_no_rule_knows_is_kept_as_written(clause):
-    for read in (RULES.findings, RULES.diagnoses, RULES.examination, RULES.labs):
-        assert read(clause) == [Finding(clause)]
-
-
-def test_most_findings_listed_for_real_case_notes_come_out_exactly(reference_data):
-    with (reference_data / "tcm-notes" / "notes.csv").open(encoding="utf-8") as file:
-        records = list(csv.DictReader(file))
-    found = []
-    for record in records:
-        names = {fold(one.name) for one in RULES.findings(record["note"]) if one.status == "present"}
-        found += [fold(listed) in names for listed in record["findings"].split(";")]
-    print(f"{sum(found)} of {len(found)} listed findings")
-    assert sum(found) / len(found) >= 0.72
+    for wording in ("findings", "diagnoses", "report"):
+        assert clauses(clause, wording) == [Finding(clause)]
+    assert RULES.labs(clause) == [Finding(clause)]

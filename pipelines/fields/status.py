@@ -1,0 +1,172 @@
+"""Each mention's status, from the cues of its sentence and how far each kind of cue reaches."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal, NamedTuple
+
+from ..terms.built_in import word_lists
+from .finding import Status
+from .mentions import Item, Mention
+
+Verdict = Status | Literal["hypothetical"]
+
+
+class Reach(NamedTuple):
+    """What a kind of cue says of the findings after it, and where that ends."""
+
+    verdict: Verdict
+    ends_at: frozenset[str]
+    commas: Literal["never", "in a list", "always"]
+
+
+_TURNS = frozenset({"contrasts", "headings"})
+_NEW_STATEMENT = _TURNS | {"affirmations", "present_again", "course_before"}
+_FRAMES = frozenset({"relatives", "family_history", "hypothetical_before"})
+_ENDS_A_DENIAL = _NEW_STATEMENT | {"absent_before", "suspected_before", "with", "breaks", "after", "pronouns"}
+_ENDS_A_DENIAL |= {"hypothetical_before"}
+_ENDS_A_FAMILY = _TURNS | _FRAMES | {"present_again", "after"}
+
+FORWARD = {
+    "absent_before": Reach("absent", _ENDS_A_DENIAL, "in a list"),
+    "suspected_before": Reach("suspected", _ENDS_A_DENIAL, "never"),
+    "past_before": Reach("past", _NEW_STATEMENT | _FRAMES | {"past_before"}, "always"),
+    "past_adjectives": Reach("past", _ENDS_A_DENIAL | {"past_adjectives"}, "never"),
+    "relatives": Reach("family", _ENDS_A_FAMILY | {"pronouns"}, "always"),
+    "family_history": Reach("family", _ENDS_A_FAMILY | {"pronouns"}, "always"),
+    "hypothetical_before": Reach("hypothetical", _TURNS | {"hypothetical_before"}, "always"),
+}
+BACKWARD: dict[str, tuple[Verdict, Literal["one", "list", "list with commas"]]] = {
+    "absent_after": ("absent", "one"),
+    "resolved": ("absent", "list"),
+    "suspected_after": ("suspected", "one"),
+    "past_after": ("past", "list"),
+    "family_after": ("family", "list"),
+    "hypothetical_after": ("hypothetical", "list with commas"),
+}
+
+_PRECEDENCE: tuple[Verdict, ...] = ("hypothetical", "absent", "family", "suspected", "past")
+_LEADS_ON = frozenset({"affirmations", "present_again", "with", "breaks", "course_before"})
+"""Between a cue and its first finding these end nothing: `denies having`, 未再出现."""
+_CLOSES_A_LIST = frozenset({"ors", "ands", "and_so_on", "past_after"})
+_IN_A_LIST = frozenset({"joints", "ands", "ors", "and_so_on"})
+
+
+def statuses(items: list[Item]) -> Iterator[tuple[Mention, Status]]:
+    """The mentions that state a fact. What may yet happen states none, nor does what a relative lacks."""
+    verdicts: dict[int, set[Verdict]] = {}
+    for place, item in enumerate(items):
+        if reach := FORWARD.get(item.kind):
+            verdict, reached = reach.verdict, _forward(items, place, reach)
+        elif item.kind in BACKWARD:
+            verdict, how_far = BACKWARD[item.kind]
+            reached = _backward(items, place, how_far)
+        else:
+            continue
+        for member in reached:
+            verdicts.setdefault(member, set()).add(verdict)
+    for place, (_, mention) in enumerate(items):
+        if mention:
+            said = verdicts.get(place)
+            if not said or (mention.part and "hypothetical" not in said):
+                yield mention, "absent" if mention.is_denied else "present"
+            elif status := _settled(said | {"absent"} if mention.is_denied else said):
+                yield mention, status
+
+
+def _settled(said: set[Verdict]) -> Status | None:
+    verdict = next(verdict for verdict in _PRECEDENCE if verdict in said)
+    return None if verdict == "hypothetical" or {"absent", "family"} <= said else verdict
+
+
+def _forward(items: list[Item], cue: int, reach: Reach) -> list[int]:
+    """The mentions after a cue. One past a doubtful comma counts only if a later word closes the list."""
+    sure: list[int] = []
+    doubtful: list[int] = []
+    last: Mention | None = None
+    has_begun = past_comma = in_doubt = has_own_commas = is_closed = False
+    previous = ""
+    for place in range(cue + 1, len(items)):
+        kind, mention = items[place]
+        if (
+            kind in reach.ends_at
+            and (has_begun or kind not in _LEADS_ON)
+            and kind != "past_before" * (not has_begun)
+        ):
+            break
+        if kind == "comma":
+            if reach.commas == "never" or (not has_begun and reach.verdict == "absent"):
+                break
+            past_comma = True
+        elif kind in _CLOSES_A_LIST and not (kind == "ands" and in_doubt and last and last.name.isascii()):
+            sure, doubtful, in_doubt, is_closed = sure + doubtful if doubtful else sure, [], False, True
+        elif kind == "joints":
+            has_own_commas |= not past_comma
+        elif (
+            kind == "other"
+            and past_comma
+            and reach.verdict != "hypothetical"
+            and not (last and last.name.isascii())
+        ):
+            if last or reach.commas != "always":
+                break
+        elif mention:
+            is_english = mention.name.isascii()
+            if reach.commas == "always":
+                if past_comma and not is_english and reach.verdict != "hypothetical" and mention.is_remark:
+                    if items[place + 1 : place + 2] != [Item("past_after")] and reach.verdict != "past":
+                        break
+            elif has_begun and mention.is_remark and previous != "ors" and (past_comma or last):
+                if not is_english or previous != "comma":
+                    break
+                in_doubt = True
+            elif previous == "comma" and is_english:
+                in_doubt |= is_closed or _repeats_cue(items, cue)
+            elif previous == "comma":
+                if not mention.is_bare:
+                    break
+                in_doubt |= (
+                    has_own_commas or is_closed or not (last and _go_together(last.name, mention.name))
+                )
+            (doubtful if in_doubt else sure).append(place)
+            last = mention
+        has_begun |= kind in ("mention", "other")
+        previous = kind if kind != "other" else previous
+    return sure
+
+
+def _repeats_cue(items: list[Item], cue: int) -> bool:
+    """Whether `no` is said of each member, so that one without it is not denied."""
+    return [item.kind for item in items[max(cue - 3, 0) : cue]] == ["absent_before", "mention", "comma"]
+
+
+def _backward(items: list[Item], cue: int, how_far: str) -> list[int]:
+    reached: list[int] = []
+    for place in range(cue - 1, -1, -1):
+        kind, mention = items[place]
+        if mention:
+            if reached and mention.is_remark:
+                break
+            reached.append(place)
+            if how_far == "one":
+                break
+        elif kind == "comma":
+            if reached and how_far == "list":
+                break
+        elif kind == "other":
+            if (
+                items[cue].kind not in ("past_after", "hypothetical_after")
+                or items[place - 1].kind == "comma"
+            ):
+                break
+        elif kind not in _IN_A_LIST and (reached or kind not in _LEADS_ON):
+            break
+    return reached
+
+
+def _go_together(one: str, other: str) -> bool:
+    return any(one in group and other in group for group in _companions())
+
+
+@cache
+def _companions() -> list[frozenset[str]]:
+    return [frozenset(group.split()) for group in word_lists()["companions"].split(",")]
