@@ -7,14 +7,29 @@ import pandas as pd
 
 from ..pipelines.frames import Output
 from ..schemas.errors import guarded
+from ..schemas.store.release import Release
 from ..schemas.study.study import Study
 from ..schemas.tables.forecast import Forecast
 from .commands import evaluate as evaluating
 from .commands import predict as forecasting
+from .commands.list_releases import list_releases
+from .commands.release import sign_off
 from .console import console, logging_to
+from .edition import locate_edition
 from .workspace import Location, Workspace
 
-__all__ = ["Forecast", "Output", "Study", "build", "evaluate", "open", "predict", "run"]
+__all__ = [
+    "Forecast",
+    "Output",
+    "Study",
+    "build",
+    "evaluate",
+    "open",
+    "predict",
+    "release",
+    "releases",
+    "run",
+]
 
 
 def build(
@@ -35,9 +50,26 @@ def run(
     return _launch("run", study, input, output, replace)
 
 
-def open(folder: str | Path) -> Output:
-    """Open an output folder, to read its facts, cohorts, checks and metrics as data frames."""
-    return Output(Path(folder).expanduser())
+def open(folder: str | Path, *, release: str | None = None) -> Output:
+    """Open an output folder, to read its facts, cohorts, checks and metrics as data frames.
+
+    With `release`, a release's name or "last-trained", they are those that its models were trained on.
+    """
+    output = Path(folder).expanduser()
+    return Output(output if release is None else guarded(lambda: locate_edition(output, release)))
+
+
+def release(output: str | Path | Output, name: str, *, signed_by: str | None = None) -> Release:
+    """Freeze the results in the folder `output`, as `cgtkg release` does. Stale ones are refused.
+
+    `signed_by` defaults to the login name. The result has the release's `folder`, `card` and `fingerprint`.
+    """
+    return guarded(lambda: sign_off(Path(output).expanduser().resolve(), name, signed_by))
+
+
+def releases(output: str | Path | Output) -> pd.DataFrame:
+    """A row per release of the folder `output`, the newest first."""
+    return guarded(lambda: list_releases(Path(output).expanduser()))
 
 
 def predict(

@@ -11,7 +11,7 @@ import click
 
 from ..schemas import __version__
 from ..schemas.errors import RunFailedError, UserError, guarded
-from .console import STOPPED, interrupts_kept
+from .console import STOPPED, console, interrupts_kept, logging_to
 
 # Patient codes may begin with a minus sign, as OMOP's do.
 _TAKES_PATIENT = {"ignore_unknown_options": True}
@@ -32,6 +32,9 @@ _replace = click.option(
     envvar="CGTKG_REPLACE",
     is_flag=True,
     help="Let the output folder's study give way to another.",
+)
+_release = click.option(
+    "--release", metavar="NAME", help="A release, or last-trained.  [default: the newest, else last-trained]"
 )
 
 
@@ -128,12 +131,62 @@ def init(file: str, to: Path | None) -> None:
 
 
 @cgtkg.command()
+@click.argument("name")
+@click.option("--by", "signed_by", help="Who signs it off.  [default: your login name]")
 @_folder_options
-def verify(**folders: Any) -> None:
-    """Check every output against its recorded lineage."""
-    from .commands.verify import verify
+def release(name: str, signed_by: str | None, **folders: Any) -> None:
+    """Freeze the graph, splits, terms, models and reports as release NAME."""
+    from . import api
 
-    faults, left_over, not_made = verify(_built_folder(**folders))
+    made = api.release(_built_folder(**folders), name, signed_by=signed_by)
+    click.echo(
+        f"Wrote {made.folder}, signed off by {made.card.signed_by}. Its fingerprint is {made.fingerprint}."
+    )
+    click.echo(
+        "Forecasts now come from it."
+        if made.card.runs
+        else "It has no models, so it serves no forecast. For a release that does, run `cgtkg run` first."
+    )
+
+
+@cgtkg.command()
+@_folder_options
+def releases(**folders: Any) -> None:
+    """List the releases, and what still holds withdrawn patients."""
+    from .commands.list_releases import describe_releases, describe_withdrawals
+
+    output = _built_folder(**folders)
+    click.echo(describe_releases(output))
+    for sentence in describe_withdrawals(output):
+        click.echo(sentence)
+
+
+@cgtkg.command()
+@click.argument("name")
+@click.option("--to", required=True, type=_PATH, help="The new folder. It then serves as --output.")
+@click.option("--without-patients", is_flag=True, help="Leave out every patient's code, facts and ranks.")
+@click.option("--keep-rare-names", is_flag=True, help="With that, keep names that under 11 patients have.")
+@_folder_options
+def copy_release(name: str, to: Path, without_patients: bool, keep_rare_names: bool, **folders: Any) -> None:
+    """Copy release NAME, whole or for serving alone."""
+    from .commands.copy_release import copy_release, describe_copy
+
+    output = _built_folder(**folders)
+    copy = copy_release(output, name, to, without_patients=without_patients, keep_rare_names=keep_rare_names)
+    click.echo(describe_copy(copy))
+
+
+@cgtkg.command()
+@click.option("--release", metavar="NAME", help="Check this release instead, against its own checksums.")
+@_folder_options
+def verify(release: str | None, **folders: Any) -> None:
+    """Check every output against its recorded lineage."""
+    from .commands.verify import verify, verify_release
+
+    if sentence := verify_release(output := _built_folder(**folders), release):
+        click.echo(sentence)
+        return
+    faults, left_over, not_made = verify(output)
     if not_made:
         click.echo(f"Not made yet, or not in full: {', '.join(not_made)}, and all that follows from them.")
     for name in left_over:
@@ -196,12 +249,14 @@ def explain(patient: str, model: str | None, cohort: str | None, **folders: Any)
 @click.argument("entity")
 @click.option("--top", default=20, show_default=True, type=click.IntRange(1), help="Rows to show.")
 @_model_options
+@_release
 @_folder_options
-def drivers(entity: str, top: int, model: str | None, cohort: str | None, **folders: Any) -> None:
+def drivers(entity: str, study: str | None, records: str | None, output: str | None, **options: Any) -> None:
     """List the history that matters most for predicting ENTITY, over a cohort."""
     from .commands.drivers import history_that_matters
 
-    table = history_that_matters(_built_folder(**folders), entity, model=model, cohort=cohort, top=top)
+    with logging_to([console()]):
+        table = history_that_matters(_built_folder(study, records, output), entity, **options)
     if table.num_rows:
         click.echo(table.to_pandas().to_string(index=False, float_format="{:.3f}".format))
     else:

@@ -6,12 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeVar
 
-from ..pipelines.records.withdrawn import Withdrawn, read_withdrawn
+from ..pipelines.records.withdrawn import Withdrawn, patients_of, read_withdrawn, withdrawal_files
 from ..schemas.errors import UserError
+from ..schemas.store.artifact import Artifact
 from ..schemas.store.folder import MARKER, require_output
-from ..schemas.store.parts import Parts, intact, trained_parts, whole_graph
+from ..schemas.store.hashes import hash_file
+from ..schemas.store.parts import RECORDS, Parts, intact, rests_on, trained_parts, whole_graph
 from ..schemas.store.release import LAST_TRAINED, RELEASES, Release, find_releases, is_release, locate_release
 from ..schemas.study.loading import BUILT_IN, load_study
+from ..schemas.study.study import Study
 from .set_aside import LAST_GRAPH, supersedes
 from .workspace import Workspace
 
@@ -101,13 +104,34 @@ class Edition:
         """Who has withdrawn, as the lists stand now. One that cannot be read is an error."""
         studies = [one.study for one in (self.trained, self.current, self._history) if one]
         zeros = {"ignore_leading_zeros": any(study.ignore_leading_zeros for study in studies)}
-        return read_withdrawn(self.current.study.model_copy(update=zeros), scratch)
+        return withdrawn_from(self.current.study.model_copy(update=zeros), self.current.output, scratch)
 
     def _is_unchanged(self) -> bool:
         try:
             return intact(self._parts) == self._parts
         except FileNotFoundError:
             return False
+
+
+def locate_edition(output: Path, release: str) -> Path:
+    """An edition's folder, for a reader of its tables. Those still have whoever has since withdrawn."""
+    output, name = _within_its_output(output, release)
+    signed = _choose_release(output, name)
+    return signed.folder if signed else _last_trained(Workspace.in_service(output))[0].output
+
+
+def withdrawn_from(study: Study, output: Path, scratch: Path) -> Withdrawn:
+    """Who is on the study's lists. The folder's graph tells which look-alikes are other patients."""
+    withdrawn = read_withdrawn(study, scratch)
+    graph, parts = _last_graph(output) if withdrawn else (None, {})
+    if not graph:
+        return withdrawn
+    patients, records = patients_of(graph.output), Artifact.stage(output, RECORDS)
+    read, quadruples = records.manifest(), parts[Artifact.stage(graph.output, "quadruples")]
+    lists = {hash_file(file.path) for file in withdrawal_files(study)}
+    if read and rests_on({records: read}, quadruples, [RECORDS]) and lists <= {*read.recipe.sources.values()}:
+        return withdrawn.apart_from(patients)
+    return withdrawn.beside(patients)
 
 
 def withdrawal_lists(current: Workspace) -> list[Path]:

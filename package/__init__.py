@@ -14,7 +14,7 @@ from .schemas import __version__
 from .schemas.errors import UserError
 
 if TYPE_CHECKING:
-    from .assets.api import Forecast, Output, Study, build, evaluate, open, predict, run
+    from .assets.api import Forecast, Output, Study, build, evaluate, open, predict, release, releases, run
 
 __all__ = [
     "Forecast",
@@ -26,6 +26,8 @@ __all__ = [
     "evaluate",
     "open",
     "predict",
+    "release",
+    "releases",
     "run",
 ]
 

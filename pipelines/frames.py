@@ -11,6 +11,7 @@ from ..schemas.errors import UserError
 from ..schemas.store.artifact import Artifact
 from ..schemas.store.folder import require_output
 from ..schemas.store.lineage import find_artifacts
+from ..schemas.store.release import Release, is_release
 from ..schemas.tables.audit import CHECKS
 from ..schemas.tables.graph import ENTITIES, QUADRUPLES, RELATIONS
 from ..schemas.tables.results import METRICS
@@ -25,6 +26,8 @@ class Output:
 
     def __post_init__(self) -> None:
         require_output(self.folder)
+        if is_release(self.folder) and Release.read(self.folder).card.cut_from:
+            raise UserError(f"{self.folder} is a copy for serving. It has reports, and no tables to open.")
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -63,7 +66,10 @@ class Output:
 
     def checks(self) -> pd.DataFrame:
         """A row per check of the records that were read last. One with nothing to look at is `skipped`."""
-        self._require(Artifact.stage(self.folder, "audit"), "visit_records")
+        if is_release(self.folder):  # It has the checks, without the rest of the audit.
+            Release.read(self.folder).require_intact()
+        else:
+            self._require(Artifact.stage(self.folder, "audit"), "visit_records")
         checks: pd.DataFrame = CHECKS.read(self.folder).to_pandas()
         return checks.assign(status=checks["status"].where(checks["total"] > 0, "skipped"))
 

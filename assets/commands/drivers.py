@@ -1,19 +1,30 @@
 """`drivers`: the history that matters most for one answer, over a cohort. Aggregates only."""
 
+import logging
+import tempfile
 from pathlib import Path
 
 import pyarrow as pa
 
 from ...pipelines.database import connect
+from ...pipelines.records.withdrawn import patients_of
 from ...pipelines.results.drivers import rank_drivers, visits_to_explain
-from ...pipelines.results.trained import choose_run, trained_runs
+from ...pipelines.results.trained import choose_run, require_current_graph, trained_runs
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
-from ..workspace import Workspace
+from ..edition import Edition
+
+log = logging.getLogger(__name__)
 
 
 def history_that_matters(
-    output: Path, entity: str, *, model: str | None = None, cohort: str | int | None = None, top: int = 20
+    output: Path,
+    entity: str,
+    *,
+    model: str | None = None,
+    cohort: str | int | None = None,
+    top: int = 20,
+    release: str | None = None,
 ) -> pa.Table:
     """Explain each patient's first predicted visit that records `entity`, by default with `trans`.
 
@@ -22,14 +33,26 @@ def history_that_matters(
     """
     if top < 1:
         raise UserError("--top is the number of rows to list: 1 or more.")
-    workspace = Workspace.in_service(output)
-    runs = trained_runs(workspace.study, workspace.output, model or "trans", cohort, None)
+    return Edition.use(output, release, lambda edition: _rank(edition, entity, model, cohort, top))
+
+
+def _rank(edition: Edition, entity: str, model: str | None, cohort: str | int | None, top: int) -> pa.Table:
+    study, output = edition.trained.study, edition.trained.output
+    if edition.signed and edition.signed.card.cut_from:
+        raise UserError(f"This copy of release '{edition.release}' has no patients whose history to weigh.")
+    runs = trained_runs(study, output, model or "trans", cohort, None)
     card, _ = choose_run([run for run in runs if run.key.setting == "forecast"] or runs, named=True)
-    split = Artifact.split(workspace.output, card.key.cohort).folder
-    with connect(workspace.study, workspace.output) as db:
-        cases = visits_to_explain(db, split, entity)
+    split = Artifact.split(output, card.key.cohort).folder
+    log.info("%s", edition.describe())
+    with tempfile.TemporaryDirectory(prefix="cgtkg-") as scratch, connect(study, Path(scratch)) as db:
+        gone = []
+        if withdrawn := edition.withdrawn(Path(scratch)):
+            require_current_graph(output, card.key)
+            patients = patients_of(output)
+            gone = [patients[code] for code in withdrawn.among(patients)]
+        cases = visits_to_explain(db, split, entity, without=gone)
 
         from ...model.trans.drivers import weigh_history  # Only now, since it imports torch.
 
-        weights = weigh_history(workspace.output / card.key.path, split, cases)
+        weights = weigh_history(output / card.key.path, split, cases)
         return rank_drivers(db, weights, len(cases), top)

@@ -5,6 +5,7 @@ from pathlib import Path
 from ...pipelines.audit.trace import Origin, trace_ids, trace_names
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
+from ...schemas.store.release import is_release
 from ..workspace import Workspace
 
 
@@ -22,6 +23,8 @@ def trace_quadruple(
 
 def _built(output: Path) -> Workspace:
     built = Workspace.in_service(output)
+    if is_release(output):
+        raise UserError("A release keeps no places in the records. Trace the fact in its output folder.")
     records, entities = (
         Artifact.stage(output, name).verified_manifest() for name in ("visit_records", "entities")
     )

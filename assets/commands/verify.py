@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...schemas.errors import UserError
 from ...schemas.store.lineage import STALE, find_faults
+from ...schemas.store.release import check_files, fingerprint_of, is_release, locate_release
 from ..stages.declared import STAGES
 from ..stages.runner import Runner
 from ..workspace import Workspace
@@ -51,4 +52,18 @@ def verify(output: Path) -> Verdict:
     not_made = [stage.name for stage in STAGES if runner.status(stage).outdated.keys() - faults.keys()]
     return Verdict(
         {name: reasons for name, reasons in faults.items() if name not in left_over}, left_over, not_made
+    )
+
+
+def verify_release(output: Path, name: str | None) -> str | None:
+    """Hold a release against its own checksums, and say that it is sound. None if no release is meant."""
+    if name is None and not is_release(output):
+        return None
+    folder = output if name is None else locate_release(output, name)
+    faults = check_files(folder)
+    if unsound := [f"{file}: {fault}" for file, fault in faults.items() if fault]:
+        first = f"The release in {folder} is not as it was signed off. Restore it from a copy."
+        raise UserError("\n".join([first, *unsound]))
+    return (
+        f"All {len(faults):,} files are as they were signed off. The fingerprint is {fingerprint_of(folder)}."
     )

@@ -11,6 +11,7 @@ from ...pipelines.export.text import write_text_export
 from ...pipelines.plans import write_plans
 from ...pipelines.reports import evaluation as evaluation_page
 from ...pipelines.reports import quality as quality_page
+from ...pipelines.reports.quality.since_release import baseline_of
 from ...pipelines.results.evaluation import write_evaluation
 from ...pipelines.review.handout import hand_out, locate_workbooks
 from ...pipelines.review.keeping import audit_sources, decision_settings
@@ -207,7 +208,12 @@ def _plan_quality_report(planner: Planner) -> list[Task]:
     study, output = planner.study, planner.output
     workbooks = None if study.benchmark else locate_workbooks(study, output)
     in_service = build_in_service(output) if planner.failures else None
-    return [planner.task(workbooks=workbooks, build=latest_build(output), in_service=in_service)]
+    baseline = None if planner.failures or study.benchmark else baseline_of(output)
+    return [
+        planner.task(
+            workbooks=workbooks, build=latest_build(output), in_service=in_service, baseline=baseline
+        )
+    ]
 
 
 QUALITY_REPORT = Stage(

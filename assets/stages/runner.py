@@ -18,6 +18,7 @@ from ...schemas.store.lineage import find_artifacts, withdraw_stale, write_linea
 from ...schemas.store.manifest import Manifest
 from ...schemas.study.study import Study
 from ..set_aside import kept_in_service
+from ..withdrawal import honouring_withdrawals
 from ..workspace import Workspace
 from .declared import RECORD_CHECKS, STAGES
 from .stage import Planner, Stage, Task
@@ -157,7 +158,12 @@ class Runner:
 @contextmanager
 def running(workspace: Workspace) -> Iterator[Runner]:
     """Hold the output folder for one run, and write its lineage at the end, however the run went."""
-    with lock_output(workspace.output), kept_in_service(workspace), keeping_snapshots(workspace.output):
+    with (
+        lock_output(workspace.output),
+        honouring_withdrawals(workspace),
+        kept_in_service(workspace),
+        keeping_snapshots(workspace.output),
+    ):
         workspace.remember_if_first()
         simulate_on_first_use(workspace.study, workspace.output)
         take_in(workspace.study, workspace.output)

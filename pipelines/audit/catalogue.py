@@ -48,9 +48,9 @@ _CONFORMANCE = (
     Check(
         "withdrawn_codes_match",
         "conformance",
-        "No withdrawn code misses a patient by its leading zeros or its letter case.",
-        "Those patients were NOT left out. Write their codes in the list as the records do: a spreadsheet "
-        "drops leading zeros unless the column is text.",
+        "No withdrawn code matches a patient only with other leading zeros or letter case.",
+        "Those patients were left out, to be safe. If they are meant, write their codes as the records do. "
+        "If not, take the listed codes out, since no row has them.",
         noticed(Notice.RESPELLED_WITHDRAWAL),
         fault="Withdrawn codes that nearly match a patient",
         unit="code",

@@ -1,11 +1,16 @@
 """The patients who have withdrawn: who is on the study's lists."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Self
+
+import pyarrow.compute as pc
 
 from ...schemas.errors import UserError
 from ...schemas.study.study import Study
+from ...schemas.tables.graph import ENTITIES, PATIENT
 from ..database import Database, connect
 from ..read.files import InputFile, find_files
 from .columns import ROUNDED_BY_A_SPREADSHEET, Columns
@@ -14,24 +19,57 @@ from .scripts import run_script
 _COLUMN = "patient_id"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Withdrawn:
-    """The listed codes. `code in withdrawn` takes a patient's code as a graph has it."""
+    """The listed codes. `code in withdrawn` takes a patient's code as a graph has it.
+
+    A spreadsheet drops leading zeros, and people change letter case. So a code that differs from a listed one
+    only in those counts too, until it is known to be another patient's.
+    """
 
     codes: frozenset[str] = frozenset()
     ignores_leading_zeros: bool = False
+    staying: frozenset[str] = frozenset()
+    """The look-alikes that are known to be other patients."""
 
     def __contains__(self, code: str) -> bool:
-        return ((code.lstrip("0") or "0") if self.ignores_leading_zeros else code) in self.codes
+        return self._is_listed(code) or (_loosely(code) in self._look_alikes and code not in self.staying)
 
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __repr__(self) -> str:
-        return f"Withdrawn({len(self)} codes)"
-
     def among(self, codes: Iterable[str]) -> list[str]:
         return [code for code in codes if code in self]
+
+    def beside(self, patients: Collection[str]) -> Self:
+        """Knowing these records' patients: where a listed code is among them, its look-alikes are others."""
+        found = {_loosely(code) for code in patients if self._is_listed(code)}
+        return self.apart_from(code for code in patients if _loosely(code) in found)
+
+    def apart_from(self, patients: Iterable[str]) -> Self:
+        """Knowing the patients whom a build with this very list has kept."""
+        return replace(self, staying=self.staying.union(self.among(patients)))
+
+    def _is_listed(self, code: str) -> bool:
+        return (_unpadded(code) if self.ignores_leading_zeros else code) in self.codes
+
+    @cached_property
+    def _look_alikes(self) -> set[str]:
+        return set(map(_loosely, self.codes))
+
+
+def _unpadded(code: str) -> str:
+    return code.lstrip("0") or "0"
+
+
+def _loosely(code: str) -> str:
+    return _unpadded(code).lower()
+
+
+def patients_of(output: Path) -> dict[str, int]:
+    """The ids of a graph's patients, by code."""
+    people = ENTITIES.read(output).filter(pc.field("entity_type") == PATIENT)
+    return dict(zip(people["name"].to_pylist(), people["entity_id"].to_pylist(), strict=True))
 
 
 def withdrawal_files(study: Study) -> list[InputFile]:

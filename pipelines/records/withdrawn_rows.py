@@ -14,19 +14,23 @@ _TABLES = """
     CREATE TABLE withdrawn_visits (visit_id VARCHAR);
     CREATE TABLE withdrawn_rows (part INTEGER, row BIGINT);
 """
+# A listed code that nobody has takes the patients who have it but for leading zeros or letter case.
+_MATCHES = """
+    CREATE MACRO loosely(code) AS lower(unpadded(code));
+    CREATE TABLE unmatched AS FROM withdrawn EXCEPT FROM named_patients;
+    CREATE TABLE look_alikes AS
+    FROM named_patients WHERE loosely(code) IN (SELECT loosely(code) FROM unmatched) EXCEPT FROM withdrawn;
+"""
 _NOTICES = f"""
     INSERT INTO notices
-    WITH matched AS (
-        SELECT code IN (FROM named_patients WHERE code NOT NULL) AS is_found,
-            lower(unpadded(code)) IN (SELECT lower(unpadded(code)) FROM served_patients) AS has_look_alike
-        FROM withdrawn
+    WITH counts AS (
+        SELECT (SELECT count(*) FROM withdrawn) AS listed, count(*) AS unmatched,
+            count(*) FILTER (loosely(code) IN (SELECT loosely(code) FROM look_alikes)) AS respelled
+        FROM unmatched
     )
-    SELECT '{Notice.WITHDRAWN_PATIENT}', NULL, count(*) FILTER (is_found), count(*) FROM matched
-    UNION ALL
-    SELECT '{Notice.UNMATCHED_WITHDRAWAL}', NULL, count(*) FILTER (NOT is_found), count(*) FROM matched
-    UNION ALL
-    SELECT '{Notice.RESPELLED_WITHDRAWAL}', NULL, count(*) FILTER (NOT is_found AND has_look_alike), count(*)
-    FROM matched
+    SELECT '{Notice.WITHDRAWN_PATIENT}', NULL, listed - unmatched + respelled, listed FROM counts
+    UNION ALL SELECT '{Notice.UNMATCHED_WITHDRAWAL}', NULL, unmatched - respelled, listed FROM counts
+    UNION ALL SELECT '{Notice.RESPELLED_WITHDRAWAL}', NULL, respelled, listed FROM counts
 """
 
 
@@ -37,16 +41,19 @@ def without_withdrawn(db: Database, study: Study, sources: list[OpenSource]) -> 
         return sources
     add_list(db, study)
     for source in sources:
-        (patient, visit), view = _ids(source), source.columns.view
+        patient, view = _ids(source)[0], source.columns.view
         db.run(f"INSERT INTO named_patients SELECT DISTINCT {patient} FROM {view} WHERE NOT malformed")
-        if "visit_id" in source.roles:
-            db.run(
-                f"INSERT INTO withdrawn_visits SELECT {visit} FROM {view} WHERE {patient} IN (FROM withdrawn)"
-            )
-    db.run("CREATE TABLE served_patients AS FROM named_patients WHERE code NOT NULL EXCEPT FROM withdrawn")
+    db.run(_MATCHES)
+    if study.frozen_terms:  # A week's rows cannot tell a look-alike from a known patient. `Withdrawn` does.
+        db.run("DELETE FROM look_alikes")
+    db.run(_NOTICES)
+    db.run("INSERT INTO withdrawn FROM look_alikes")
+    db.run("CREATE TABLE staying_patients AS FROM named_patients WHERE code NOT NULL EXCEPT FROM withdrawn")
+    for source in (source for source in sources if "visit_id" in source.roles):
+        (patient, visit), view = _ids(source), source.columns.view
+        db.run(f"INSERT INTO withdrawn_visits SELECT {visit} FROM {view} WHERE {patient} IN (FROM withdrawn)")
     for source in sources:
         _note_rows(db, source)
-    db.run(_NOTICES)
     return [_without_rows(db, source) for source in sources]
 
 
@@ -80,7 +87,7 @@ def _note_rows(db: Database, source: OpenSource) -> None:
             SELECT {source.first_part} + part, row
             FROM (SELECT part, row, as_id(as_key(trimmed(cell))) AS code FROM {view}_malformed)
             GROUP BY part, row
-            HAVING bool_or(code IN (FROM withdrawn)) AND NOT bool_or(code IN (FROM served_patients))
+            HAVING bool_or(code IN (FROM withdrawn)) AND NOT bool_or(code IN (FROM staying_patients))
         """)
 
 

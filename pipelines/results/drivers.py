@@ -1,5 +1,6 @@
 """The history that matters most for one answer: which visits to explain, and the table of their weights."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ _ANSWERS = """
     FROM (FROM train UNION ALL FROM valid UNION ALL FROM test)
     SEMI JOIN asked USING (subject_id, visit_index)
     JOIN relations USING (relation_id)
-    WHERE list_contains($targets, name)
+    WHERE list_contains($targets, name) AND subject_id NOT IN (SELECT unnest($without::INTEGER[]))
     GROUP BY ALL
 """
 _COMMON_ANSWERS = """
@@ -43,12 +44,12 @@ _TABLE = """
 """
 
 
-def visits_to_explain(db: Database, split: Path, typed: str) -> pa.Table:
-    """Each patient's first predicted visit that records the answer which `typed` names."""
+def visits_to_explain(db: Database, split: Path, typed: str, without: Sequence[int] = ()) -> pa.Table:
+    """Each patient's first predicted visit that records the answer which `typed` names, bar `without`'s."""
     cohort = Cohort.read(split)
     db.open(split, *SPLIT_FACTS.values(), SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_RELATIONS)
     define_macros(db)
-    db.run(_ANSWERS, targets=cohort.targets)
+    db.run(_ANSWERS, targets=cohort.targets, without=list(without))
     relation, entity = _find(db.run(_COMMON_ANSWERS).fetchall(), typed, cohort)
     chosen = "FROM answers WHERE relation_id = $relation AND object_id = $entity ORDER BY subject_id"
     cases = db.connection.sql(chosen, params={"relation": relation, "entity": entity}).to_arrow_table()

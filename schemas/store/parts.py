@@ -10,7 +10,8 @@ from .manifest import Manifest
 Parts = dict[Artifact, Manifest]
 
 RECORDS = "visit_records"
-TERMS = "terms"
+BESIDE_GRAPH = TERMS, HISTORY = "terms", "history"
+"""The stages that enter service with the graph. Formats 1 and 2 have neither."""
 GRAPH = ("entities", "relations", "quadruples")
 _SPLITS, _MODELS = "splits/", "models/"
 
@@ -24,10 +25,10 @@ def intact(artifacts: Iterable[Artifact]) -> Parts:
 
 
 def whole_graph(output: Path) -> Parts:
-    """The graph with its terms; nothing if they are damaged, or a build has replaced only some of them."""
+    """The graph, its terms and its history; nothing if one is damaged, or a build has replaced only some."""
+    beside = (Artifact.stage(output, name) for name in BESIDE_GRAPH)
     stages = [Artifact.stage(output, name) for name in GRAPH]
-    terms = Artifact.stage(output, TERMS)
-    stages += [terms] * terms.manifest_path.exists()  # Formats 1 and 2 have none.
+    stages += [stage for stage in beside if stage.manifest_path.exists()]
     parts = intact(stages)
     builds = {manifest.recipe.inputs.get(RECORDS) for manifest in parts.values()}
     return parts if len(parts) == len(stages) and len(builds) == 1 else {}
@@ -37,16 +38,20 @@ def trained_parts(output: Path) -> Parts:
     """The intact models with their splits, the graph if those were cut from it, and their scores."""
     artifacts = find_artifacts(output)
     splits = intact(one for one in artifacts if one.name.startswith(_SPLITS))
-    if not (runs := _made_from(splits, [one for one in artifacts if one.name.startswith(_MODELS)])):
+    if not (runs := _made_from(splits, filter(is_run, artifacts))):
         return {}
-    graph = whole_graph(output)
+    graph = {stage: manifest for stage, manifest in whole_graph(output).items() if stage.name != HISTORY}
     if not all(rests_on(graph, split, GRAPH) for split in splits.values()):
         graph = {}
     return graph | splits | runs | _made_from(splits | runs, [Artifact.stage(output, "evaluation")])
 
 
 def run_names(parts: Parts) -> set[str]:
-    return {artifact.name for artifact in parts if artifact.name.startswith(_MODELS)}
+    return {artifact.name for artifact in parts if is_run(artifact)}
+
+
+def is_run(artifact: Artifact) -> bool:
+    return artifact.name.startswith(_MODELS)
 
 
 def rests_on(parts: Parts, manifest: Manifest, inputs: Iterable[str]) -> bool:

@@ -1,5 +1,6 @@
 """A release as it is stored: a frozen output folder with a card, and a checksum of each file."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from typing import Self
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from ..errors import UserError, did_you_mean
+from .files import atomic_write
 from .folder import CARD, is_clutter, refuse_newer
 from .hashes import hash_file
 
@@ -67,7 +69,7 @@ class Release:
     @property
     def fingerprint(self) -> str:
         """A hash of every byte in it, to note at sign-off and to compare a copy with."""
-        return hash_file(self.folder / CHECKSUMS)[:16]
+        return fingerprint_of(self.folder)
 
     def require_intact(self) -> None:
         """Refuse a release in which a file has changed. One that was added changes no result."""
@@ -124,6 +126,11 @@ def new_release_folder(output: Path, name: str) -> Path:
     return output / RELEASES / name
 
 
+def case_page_name(code: str) -> str:
+    """A page under CASES is named by a hash: a code may hold any character, and paths are shown."""
+    return f"case-{hashlib.sha256(code.encode()).hexdigest()[:12]}.html"
+
+
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
@@ -135,9 +142,21 @@ _ADDED = "it was added after the release was signed off"
 _LINE = re.compile(rb"([0-9a-f]{64})  ([ -~]+)\n")
 
 
-def write_checksums(folder: Path) -> None:
+def seal(folder: Path, card: ReleaseCard) -> None:
+    """Finish a release with its card, and the checksums of all that it holds."""
+    with atomic_write(folder / CARD) as draft:
+        draft.write_text(card.model_dump_json(indent=2), encoding="utf-8")
     lines = [f"{hash_file(folder / file)}  {file}\n" for file in sorted(_files(folder))]
-    (folder / CHECKSUMS).write_bytes("".join(lines).encode())
+    with atomic_write(folder / CHECKSUMS) as draft:
+        draft.write_bytes("".join(lines).encode())
+
+
+def fingerprint_of(folder: Path) -> str:
+    return hash_file(folder / CHECKSUMS)[:16]
+
+
+def recorded_files(folder: Path) -> list[str]:
+    return [file for file, fault in check_files(folder).items() if fault != _ADDED]
 
 
 def check_files(folder: Path) -> dict[str, str | None]:

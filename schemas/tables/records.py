@@ -151,7 +151,7 @@ class Notice(StrEnum):
     UNMATCHED_WITHDRAWAL = "unmatched_withdrawal"
     """Codes under `withdrawn` that no row has, of all its codes."""
     RESPELLED_WITHDRAWAL = "respelled_withdrawal"
-    """Those of them that a patient has but for leading zeros or letter case, of all its codes."""
+    """Codes under `withdrawn` that match only with other leading zeros or letter case, of all its codes."""
     REJECTED_FACT = "rejected_fact"
     """Facts that a reviewer rejected, of all facts before that."""
 

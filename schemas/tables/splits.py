@@ -14,7 +14,7 @@ ALL = "all"
 GIVEN = "given"
 FEWEST_HELD_OUT_PATIENTS = 5
 CohortKind = Literal["numbered", "all", "given"]
-_CARD = "cohort.json"
+COHORT_CARD = "cohort.json"
 
 Split = Literal["train", "valid", "test"]
 SPLITS: tuple[Split, ...] = ("train", "valid", "test")
@@ -98,7 +98,7 @@ class Cohort(BaseModel):
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        return cls.model_validate_json((folder / _CARD).read_bytes())
+        return cls.model_validate_json((folder / COHORT_CARD).read_bytes())
 
     def write(self, folder: Path) -> None:
-        (folder / _CARD).write_text(self.model_dump_json(indent=2), encoding="utf-8")
+        (folder / COHORT_CARD).write_text(self.model_dump_json(indent=2), encoding="utf-8")

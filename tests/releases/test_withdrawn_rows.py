@@ -66,7 +66,9 @@ def test_a_row_with_columns_per_visit_is_counted_once(tmp_path):
         ("007", "", {"7", "Ab1"}, 0),
         (" ７ ", "", {"007", "Ab1"}, 0),
         ("7.0", "", {"007", "Ab1"}, 0),
-        ("07\nAB1", "", {"007", "7", "Ab1"}, 2),
+        ("AB1", "", {"007", "7"}, 1),
+        ("07", "", {"Ab1"}, 1),
+        ("8", "", {"007", "7", "Ab1"}, 0),
         ("07", "ignore_leading_zeros: true", {"Ab1"}, 0),
         ("", "", {"007", "7", "Ab1"}, 0),
     ],
@@ -76,7 +78,9 @@ def test_codes_match_as_the_studys_ids_do_in_a_build_and_in_a_forecast(tmp_path,
     assert set(built.patients) == kept
     assert built.notices.get("respelled_withdrawal", 0) == nearly
     withdrawn = read_withdrawn(load_study(tmp_path / "study.yaml"), tmp_path)
-    assert {code for code in ("007", "7", "Ab1") if code not in withdrawn} == kept
+    everyone = ("007", "7", "Ab1")
+    for knowing in (withdrawn.beside(everyone), withdrawn.apart_from(built.patients)):
+        assert {code for code in everyone if code not in knowing} == kept
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from . import cohorts, records, shape
 from .checks import check_tables, tasks_of
 from .decisions import decisions_table
 from .review import precision_table
+from .since_release import Baseline, compare_with
 from .verdict import verdict_of
 
 PAGE = "reports/quality.html"
@@ -29,6 +30,7 @@ def write_quality_report(
     workbooks: Workbooks | None,
     build: str | None,
     in_service: Build | None,
+    baseline: Baseline | None = None,
 ) -> Summary:
     """Write the page. A benchmark folder has no patients, and so no workbooks and a short one."""
     summary, results = AuditSummary.read(output), read_results(CHECKS, output)
@@ -43,6 +45,7 @@ def write_quality_report(
         summary=summary,
         verdict=verdict,
         build=build,
+        since_release=baseline and compare_with(baseline, study, output, staging),
         tasks=tasks,
         workbooks=workbooks,
         fewest=FEWEST_PATIENTS_TO_NAME,

@@ -65,7 +65,7 @@ SETTLED = {
     Notice.UNREAD_RESOURCES: "FHIR resources are of a type that is not read",
     Notice.WITHDRAWN_PATIENT: "Patients who have withdrawn were left out",
     Notice.UNMATCHED_WITHDRAWAL: "Withdrawn codes are in none of the records",
-    Notice.RESPELLED_WITHDRAWAL: "Withdrawn codes differ from a patient's only in padding or case",
+    Notice.RESPELLED_WITHDRAWAL: "Withdrawn codes were taken for a patient's in other padding or case",
     Notice.REJECTED_FACT: "Facts that a reviewer rejected left the graph",
 }
 

@@ -1,0 +1,110 @@
+"""`release`: signing off an output folder's results, as a copy that is never changed."""
+
+import getpass
+from datetime import datetime
+from pathlib import Path
+
+from ...pipelines.builds import latest_build
+from ...schemas.errors import UserError
+from ...schemas.store.artifact import Artifact
+from ...schemas.store.files import atomic_folder, copy_file
+from ...schemas.store.folder import lock_output, mark_as_output, require_output
+from ...schemas.store.lineage import LINEAGE, find_faults
+from ...schemas.store.memory import Memory
+from ...schemas.store.parts import BESIDE_GRAPH, Parts, carry, run_names, whole_graph
+from ...schemas.store.release import LAST_TRAINED, Release, ReleaseCard, new_release_folder, seal
+from ...schemas.tables.audit import CHECKS
+from ..stages import declared
+from ..stages.runner import Runner
+from ..stages.stage import Stage
+from ..workspace import Workspace
+
+_BUILT = (declared.SPLITS, declared.PLANS, declared.QUALITY_REPORT)
+_TRAINED = (*declared.MODELS, declared.EXTERNAL_RANKS, declared.EVALUATION, declared.EVALUATION_REPORT)
+_LONGEST_SIGNER = 100
+
+
+def sign_off(output: Path, name: str, signed_by: str | None = None) -> Release:
+    """Freeze the graph, terms, splits, models, reports and lineage. A folder without models gives none."""
+    require_output(output)
+    signer = _signer(signed_by)
+    with lock_output(output):
+        folder = new_release_folder(output, name)
+        runner = _runner(output)
+        parts = _sound_parts(runner)
+        (records,) = runner.status(declared.VISIT_RECORDS).current.values()
+        memory = Memory.of(runner.workspace.request, runner.workspace.study, output)
+        card = ReleaseCard(
+            name=name,
+            signed_by=signer,
+            signed_at=datetime.now().astimezone(),
+            study=memory.study.name,
+            build=latest_build(output),
+            built_at=records.written_at,
+            patients=records.summary.get("patients", 0),
+            runs=sorted(run_names(parts)),
+        )
+        with atomic_folder(folder) as draft:
+            # Copies, and not hard links: a file that someone edits in place must not change the release.
+            carry(parts, output, draft, copy_file)
+            for file in (LINEAGE, CHECKS.path):
+                copy_file(output / file, draft / file)
+            memory.freeze(draft)
+            mark_as_output(draft)
+            seal(draft, card)
+    return Release(folder, card)
+
+
+def _signer(given: str | None) -> str:
+    try:
+        name = (getpass.getuser() if given is None else given).strip()
+    except (KeyError, OSError):  # A container's user may have no name.
+        name = ""
+    if not (name and name.isprintable() and len(name) <= _LONGEST_SIGNER):
+        raise UserError(f"Say who signs it off with --by: one line of up to {_LONGEST_SIGNER} characters.")
+    return name
+
+
+def _runner(output: Path) -> Runner:
+    Workspace.in_service(output)
+    try:
+        return Runner(Workspace.open(None, None, output))
+    except UserError as error:
+        raise UserError(
+            f"Nothing was released, since the outputs cannot be held against their study. {error}"
+        ) from None
+
+
+def _sound_parts(runner: Runner) -> Parts:
+    """All that goes into the release. Each must be what its stage would make today."""
+    output = runner.workspace.output
+    study = runner.workspace.study
+    has_models = (output / LAST_TRAINED).exists() or any(
+        Artifact.run(output, key).folder.exists()
+        for cohort in study.cohorts
+        for key in study.run_keys(cohort)
+    )
+    stages = (*_BUILT, *(_TRAINED if has_models else ()))
+    needed = set(stages).union(*(stage.ancestors for stage in stages))
+    for stage in declared.STAGES:
+        if stage in needed or stage.name in BESIDE_GRAPH:
+            _require_sound(runner, stage, "run" if has_models else "build")
+    if find_faults(output, {})[LINEAGE]:
+        raise UserError(f"Nothing was released: {LINEAGE} does not agree with the outputs. Build again.")
+    current = (runner.status(stage).current for stage in stages)
+    return whole_graph(output) | {
+        artifact: manifest for made in current for artifact, manifest in made.items()
+    }
+
+
+def _require_sound(runner: Runner, stage: Stage, job: str) -> None:
+    if not (obstacle := runner.status(stage).obstacle):
+        return
+    if obstacle.has_failed:
+        raise UserError(
+            f"Nothing was released, since {obstacle.stage.name} has failed. {' '.join(obstacle.reasons)}"
+        )
+    raise UserError(
+        f"Nothing was released, since {obstacle.stage.name} is stale: {'; '.join(obstacle.reasons[:3])}. "
+        f"Run `cgtkg {job}`, and read the reports before you sign them off."
+    )
