@@ -59,12 +59,15 @@ def open(folder: str | Path, *, release: str | None = None) -> Output:
     return Output(output if release is None else guarded(lambda: locate_edition(output, release)))
 
 
-def release(output: str | Path | Output, name: str, *, signed_by: str | None = None) -> Release:
+def release(
+    output: str | Path | Output, name: str, *, signed_by: str | None = None, as_built: bool = False
+) -> Release:
     """Freeze the results in the folder `output`, as `cgtkg release` does. Stale ones are refused.
 
-    `signed_by` defaults to the login name. The result has the release's `folder`, `card` and `fingerprint`.
+    `signed_by` defaults to the login name. With `as_built`, the records may have moved on since the build.
+    The result has the release's `folder`, `card` and `fingerprint`.
     """
-    return guarded(lambda: sign_off(Path(output).expanduser().resolve(), name, signed_by))
+    return guarded(lambda: sign_off(Path(output).expanduser().resolve(), name, signed_by, as_built=as_built))
 
 
 def releases(output: str | Path | Output) -> pd.DataFrame:

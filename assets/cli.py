@@ -133,12 +133,13 @@ def init(file: str, to: Path | None) -> None:
 @cgtkg.command()
 @click.argument("name")
 @click.option("--by", "signed_by", help="Who signs it off.  [default: your login name]")
+@click.option("--as-built", is_flag=True, help="Accept that the records have moved on since the build.")
 @_folder_options
-def release(name: str, signed_by: str | None, **folders: Any) -> None:
+def release(name: str, signed_by: str | None, as_built: bool, **folders: Any) -> None:
     """Freeze the graph, splits, terms, models and reports as release NAME."""
     from . import api
 
-    made = api.release(_built_folder(**folders), name, signed_by=signed_by)
+    made = api.release(_built_folder(**folders), name, signed_by=signed_by, as_built=as_built)
     click.echo(
         f"Wrote {made.folder}, signed off by {made.card.signed_by}. Its fingerprint is {made.fingerprint}."
     )

@@ -5,13 +5,16 @@ from datetime import datetime
 from pathlib import Path
 
 from ...pipelines.builds import latest_build
+from ...pipelines.records.withdrawn import withdrawal_files
+from ...pipelines.review.keeping import decision_settings
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.files import atomic_folder, copy_file
 from ...schemas.store.folder import lock_output, mark_as_output, require_output
 from ...schemas.store.lineage import LINEAGE, find_faults
+from ...schemas.store.manifest import Recipe
 from ...schemas.store.memory import Memory
-from ...schemas.store.parts import BESIDE_GRAPH, Parts, carry, run_names, whole_graph
+from ...schemas.store.parts import BESIDE_GRAPH, Parts, carry, intact, run_names, whole_graph
 from ...schemas.store.release import LAST_TRAINED, Release, ReleaseCard, new_release_folder, seal
 from ...schemas.tables.audit import CHECKS
 from ..stages import declared
@@ -24,13 +27,18 @@ _TRAINED = (*declared.MODELS, declared.EXTERNAL_RANKS, declared.EVALUATION, decl
 _LONGEST_SIGNER = 100
 
 
-def sign_off(output: Path, name: str, signed_by: str | None = None) -> Release:
-    """Freeze the graph, terms, splits, models, reports and lineage. A folder without models gives none."""
+def sign_off(output: Path, name: str, signed_by: str | None = None, *, as_built: bool = False) -> Release:
+    """Freeze the graph, terms, splits, models, reports and lineage. A folder without models gives none.
+
+    With `as_built`, the records may have moved on since the build, as those of a live database always have.
+    """
     require_output(output)
     signer = _signer(signed_by)
     with lock_output(output):
         folder = new_release_folder(output, name)
         runner = _runner(output)
+        if as_built:
+            _let_records_move_on(runner)
         parts = _sound_parts(runner)
         (records,) = runner.status(declared.VISIT_RECORDS).current.values()
         memory = Memory.of(runner.workspace.request, runner.workspace.study, output)
@@ -75,6 +83,31 @@ def _runner(output: Path) -> Runner:
         ) from None
 
 
+def _let_records_move_on(runner: Runner) -> None:
+    """Take the record tables as current if only the input has changed: no setting, decision or withdrawal."""
+    study, output, stage = runner.workspace.study, runner.workspace.output, declared.VISIT_RECORDS
+    (task,) = runner.plan(stage)
+    keys, lists = [*stage.settings, *decision_settings(study, output)], withdrawal_files(study)
+
+    def beside_input(recipe: Recipe) -> Recipe:
+        sources = {
+            path: version
+            for path, version in recipe.sources.items()
+            if not (isinstance(study.input, Path) and Path(path).is_relative_to(study.input))
+            or any(file.path == Path(path) for file in lists)
+        }
+        settings = {key: recipe.settings.get(key) for key in keys}
+        return recipe.model_copy(update={"sources": sources, "settings": settings})
+
+    for artifact, built in intact([task.artifact]).items():
+        if changes := beside_input(task.recipe).changes_since(beside_input(built.recipe)):
+            raise UserError(
+                f"Nothing was released, since more than the records has changed: {'; '.join(changes[:3])}. "
+                "Run the study again."
+            )
+        runner.take_as_current(stage, {artifact: built})
+
+
 def _sound_parts(runner: Runner) -> Parts:
     """All that goes into the release. Each must be what its stage would make today."""
     output = runner.workspace.output
@@ -104,7 +137,10 @@ def _require_sound(runner: Runner, stage: Stage, job: str) -> None:
         raise UserError(
             f"Nothing was released, since {obstacle.stage.name} has failed. {' '.join(obstacle.reasons)}"
         )
+    as_built = " If only the records have moved on, --as-built signs off the last build."
     raise UserError(
         f"Nothing was released, since {obstacle.stage.name} is stale: {'; '.join(obstacle.reasons[:3])}. "
         f"Run `cgtkg {job}`, and read the reports before you sign them off."
+        + as_built
+        * (obstacle.stage is declared.VISIT_RECORDS)
     )

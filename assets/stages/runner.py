@@ -69,6 +69,10 @@ class Runner:
             self._statuses[stage] = status
         return self._statuses[stage]
 
+    def take_as_current(self, stage: Stage, made: dict[Artifact, Manifest]) -> None:
+        """Judge the later stages against these artifacts, whatever the stage would make today."""
+        self._statuses[stage] = Status(current=made)
+
     def held_back_by(self, stage: Stage) -> Obstacle | None:
         obstacles = filter(None, (self.status(earlier).obstacle for earlier in stage.upstream))
         return next(

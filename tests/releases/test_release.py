@@ -15,8 +15,8 @@ from cgtkg.assets.edition import Edition
 from cgtkg.assets.stages.declared import QUALITY_REPORT, STAGES
 from cgtkg.assets.workspace import Workspace
 from cgtkg.schemas.errors import UserError
-from support.application import clinic_rows, contents, write_records
-from support.weeks import EVERYTHING, TRAINED, again, type_in, week
+from support.application import clinic_rows, contents, write_records, write_study
+from support.weeks import EVERYTHING, STUDY, TRAINED, again, type_in, week
 
 BUILT = [stage for stage in STAGES if stage.job == "build"]
 # It dies with no chance to tidy up, just before its nth renaming of a file or folder.
@@ -113,6 +113,18 @@ def test_stale_damaged_and_refused_outputs_are_not_released(signed):
     refused("record_checks has failed")
     assert names(signed) == ["v1"]
     assert verify_release(signed, "v1")
+
+
+def test_as_built_lets_the_records_move_on_and_nothing_else(signed):
+    write_records(signed.parent / "records.csv", clinic_rows(110))
+    assert cgtkg.release(signed, "v2", as_built=True).card.patients == 100
+    (signed.parent / "gone.csv").write_text("patient_id\nP0001\n")
+    write_study(signed.parent, STUDY + "withdrawn: gone.csv", clinic_rows(110))
+    with pytest.raises(UserError, match="more than the records has changed: gone"):
+        cgtkg.release(signed, "v3", as_built=True)
+    write_study(signed.parent, STUDY + "seeds: [1]", clinic_rows(110))
+    with pytest.raises(UserError, match="plans is stale"):
+        cgtkg.release(signed, "v3", as_built=True)
 
 
 def test_a_release_without_models_takes_none_out_of_service(tmp_path):
