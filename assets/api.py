@@ -1,13 +1,15 @@
 """cgtkg from Python. `import cgtkg` gives these functions."""
 
+from datetime import date, datetime
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
 from ..pipelines.frames import Output
-from ..schemas.errors import guarded
+from ..schemas.errors import UserError, guarded
 from ..schemas.store.release import Release
+from ..schemas.study.input import Input, locate_input
 from ..schemas.study.study import Study
 from ..schemas.tables.forecast import Forecast
 from .commands import evaluate as evaluating
@@ -77,53 +79,82 @@ def releases(output: str | Path | Output) -> pd.DataFrame:
 
 def predict(
     output: str | Path | Output,
-    records: str | Path,
+    records: Location = None,
     *,
-    to: str | Path | None = None,
+    to: Location = None,
+    patients: Location = None,
     top: int = 10,
     model: str | None = None,
     cohort: str | None = None,
     today: bool = False,
+    alone: bool = False,
+    release: str | None = None,
 ) -> Forecast:
-    """Rank candidates for the patients in `records`, with a model of the folder `output`.
+    """Rank candidates for the patients in `records`, or in the table `patients`, with a model of `output`.
 
-    The result's `table` has a row per patient, target and rank. With `to`, it is also saved as Parquet.
+    Known patients are joined to their history, unless the records are read `alone`. The result's `table` has
+    a row per patient, target and rank. With `to`, it is also saved as .xlsx, .csv or .parquet.
     """
-    saved_to = None if to is None else Path(to).expanduser()
     return guarded(
         lambda: forecasting.predict(
             Path(output).expanduser(),
-            Path(records).expanduser(),
-            to=saved_to,
+            _records(records),
+            to=_path(to),
+            patients=_path(patients),
             top=top,
             model=model,
             cohort=cohort,
             today=today,
+            alone=alone,
+            release=release,
         )
     )
 
 
 def evaluate(
     output: str | Path | Output,
-    records: str | Path,
+    records: Location = None,
     *,
-    to: str | Path | None = None,
+    to: Location = None,
     model: str | None = None,
     cohort: str | None = None,
+    since: str | date | None = None,
+    release: str | None = None,
 ) -> pd.DataFrame:
     """Score the trained models of the folder `output` on other `records`, beside recurrence.
 
+    With `since`, a day, the patients are the study's own, and their visits from that day on are scored.
     It gives the rows of metrics.parquet. With `to`, that folder gets the evaluation's tables and its page.
     """
-    saved_to = None if to is None else Path(to).expanduser()
     with logging_to([console()]):
         metrics = guarded(
             lambda: evaluating.evaluate(
-                Path(output).expanduser(), Path(records).expanduser(), to=saved_to, model=model, cohort=cohort
+                Path(output).expanduser(),
+                _records(records),
+                to=_path(to),
+                model=model,
+                cohort=cohort,
+                since=_day(since),
+                release=release,
             )
         )
     frame: pd.DataFrame = metrics.to_pandas()
     return frame
+
+
+def _path(typed: Location) -> Path | None:
+    return None if typed is None else Path(typed).expanduser()
+
+
+def _records(typed: Location) -> Input | None:
+    return None if typed is None else locate_input(typed)
+
+
+def _day(typed: str | date | None) -> date | None:
+    try:
+        return None if typed is None else datetime.fromisoformat(str(typed).strip()).date()
+    except ValueError:
+        raise UserError("--since must be a day, written as 2020-03-14.") from None
 
 
 def _launch(

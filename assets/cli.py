@@ -203,47 +203,65 @@ def verify(release: str | None, **folders: Any) -> None:
 
 
 @cgtkg.command()
-@click.option("--records", "file", required=True, type=_PATH, help="Records in the study's layout.")
-@click.option("--to", required=True, type=_PATH, help="The .parquet file to write.")
+@click.option("--records", "new_records", help="New or whole records, in the study's layout.")
+@click.option("--patients", type=_PATH, help="A table whose patient_id column lists whom to forecast for.")
+@click.option("--to", required=True, type=_PATH, help="The .xlsx, .csv or .parquet file to write.")
 @click.option("--top", default=10, show_default=True, type=click.IntRange(1), help="Candidates per target.")
 @click.option("--today", is_flag=True, help="Each patient's last visit is the one in progress.")
+@click.option("--alone", is_flag=True, help="Read the records without the history that the folder holds.")
 @_model_options
+@_release
 @_folder_options
 def predict(
-    file: Path, to: Path, top: int, today: bool, model: str | None, cohort: str | None, **folders: Any
+    new_records: str | None,
+    to: Path,
+    study: str | None,
+    records: str | None,
+    output: str | None,
+    **options: Any,
 ) -> None:
     """Rank candidates for each patient's next visit."""
     from .api import predict
 
-    forecast = predict(
-        _built_folder(**folders), file, to=to, top=top, model=model, cohort=cohort, today=today
-    )
+    forecast = predict(_built_folder(study, records, output), new_records, to=to, **options)
     click.echo(f"{forecast.summary()}\nWrote {to}")
 
 
 @cgtkg.command()
-@click.option("--records", "file", required=True, type=_PATH, help="Other records, in the study's layout.")
+@click.option("--records", "other_records", help="Other records, in the study's layout.")
+@click.option("--since", metavar="DATE", help="Score the study's own patients' visits from this day on.")
 @click.option("--to", required=True, type=_PATH, help="The folder to write the scores and their page to.")
 @click.option("--model", help="A trained model, to score beside recurrence.  [default: all]")
 @click.option("--cohort", help="The cohort that it was trained on.  [default: every one]")
+@_release
 @_folder_options
-def evaluate(file: Path, to: Path, model: str | None, cohort: str | None, **folders: Any) -> None:
-    """Score trained models on other records."""
+def evaluate(
+    other_records: str | None,
+    to: Path,
+    study: str | None,
+    records: str | None,
+    output: str | None,
+    **options: Any,
+) -> None:
+    """Score trained models on other records, or on later weeks."""
     from .api import evaluate
 
-    evaluate(_built_folder(**folders), file, to=to, model=model, cohort=cohort)
+    evaluate(_built_folder(study, records, output), other_records, to=to, **options)
     click.echo(f"Wrote {to}")
 
 
 @cgtkg.command(context_settings=_TAKES_PATIENT)
 @click.argument("patient")
 @_model_options
+@_release
 @_folder_options
-def explain(patient: str, model: str | None, cohort: str | None, **folders: Any) -> None:
+def explain(patient: str, study: str | None, records: str | None, output: str | None, **options: Any) -> None:
     """Write a patient's case page."""
     from .commands.explain import write_case_page
 
-    click.echo(f"Wrote {write_case_page(_built_folder(**folders), patient, model=model, cohort=cohort)}")
+    with logging_to([console()]):
+        page = write_case_page(_built_folder(study, records, output), patient, **options)
+    click.echo(f"Wrote {page}")
 
 
 @cgtkg.command()

@@ -16,6 +16,11 @@ defs = dg.Definitions(
             [stage.name for stage in STAGES if stage.job == "build"],
             description="From the records to the splits and the quality report. Trains nothing.",
         ),
+        dg.define_asset_job(
+            "forecast",
+            [stage.name for stage in STAGES if stage.job != "run"],
+            description="Builds, and forecasts with the models that are in service. Trains nothing.",
+        ),
     ],
     sensors=[observe_source_files],
     resources={"study": StudyResource()},

@@ -1,24 +1,21 @@
-"""Between a graph of patients and a model: their records under its ids, and its answers under their names."""
+"""From a graph of patients to a model: who can be served, and their records under its ids."""
 
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ..schemas.errors import UserError
 from ..schemas.store.artifact import Artifact
 from ..schemas.study.relations import Relations
 from ..schemas.study.study import Study
-from ..schemas.tables.forecast import FORECAST, Patients, Prediction
+from ..schemas.tables.forecast import NOT_SERVED, Patients
 from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
 from ..schemas.tables.runs import VOCABULARY, RunCard
 from ..schemas.tables.splits import SPLIT_RELATIONS, SPLIT_VISITS
 from .coded_names import KnownEntities
 from .database import Database
-from .fields import entity_key, fold
-
-EVIDENCE_FACTS = 3
+from .fields import entity_key
 
 # A model's folder names only what its cohort has. The graph that the cohort was cut from names the rest.
 _NAMES_FROM_GRAPH = """
@@ -32,16 +29,16 @@ _NAMES_AS_SAVED = """
 
 _PEOPLE = """
     CREATE TABLE people AS
-    SELECT patients.subject_id AS given_id, name AS patient_id, sex,
-        coalesce(known_id, first_free + patients.subject_id)::INTEGER AS subject_id,
-        CASE
-            WHEN NOT order_is_sure THEN 'a quarantined row leaves the order of their visits in doubt'
-            WHEN $known_only AND known_id IS NULL
-                THEN 'the model learns an embedding per patient, and was not trained on them'
-        END AS unserved_because
-    FROM patients JOIN entities ON entity_id = patients.subject_id LEFT JOIN known USING (name),
-        (SELECT max(entity_id) + 1 AS first_free FROM model_vocabulary)
-    WHERE $only::VARCHAR IS NULL OR name = $only;
+    WITH in_graph AS (SELECT name AS code, patients.* FROM patients JOIN entities ON entity_id = subject_id)
+    SELECT in_graph.subject_id AS given_id, code AS patient_id, sex, is_known AS has_history,
+        coalesce(known_id, first_free + in_graph.subject_id)::INTEGER AS subject_id,
+        coalesce(not_served, CASE
+            WHEN given_id IS NULL THEN 'no_visit'
+            WHEN NOT order_is_sure THEN 'order_in_doubt'
+            WHEN $known_only AND known_id IS NULL THEN 'not_in_cohort'
+        END) AS unserved_because
+    FROM asked LEFT JOIN in_graph USING (code) LEFT JOIN known ON name = code,
+        (SELECT max(entity_id) + 1 AS first_free FROM model_vocabulary);
 """
 _FACTS = """
     CREATE VIEW served AS FROM people WHERE unserved_because IS NULL;
@@ -60,52 +57,32 @@ _VISITS = """
     SELECT served.subject_id, visit_index, days_since_previous, age, sex
     FROM visits JOIN served ON given_id = visits.subject_id
 """
-_FORECAST = f"""
-    WITH carried AS (
-        SELECT subject_id, relation_id, object_id, fact_relation_id, fact_object_id, sum(weight) AS weight,
-            list_sort(list(DISTINCT fact_visit_index)) AS visits
-        FROM hops WHERE own GROUP BY ALL
-    ),
-    worded AS (
-        SELECT carried.*, format('{{}}: {{}} ({{}} {{}})', model_relations.name, model_vocabulary.name,
-            if(len(visits) = 1, 'visit', 'visits'), array_to_string(visits, ', ')) AS words
-        FROM carried
-        JOIN model_relations ON model_relations.relation_id = fact_relation_id
-        JOIN model_vocabulary ON entity_id = fact_object_id
-    ),
-    evidence AS (
-        SELECT subject_id, relation_id, object_id,
-            array_to_string(min_by(words, (-weight, words), {EVIDENCE_FACTS}), '; ') AS evidence
-        FROM worded GROUP BY ALL
-    )
-    SELECT patient_id, model_relations.name AS relation, rank,
-        coalesce(model_vocabulary.name, format('(unnamed {{}})', object_id)) AS entity,
-        probability, beta, coalesce(evidence, '') AS evidence
-    FROM candidates
-    JOIN people USING (subject_id)
-    JOIN model_relations USING (relation_id)
-    JOIN model_vocabulary ON entity_id = object_id
-    LEFT JOIN evidence USING (subject_id, relation_id, object_id)
-    ORDER BY patient_id, relation, rank
-"""
 
 
 class Matched(NamedTuple):
     """Patients' records under a model's ids, with counts of what could not be matched."""
 
     patients: Patients
-    not_served: dict[str, int]
+    left_out: pa.Table
+    """The patient_id and reason of each patient who is asked for and cannot be served."""
+    with_history: int
+    """The served patients whom the folder knows."""
     facts: int
     unknown_facts: int
     patients_without_known_facts: int
     unnamed_entities: int
     """The model's entities whose names went with the graph that it was trained on."""
 
+    def not_served(self, withdrawn: int) -> dict[str, int]:
+        """How many patients are left out, by the reason."""
+        reasons = Counter(self.left_out["reason"].to_pylist()) + Counter({NOT_SERVED["withdrawn"]: withdrawn})
+        return dict(sorted(reasons.items()))
+
 
 def match_to_model(
-    db: Database, study: Study, graph: Path, run: Path, *, known_from: Path | None, only: str | None = None
+    db: Database, study: Study, graph: Path, asked: pa.Table, run: Path, *, known_from: Path | None
 ) -> Matched:
-    """Match the patients of the folder `graph`, or `only` the one with that code, to the model in `run`.
+    """Match the `asked` patients of the folder `graph` to the model in `run`.
 
     `known_from` is the output that a model with per-patient parameters was trained in: it serves no others.
     """
@@ -118,7 +95,8 @@ def match_to_model(
         patient=PATIENT,
         known_only=known_from is not None,
     )
-    db.run(_PEOPLE, known_only=known_from is not None, only=only)
+    db.connection.register("asked", asked)
+    db.run(_PEOPLE, known_only=known_from is not None)
     db.connection.register("same_entities", _same_entities(db, Relations(study.relations)))
     db.run(_FACTS)
     patients = Patients(
@@ -126,12 +104,13 @@ def match_to_model(
         visits=db.connection.sql(_VISITS).to_arrow_table().cast(SPLIT_VISITS.schema),
         facts=db.connection.sql("SELECT * EXCLUDE (is_known) FROM facts WHERE is_known").to_arrow_table(),
     )
-    reasons = (
-        "SELECT unserved_because, count(*) FROM people WHERE unserved_because NOT NULL GROUP BY 1 ORDER BY 1"
-    )
+    left_out = """SELECT patient_id, $sentences[list_position($codes, unserved_because)] AS reason
+        FROM people WHERE unserved_because NOT NULL ORDER BY patient_id"""
+    reasons = {"codes": list(NOT_SERVED), "sentences": list(NOT_SERVED.values())}
     return Matched(
         patients,
-        dict(db.run(reasons).fetchall()),
+        db.connection.sql(left_out, params=reasons).to_arrow_table(),
+        db.count("SELECT count_if(has_history) FROM served"),
         db.count("SELECT count(*) FROM facts"),
         db.count("SELECT count(*) FROM facts WHERE NOT is_known"),
         db.count("SELECT count(*) FROM served ANTI JOIN (FROM facts WHERE is_known) USING (subject_id)"),
@@ -139,32 +118,6 @@ def match_to_model(
             "SELECT count(*) FROM model_vocabulary WHERE name IS NULL AND entity_type <> $of", of=PATIENT
         ),
     )
-
-
-def find_patient(output: Path, patient: str) -> tuple[int, str]:
-    """The id and the code of the graph's patient whom a user names."""
-    people = ENTITIES.read(output).filter(pc.field("entity_type") == PATIENT)
-    subjects = dict(zip(people["name"].to_pylist(), people["entity_id"].to_pylist(), strict=True))
-    codes = [patient] if patient in subjects else [code for code in subjects if fold(code) == fold(patient)]
-    if len(codes) != 1:
-        raise UserError(
-            f"No patient in {output} has that code. Type it as the records do, with any leading zeros. "
-            "For a patient who is not among the study's records, use `cgtkg predict`."
-        )
-    subject = subjects[codes[0]]
-    if not PATIENTS.read(output).filter(pc.field("subject_id") == subject)["order_is_sure"][0].as_py():
-        raise UserError(
-            "A quarantined row leaves the order of that patient's visits in doubt. "
-            "Mend it (audit/quarantine.parquet lists the rows), and run again."
-        )
-    return subject, codes[0]
-
-
-def name_prediction(db: Database, prediction: Prediction) -> pa.Table:
-    """Give a prediction as FORECAST, with names. It follows `match_to_model` on the same connection."""
-    db.connection.register("candidates", prediction.candidates)
-    db.connection.register("hops", prediction.hops)
-    return db.connection.sql(_FORECAST).to_arrow_table().cast(FORECAST.schema)
 
 
 def _open_vocabulary(db: Database, run: Path) -> None:

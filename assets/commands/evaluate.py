@@ -1,37 +1,50 @@
 """`evaluate`: an output folder's trained models, frozen, scored on other records."""
 
 import logging
-import tempfile
-from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 import pyarrow as pa
 
 from ...pipelines.formats import count, listing
+from ...pipelines.read.sql.snapshot import keeping_snapshots
+from ...pipelines.records import input_versions, source_files
 from ...pipelines.reports.evaluation import PAGE, write_evaluation_report
 from ...pipelines.results.destination import check_destination, publish
 from ...pipelines.results.evaluation import write_evaluation
-from ...pipelines.results.other_records import Coverage, add_training_results, unread_rows, write_test_split
-from ...pipelines.results.trained import trained_runs
+from ...pipelines.results.other_records import (
+    Coverage,
+    OtherRecords,
+    add_training_results,
+    unread_rows,
+    write_test_split,
+)
+from ...pipelines.results.trained import require_current_graph, trained_runs
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Recipe
 from ...schemas.study.experiment import YARDSTICK
+from ...schemas.study.input import Input
 from ...schemas.study.models import CATALOGUE
-from ...schemas.study.study import Study
 from ...schemas.tables.results import EVALUATION, METRICS
 from ...schemas.tables.runs import RunKey
 from ...schemas.tables.splits import cohort_title
-from ..stages.declared import VISIT_RECORDS
+from ..edition import Edition
+from ..serving.reading import private_scratch, read_records
 from ..workspace import Workspace
-from .serving import read_records
 
 _FILES = [Path(path).name for path in (PAGE, *(table.path for table in EVALUATION))]
-_DESCRIPTION = (
+_ON_OTHER_RECORDS = (
     "The study's trained models, frozen, scored on other records. Here “test” means those records, in which "
-    "every visit from a patient's second on is asked. A cohort's name says what a model was trained on, and "
-    "validation and training are the study's own."
+    "every visit from a patient's second on is asked."
+)
+_ON_LATER_VISITS = (
+    "The study's trained models, frozen, scored on its patients' later visits. Here “test” means the visits "
+    "from {since} on, each asked from all the visits before it."
+)
+_NO_RELEASE = "The models are the last trained ones, and no release."
+_OF_TRAINING = (
+    "A cohort's name says what a model was trained on, and validation and training are the study's own."
 )
 
 log = logging.getLogger(__name__)
@@ -39,50 +52,81 @@ log = logging.getLogger(__name__)
 
 def evaluate(
     output: Path,
-    records: Path,
+    records: Input | None = None,
     *,
     to: Path | None = None,
     model: str | None = None,
     cohort: str | int | None = None,
+    since: date | None = None,
+    release: str | None = None,
 ) -> pa.Table:
     """Score the trained models that serve new patients on `records`, and give the rows of metrics.parquet.
 
-    With `to`, that folder gets the evaluation's tables and its page. What is left out is logged as warnings.
+    With `since`, the patients are the study's own: they are joined to their history, and their visits from
+    that day on are scored. With `to`, that folder gets the evaluation's tables and its page. What is left
+    out is logged as warnings.
     """
-    workspace = Workspace.in_service(output)
+    if not records and not since:
+        raise UserError("Give --records, or --since to score the later visits that the folder holds.")
     if to:
         to = to.expanduser().resolve()
-        check_destination(to, _FILES, outside=[workspace.output, records.expanduser().resolve()])
-    runs, remarks = _choose_runs(workspace, model, cohort)
-    with tempfile.TemporaryDirectory(prefix=".scratch-", dir=workspace.output) as scratch:
-        graph, results = Path(scratch, "graph"), Path(scratch, "results")
-        graph.mkdir()
-        # A reviewer's verdict names a patient of the study, whose code may be another's here.
-        unreviewed = replace(workspace, study=workspace.study.model_copy(update={"review": []}))
-        study = read_records(unreviewed, records, graph)
-        coverage = {
-            key.cohort: write_test_split(
-                study, graph, workspace.output / key.path, Artifact.split(results, key.cohort).folder
+        places = [place.resolve() for place in (output, records) if isinstance(place, Path)]
+        check_destination(to, _FILES, outside=places)
+
+    def work(edition: Edition) -> pa.Table:
+        log.info("%s", edition.describe())
+        runs, remarks = _choose_runs(edition.trained, model, cohort)
+        with private_scratch() as graph, private_scratch() as results, keeping_snapshots(graph):
+            other, on_records = _read(edition, records, since, runs, graph)
+            runs, coverage = _score(edition.trained, other, runs, [*remarks, *on_records], results)
+            if to:
+                shown = [key for key in runs if coverage[key.cohort].can_be_shown]
+                _write_page(edition, other, results, shown, [*remarks, *on_records, *_by_cohort(coverage)])
+                folders = [(results / path).parent for path in (METRICS.path, PAGE)]
+                summary = {name: counted._asdict() for name, counted in coverage.items()}
+                publish(folders, to, _recipe(edition, runs, other, records), summary)
+            return METRICS.read(results)
+
+    return Edition.use(output, release, work)
+
+
+def _read(
+    edition: Edition, records: Input | None, since: date | None, runs: list[RunKey], scratch: Path
+) -> tuple[OtherRecords, list[str]]:
+    """Read the records, and remark on them. Without `since`, a code may be another hospital's."""
+    if since:
+        if not edition.history:
+            raise UserError(
+                f"--since needs the patients' history, which {edition.current.output} does not hold."
             )
-            for key in {key.cohort: key for key in runs}.values()
-        }
-        remarks += [*unread_rows(study, graph), *_by_cohort(coverage)]
-        if not (runs := [key for key in runs if coverage[key.cohort].queries]):
-            nothing = (
-                "Nothing can be scored: no patient has a fact of the models' targets after a first visit."
-            )
-            raise UserError(" ".join([nothing, *remarks]))
-        for remark in remarks:
-            log.warning("%s", remark)
-        _rank(workspace, runs, results)
-        write_evaluation(study, results, results, runs=runs)
-        if to:
-            shown = [key for key in runs if coverage[key.cohort].can_be_shown]
-            _write_page(study, results, shown, remarks)
-            folders = [(results / path).parent for path in (METRICS.path, PAGE)]
-            summary = {name: counted._asdict() for name, counted in coverage.items()}
-            publish(folders, to, _recipe(workspace, runs, graph), summary)
-        return METRICS.read(results)
+        require_current_graph(edition.trained.output, runs[0])
+    reading = read_records(edition, records, scratch, alone=not since, are_ours=bool(since))
+    if since:
+        known = sum(reading.asked["is_known"].to_pylist())
+        log.info("Known patients, joined to their history: %d of %d.", known, len(reading.asked))
+    other = OtherRecords(reading.study, reading.graph, reading.asked, reading.withdrawn, since)
+    return other, unread_rows(reading.study, reading.graph) if records else []
+
+
+def _score(
+    trained: Workspace, other: OtherRecords, runs: list[RunKey], remarks: list[str], results: Path
+) -> tuple[list[RunKey], dict[str, Coverage]]:
+    """Write the evaluation's tables. Gives the runs that had a query, and what each cohort's could use."""
+    coverage = {
+        cohort: write_test_split(other, trained.output, key, Artifact.split(results, cohort).folder)
+        for cohort, key in {key.cohort: key for key in runs}.items()
+    }
+    remarks = [*remarks, *_by_cohort(coverage)]
+    if not (runs := [key for key in runs if coverage[key.cohort].queries]):
+        nothing = (
+            "Nothing can be scored: no patient has a fact of the models' targets at a visit that is asked."
+        )
+        raise UserError(" ".join([nothing, *remarks]))
+    for remark in remarks:
+        log.warning("%s", remark)
+    _rank(trained, runs, results)
+    write_evaluation(other.study, results, results, runs=runs)
+    return runs, coverage
 
 
 def _choose_runs(
@@ -128,18 +172,27 @@ def _rank(workspace: Workspace, runs: list[RunKey], results: Path) -> None:
         add_training_results(run, folder)
 
 
-def _write_page(study: Study, results: Path, runs: list[RunKey], remarks: list[str]) -> None:
-    described = study.model_copy(update={"description": _DESCRIPTION})
+def _write_page(
+    edition: Edition, other: OtherRecords, results: Path, runs: list[RunKey], remarks: list[str]
+) -> None:
+    scored = _ON_LATER_VISITS.format(since=other.since) if other.since else _ON_OTHER_RECORDS
+    # Not `describe`, since the page is passed on and names nobody.
+    models = f"The models are those of release '{edition.release}'." if edition.release else _NO_RELEASE
+    described = other.study.model_copy(update={"description": f"{scored} {models} {_OF_TRAINING}"})
     summary = write_evaluation_report(described, results, results, runs=runs, left_out=remarks)
     log.info("%s", summary["headline"])
 
 
-def _recipe(workspace: Workspace, runs: list[RunKey], graph: Path) -> Recipe:
+def _recipe(edition: Edition, runs: list[RunKey], other: OtherRecords, records: Input | None) -> Recipe:
     """What the evaluation was made from. It holds the time, so it is never found up to date and skipped."""
-    recipe = Recipe.of(
+    return Recipe.of(
         "assets.commands.evaluate",
-        inputs=[Artifact.run(workspace.output, key).verified_manifest() for key in runs],
-        settings={"evaluated_at": datetime.now().astimezone().isoformat()},
+        inputs=[Artifact.run(edition.trained.output, key).verified_manifest() for key in runs],
+        sources=source_files(other.study) if records else (),
+        settings={
+            "evaluated_at": datetime.now().astimezone().isoformat(),
+            "release": edition.release,
+            "since": other.since and other.since.isoformat(),
+            **(input_versions(other.study) if records else {}),
+        },
     )
-    read = Artifact.stage(graph, VISIT_RECORDS.name).verified_manifest().recipe.sources
-    return recipe.model_copy(update={"sources": read})

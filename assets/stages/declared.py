@@ -25,13 +25,15 @@ from ...schemas.study.models.entry import Family
 from ...schemas.study.sources import RecordMapping
 from ...schemas.tables import audit as audit_tables
 from ...schemas.tables import graph as graph_tables
+from ...schemas.tables.forecast import FORECAST
+from ...schemas.tables.history import HISTORY_KEYS
 from ...schemas.tables.plan import Plan
 from ...schemas.tables.records import OBSERVATIONS
 from ...schemas.tables.results import METRICS
 from ...schemas.tables.runs import RANKS, RunKey
 from ...schemas.tables.splits import GIVEN, SPLIT_FACTS, Cohort
 from ...schemas.tables.terms import TERM_ORIGINS
-from . import external_scores, training
+from . import external_scores, forecasts, training
 from .stage import Details, Planner, Stage, Task, counts
 
 _HEADING = ("name", "description", "synthetic")
@@ -119,6 +121,16 @@ GRAPH_CHECKS = Stage(
     table=audit_tables.GRAPH_CHECK_RESULTS,
     checks=structure.GRAPH_CHECKS,
 )
+HISTORY = Stage(
+    name="history",
+    description="The records as later rows join them, for a forecast. A row is a patient's row key.",
+    inputs=[VISIT_RECORDS],
+    after=[RECORD_CHECKS],
+    writer=records.write_history,
+    plan=lambda planner: [] if planner.study.benchmark else [planner.task()],
+    prunes="history",
+    table=HISTORY_KEYS,
+)
 
 # The cohorts. Every later stage lists SPLITS itself, since `dagster asset materialize --select cgtkg_splits+`
 # selects only the assets that depend on it directly.
@@ -145,7 +157,7 @@ SPLITS = Stage(
     name="cgtkg_splits",
     description="The CG-TKG cohorts, each cut into train, valid and test. A row is a quadruple of the graph.",
     inputs=[VISIT_RECORDS, *GRAPH],
-    after=[GRAPH_CHECKS],
+    after=[GRAPH_CHECKS, HISTORY],
     # Without the list of cohorts, so that adding one leaves the others as they are.
     settings=[key for key in CohortDesign.model_fields if key != "cohorts"],
     writer=splits.write_split,
@@ -324,6 +336,21 @@ EVALUATION_REPORT = Stage(
     plan=_plan_evaluation_report,
     withdrawn_when_stale=True,
     page=evaluation_page.PAGE,
+)
+
+# Last, so that a run has trained by then. It rests on no model stage, so it may also follow a mere build.
+FORECASTS = Stage(
+    name="forecasts",
+    description="With `forecasts`, what the release in force expects next. A row is a patient's candidate.",
+    job="forecast",
+    inputs=[HISTORY],
+    after=[SPLITS],
+    settings=["forecasts"],
+    writer=forecasts.write_forecasts,
+    plan=forecasts.plan_forecasts,
+    prunes="forecasts",
+    withdrawn_when_stale=True,
+    table=FORECAST.moved_to("forecasts/forecast.parquet"),
 )
 
 # All the stages above, in their order, so that there is no second list to keep up.

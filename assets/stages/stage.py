@@ -92,8 +92,8 @@ def counts(artifact: Artifact, manifest: Manifest) -> Details:
 class Stage:
     name: str
     description: str
-    job: Literal["build", "run"] = "build"
-    """The smallest job that it is part of. `run` takes in `build`."""
+    job: Literal["build", "forecast", "run"] = "build"
+    """The smallest job that it is part of. `run` takes in `forecast`, and that takes in `build`."""
 
     inputs: Sequence["Stage"] = ()
     """The stages whose files it reads."""

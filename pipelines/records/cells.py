@@ -37,7 +37,7 @@ class CellReader:
     def read(self, source: OpenSource, field: Field) -> RawTable:
         """Store what the field's cells say. Gives the raw text of those that say something."""
         table = self._gather(source, field)
-        inputs = self._inputs(source, field)
+        inputs = self.inputs(source, field)
         if field.facts.relation:
             self._refuse_endless_relations(source, field, table, inputs["relation"])
         column = Column(
@@ -72,7 +72,7 @@ class CellReader:
         """)
         return table
 
-    def _inputs(self, source: OpenSource, field: Field) -> dict[str, str]:
+    def inputs(self, source: OpenSource, field: Field) -> dict[str, str]:
         """SQL for each of a cell's values. R's `NA` is missing, except where it may name sodium."""
         relations = self.interpreter.relations
         relation = relations.base(relations.named(field.relation))

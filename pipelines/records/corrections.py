@@ -28,14 +28,18 @@ _PARSED = {
 """The columns of `row_keys` that hold these study keys as values, however each file writes them."""
 
 
-def apply_corrections(db: Database, study: Study, sources: Sequence[OpenSource]) -> None:
-    """Take the superseded and cancelled rows out of `entries`, before any of them makes a visit."""
+def add_versions(db: Database, study: Study, sources: Sequence[OpenSource]) -> None:
+    """Fill `part_ranks` and `row_versions`."""
     for source in sources:
         if source.wide_visit <= 1:
             _rank_parts(db, study, source)
         if source.spec.corrections.sets_rows_aside:
             _add_versions(db, study, source)
-    if any(source.spec.corrections.sets_rows_aside for source in sources):
+
+
+def apply_corrections(db: Database, study: Study) -> None:
+    """Take the superseded and cancelled rows out of `entries`, before any of them makes a visit."""
+    if any(source.corrections.sets_rows_aside for source in study.sources.values()):
         run_script(db, "corrections")
 
 

@@ -12,7 +12,7 @@ from ...schemas.study.relations import Relations
 from ..database import Database
 from ..fields import find_identifier, is_identifier
 from .columns import constant
-from .sources import Field, OpenSource
+from .sources import WITHHELD, Field, OpenSource
 
 KIND_NAMES = {
     "phone": "phone numbers",
@@ -61,7 +61,9 @@ def cells_with_identifiers(
     withheld: dict[int, str] = {}
     for key in columns.keys_of(*inputs.values(), coded):
         distinct = db.run(f"SELECT DISTINCT {key} FROM {table} WHERE {key} IS NOT NULL").fetchall()
-        if not (texts := [text for (text,) in distinct if find_identifier(text)]):
+        # The history's cells were judged by their whole column, which a few patients' cells cannot redo.
+        is_suspect = WITHHELD.__eq__ if source.is_history else find_identifier
+        if not (texts := [text for (text,) in distinct if is_suspect(text)]):
             continue
         holds = f"{key} IN (SELECT unnest({constant(db, texts)}))"
         innocent = _only_codes(source, field, table, relations, key, holds) if key in codes else set()

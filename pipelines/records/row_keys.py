@@ -58,7 +58,7 @@ def role_value(source: OpenSource, role: str) -> str:
     words = [word for word in source.missing if not (is_key and word.isdecimal())]
     words += [*MISSING_IN_KEYS, *(UNKNOWN_SEX if role == "sex" else ())]
     macro = "as_key" if is_key else "as_date" if role in DATE_ROLES and role != "birth" else ""
-    value = source.columns.sql(source.roles[role], words, macro)
+    value = source.columns.sql(source.roles[role], words, "as_death" if role == "death" else macro)
     return f"as_id({value})" if is_key and role != "visit_number" else value
 
 

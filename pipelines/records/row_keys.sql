@@ -36,7 +36,7 @@ CREATE TABLE unreadable AS
 SELECT row_key, source, role, rule FROM key_spellings JOIN (
     SELECT source, role, date_order, spelling, CASE
         WHEN role = 'visit_date' AND moment::DATE IN (FROM stand_in_days) THEN 'stand_in_date'
-        WHEN moment IS NOT NULL OR number IS NOT NULL OR role = 'sex' THEN NULL
+        WHEN moment IS NOT NULL OR number IS NOT NULL OR role = 'sex' OR (role, spelling) = ('death', 'yes') THEN NULL
         WHEN role IN ('visit_number', 'age', 'age_in') THEN 'unreadable_number'
         ELSE 'unreadable_date'
     END AS rule

@@ -19,10 +19,15 @@ CREATE MACRO as_key(text) AS regexp_replace(
 CREATE MACRO unpadded(id) AS regexp_replace(id, '^0+(.)', '\1');
 CREATE MACRO as_id(text) AS if(getvariable('ignore_leading_zeros'), unpadded(text), text);
 -- A part and a row as one number, whose minimum is quick to find.
-CREATE MACRO position_of(part, row) AS (part::BIGINT << 40) + row;
+CREATE MACRO position_of(part, row) AS part * (1::BIGINT << 40) + row;
 -- Where a date is required and there is none, databases write 1900-01-01, 9999-12-31 and the like.
 CREATE MACRO as_date(text) AS
     CASE WHEN NOT regexp_matches(text, '^(\d\d?[-/.]\d\d?[-/.])?(000[01]|1899|1900|9999)(\D|\d{4}$|$)') THEN text END;
+-- A column of deaths may hold only whether there was one.
+CREATE MACRO as_death(text) AS CASE
+    WHEN regexp_full_match(text, '1(\.0)?|y|yes|t|true|dead|died|deceased|是|死亡|已故', 'i') THEN 'yes'
+    WHEN NOT regexp_full_match(text, '0(\.0)?|n|no|f|false|alive|living|否|存活|生存|健在', 'i') THEN as_date(text)
+END;
 
 CREATE TABLE sources (
     source INTEGER, source_name VARCHAR,
@@ -57,6 +62,11 @@ CREATE TABLE withheld_patients (patient_id VARCHAR);
 -- Only the cells that say something: a finding, "as last time", or what must go to quarantine.
 CREATE TABLE cells (
     cell INTEGER, source INTEGER, "column" VARCHAR, text VARCHAR, relation VARCHAR, repeats BOOLEAN, rule VARCHAR
+);
+-- What those cells hold, for the history.
+CREATE TABLE cell_inputs (
+    cell INTEGER, source_name VARCHAR, field VARCHAR, value VARCHAR, relation VARCHAR, name VARCHAR,
+    range VARCHAR, low VARCHAR, high VARCHAR, grade VARCHAR, partner VARCHAR
 );
 CREATE TABLE findings (
     finding INTEGER, relation VARCHAR, entity_type VARCHAR, spelling VARCHAR, folded VARCHAR, keeps_case BOOLEAN

@@ -28,6 +28,8 @@ KEY_ROLES = ("patient_id", "visit_id", "part_of", "visit_number")
 DATE_ROLES = ("visit_date", "visit_end", "time", "birth", "death")
 ROLES = (*KEY_ROLES, *DATE_ROLES, "sex", "age", "age_in")
 """The study keys that say whose row it is, and when."""
+WITHHELD = "withheld@example.invalid"
+"""Stands in the history for a text that it must not hold. It is itself read as an identifier."""
 
 Kind = Literal["code", "list", "flag", "measurement", "text"]
 
@@ -46,6 +48,11 @@ class Field:
     facts: Facts
     title: str
     """What the study calls the column, without its visit: a flag's entity, or a measurement's indicator."""
+
+    @property
+    def label(self) -> str:
+        """What the history knows it by. It is the same for each wide visit."""
+        return f"{self.relation} {self.kind} {self.title}"
 
     @property
     def holds_codes(self) -> bool:
@@ -88,6 +95,8 @@ class OpenSource:
     all_fields: tuple[Field, ...]
     wide_visit: int = 0
     """Which of the `wide_visits` this is, from 1."""
+    is_history: bool = False
+    """Whether its cells come from the history, which has WITHHELD for each that was quarantined."""
 
     @cached_property
     def rows(self) -> str:
@@ -193,7 +202,7 @@ def open_sources(db: Database, study: Study) -> list[OpenSource]:
             columns = filled_down(columns, names, source.patient_id, len(opened))
         missing = (*study.missing, *source.missing)
         for place, spec in enumerate(visits, 1):
-            titled = zip(_fields(spec), _fields(source), strict=True)
+            titled = zip(fields_of(spec), fields_of(source), strict=True)
             opened.append(
                 OpenSource(
                     number=len(opened),
@@ -231,14 +240,14 @@ def _files_of(study: Study, name: str, source: Source) -> list[InputFile]:
 
 
 def _lookups(source: Source) -> list[Lookup]:
-    return [field.facts.lookup for field in _fields(source) if field.facts.lookup]
+    return [field.facts.lookup for field in fields_of(source) if field.facts.lookup]
 
 
 def _roles(source: Source) -> dict[str, str]:
     return {role: value for role in ROLES if (value := getattr(source, role))}
 
 
-def _fields(source: Source) -> Iterator[Field]:
+def fields_of(source: Source) -> Iterator[Field]:
     for relation, entries in source.facts.items():
         for facts in entries:
             kinds: dict[Kind, list[str]] = {
@@ -279,7 +288,7 @@ def _values_of_all_visits(source: Source) -> tuple[list[str], list[str]]:
 
 def _values(source: Source) -> tuple[list[str], list[str]]:
     """What every file must have, and all that is read."""
-    fields = list(_fields(source))
+    fields = list(fields_of(source))
     inputs = [value for field in fields for value in field.inputs.values() if value]
     values = [*_roles(source).values(), *inputs, *source.where, *source.unless, *source.fill_down]
     values += source.corrections.values

@@ -40,10 +40,12 @@ from ...schemas.tables.terms import (
 from ..database import Database, connect
 from ..read.sql.snapshot import keeping_snapshots
 from .cells import CellReader
-from .corrections import apply_corrections, count_restatements
+from .corrections import add_versions, apply_corrections, count_restatements
 from .date_orders import only_order, orders_by_part
 from .entries import add_entries, add_malformed, describe_source
 from .garbled import add_garbled_cells
+from .history import note_inputs, save_cautions, save_rows
+from .joining import Join
 from .keys import save_keys
 from .meanings import DESCRIBED
 from .readings import read_spellings
@@ -112,22 +114,32 @@ _TABLES = {
 }
 
 
-def write_records(study: Study, output: Path, staging: Path) -> Summary:
+def write_records(study: Study, output: Path, staging: Path, join: Join | None = None) -> Summary:
+    """Read the study's input. With `join` that is for a forecast, and the history may come in beside it."""
     with connect(study, staging) as db, keeping_snapshots(db.scratch):
         _set_variables(db, study)
         run_script(db, "setup")
         run_script(db, "text_setup")
         reader = CellReader(db, study)
-        sources = without_withdrawn(db, study, open_sources(db, study))
+        sources = without_withdrawn(db, study, open_sources(db, study) if study.input or not join else [])
         by_name = groupby(sources, lambda source: source.name)
         date_order = only_order([_enter(db, study, reader, list(table)) for _, table in by_name])
-        _add_rejected_facts(db, study, reader)
+        if join:
+            join.add_rows(db, study, reader, len(sources), staging)
+        if not join or join.are_ours:
+            _add_rejected_facts(db, study, reader)
         add_malformed(db, sources)
-        add_unread(db, study, [*(source.columns for source in sources), *reader.dictionaries.opened.values()])
+        if sources:
+            add_unread(db, study, [*(one.columns for one in sources), *reader.dictionaries.opened.values()])
 
         run_script(db, "zones")
         run_script(db, "row_keys")
-        apply_corrections(db, study, sources)
+        add_versions(db, study, sources)
+        if join:
+            join.add_versions(db, study, sources)
+        else:
+            save_rows(db, sources, staging)
+        apply_corrections(db, study)
         run_script(db, "encounters")
         _refuse_cut_without_dates(db, study)
         run_script(db, "visits")
@@ -144,14 +156,16 @@ def write_records(study: Study, output: Path, staging: Path) -> Summary:
         count_restatements(db, sources)
         add_garbled_cells(db)
         run_script(db, "misreads")
-        if not observations:
+        if not observations and not (join and join.leaves_someone_out(db)):
             raise UserError(_why_nothing_is_left(db))
 
         describe_texts(db, reader.findings)
         run_script(db, "texts")
         _save_aids(db, reader, staging)
+        save_cautions(db, staging)
         rows = {table: db.save(table, staging, query) for table, query in _TABLES.items()}
-        save_keys(db, named_files(study), staging)
+        if not join:
+            save_keys(db, named_files(study), staging)
         return {
             "rows": db.count("SELECT sum(rows) FROM parts"),
             "quarantined": db.count("SELECT count(*) FROM ledger WHERE outcome = 'quarantined'"),
@@ -177,7 +191,9 @@ def _enter(db: Database, study: Study, reader: CellReader, table: list[OpenSourc
     for source in table:
         describe_source(db, source)
         row_keys = gather_row_keys(db, source, orders)
-        add_entries(db, source, row_keys, [reader.read(source, field) for field in source.fields])
+        tables = [reader.read(source, field) for field in source.fields]
+        note_inputs(reader, source, tables)
+        add_entries(db, source, row_keys, tables)
     return read_spellings(db, table, study)
 
 

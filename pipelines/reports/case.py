@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from ...schemas.study.models import CATALOGUE
 from ...schemas.study.study import Study
-from ...schemas.tables.forecast import Patients, Prediction
-from ...schemas.tables.graph import ENTITIES, PATIENT, RELATIONS
+from ...schemas.tables.forecast import Prediction
+from ...schemas.tables.graph import ENTITIES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
 from ...schemas.tables.runs import RunCard
 from ...schemas.tables.splits import Split
 from . import figures
@@ -30,12 +30,24 @@ class CasePrediction:
     card: RunCard
     validation: str
     """A sentence on how good the run is."""
+    facts: pa.Table
+    """The patient's quadruples, under the run's ids."""
+    forbidden: dict[int, str]
+    """The allergy that each of these medicines matches."""
     split_of: dict[int, Split]
     """The part that each of the patient's visits had in this run's cohort."""
     prediction: Prediction
     ranks: pa.Table
     ranks_without_history: pa.Table | None
     betas: pa.Table
+
+
+class Record(NamedTuple):
+    """Whose page it is, and the folder whose graph has their visits."""
+
+    code: str
+    graph: Path
+    has_died: bool
 
 
 class Names(NamedTuple):
@@ -80,40 +92,56 @@ class Ranking(NamedTuple):
     top: list[Candidate]
     missed: list[Candidate]
     """The recorded entities that are not among the top."""
+    set_aside: dict[str, str]
+    """The medicines that would have been among the top, each with the allergy that it matches."""
 
 
 def write_case(
-    path: Path, study: Study, output: Path, patients: Patients, cases: list[CasePrediction]
+    path: Path, study: Study, trained: Path, record: Record, cases: list[CasePrediction], edition: str
 ) -> None:
-    names = Names.read(output)
-    recorded: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for fact in patients.facts.sort_by(
-        [("relation_id", "ascending"), ("object_id", "ascending")]
-    ).to_pylist():
-        recorded[fact["visit_index"]][fact["relation_id"]].append(fact["object_id"])
-    visits = patients.visits.sort_by("visit_index").to_pylist()
-    for visit in visits:
-        by_relation = recorded[visit["visit_index"]].items()
-        visit["facts"] = {
-            names.relations[r]: [names.entities[entity] for entity in found] for r, found in by_relation
-        }
+    """`trained` is the folder whose graph has the runs' ids, and `edition` says which results it holds."""
+    names, visits = Names.read(trained), _timeline(record)
+    last_shown = len(visits) + (not record.has_died)
     sections = [
         {
             "case": case,
             "description": CATALOGUE[case.card.key.model].description,
-            "rankings": _rankings(case, recorded, names),
-            "figure": _beta_figure(f"beta-{number}", case.betas, names),
+            "rankings": {visit: one for visit, one in _rankings(case, names).items() if visit <= last_shown},
+            "figure": _beta_figure(
+                f"beta-{number}", case.betas.filter(pc.field("visit_index") <= last_shown), names
+            ),
         }
         for number, case in enumerate(cases)
     ]
-    code = patients.codes["patient_id"][0].as_py()
-    write_page(path, "case.html", study, code=code, visits=visits, sections=sections)
+    about = {"code": record.code, "has_died": record.has_died, "edition": edition}
+    write_page(path, "case.html", study, visits=visits, sections=sections, **about)
 
 
-def _rankings(
-    case: CasePrediction, recorded: dict[int, dict[int, list[int]]], names: Names
-) -> dict[int, list[Ranking]]:
+def _timeline(record: Record) -> list[Row]:
+    """The patient's visits with all their facts, also those that no model knows."""
+    named = (pc.field("entity_type") == PATIENT) & (pc.field("name") == record.code)
+    own = pc.field("subject_id") == ENTITIES.read(record.graph).filter(named)["entity_id"][0]
+    names, recorded = Names.read(record.graph), _by_visit(QUADRUPLES.read(record.graph).filter(own))
+    sex = PATIENTS.read(record.graph).filter(own)["sex"][0].as_py()
+    visits: list[Row] = VISITS.read(record.graph).filter(own).sort_by("visit_index").to_pylist()
+    for visit in visits:
+        by_relation = recorded[visit["visit_index"]].items()
+        facts = {names.relations[r]: [names.entities[one] for one in found] for r, found in by_relation}
+        visit.update(sex=sex, facts=facts)
+    return visits
+
+
+def _by_visit(facts: pa.Table) -> dict[int, dict[int, list[int]]]:
+    """The objects of one patient's quadruples, by visit and relation."""
+    recorded: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for fact in facts.sort_by([("relation_id", "ascending"), ("object_id", "ascending")]).to_pylist():
+        recorded[fact["visit_index"]][fact["relation_id"]].append(fact["object_id"])
+    return recorded
+
+
+def _rankings(case: CasePrediction, names: Names) -> dict[int, list[Ranking]]:
     """Each asked visit's rankings, one for each target."""
+    recorded = _by_visit(case.facts)
     ranks, masked = (
         {_candidate_key(row): row["rank"] for row in (table.to_pylist() if table else [])}
         for table in (case.ranks, case.ranks_without_history)
@@ -132,13 +160,21 @@ def _rankings(
             queries[row["visit_index"], row["relation_id"]].append(row)
     rankings: dict[int, list[Ranking]] = defaultdict(list)
     for (visit, relation), rows in sorted(queries.items()):
-        top = {row["object_id"]: candidate(*_candidate_key(row), row["probability"]) for row in rows}
+        top: dict[int, Candidate] = {}
+        set_aside = {}
+        for row in rows:
+            if len(top) == TOP:
+                break
+            if allergy := case.forbidden.get(row["object_id"]):
+                set_aside[names.entities[row["object_id"]]] = allergy
+            else:
+                top[row["object_id"]] = candidate(*_candidate_key(row), row["probability"])
         missed = [
             candidate(visit, relation, entity) for entity in recorded[visit][relation] if entity not in top
         ]
         missed.sort(key=lambda one: (one.rank is None, one.rank))
         rankings[visit].append(
-            Ranking(names.relations[relation], rows[0]["beta"], list(top.values()), missed)
+            Ranking(names.relations[relation], rows[0]["beta"], list(top.values()), missed, set_aside)
         )
     return rankings
 

@@ -4,18 +4,45 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from ...schemas.store.artifact import Artifact
-from ...schemas.tables.records import LEDGER, QUARANTINE, RowOutcome
+from ...schemas.errors import UserError
+from ...schemas.tables.records import LEDGER, OBSERVATIONS, QUARANTINE, TERMS, RowOutcome
+from ..database import Database
 from ..forecast import Matched
 from ..formats import count
 
+FEWEST_TO_JUDGE = 20
+"""A few new rows of a known patient may well be of things that the model never saw."""
 _ROWS_NAMED = 3
 
+_KNOWN_FACTS = "SELECT count(*), count(relation_id), count(relation_id + object_id) FROM {}"
+# The history's rows have negative parts.
+_NEW_FACTS = """(
+    SELECT relation_id, model_id AS object_id
+    FROM (SELECT DISTINCT visit, term FROM observations WHERE part >= 0)
+    JOIN terms USING (term) JOIN entities USING (entity_type, name)
+    LEFT JOIN model_relations ON model_relations.name = relation AND object_type = entity_type
+    LEFT JOIN same_entities ON given_id = entity_id
+)"""
 
-def patients_without_visit(graph: Path) -> dict[str, int]:
-    """The patients whom the records name and the graph lacks, under their reason."""
-    lost = Artifact.stage(graph, "visit_records").verified_manifest().summary["patients_without_visit"]
-    return {"none of their rows gave a visit with a fact": lost} if isinstance(lost, int) and lost else {}
+
+def refuse_unknown_facts(db: Database, graph: Path | None) -> None:
+    """Stop where the model would rank by little but popularity. It follows `match_to_model`.
+
+    `graph` is where new rows were read. They are also judged by themselves, lest the history hide them.
+    """
+    counts = [db.run(_KNOWN_FACTS.format("facts")).fetchall()[0]]
+    if graph:
+        db.open(graph, OBSERVATIONS, TERMS)
+        counts += [
+            new for new in db.run(_KNOWN_FACTS.format(_NEW_FACTS)).fetchall() if new[0] >= FEWEST_TO_JUDGE
+        ]
+    for facts, in_its_relations, known in counts:
+        if not known or 2 * known < in_its_relations:
+            raise UserError(
+                f"Most of these facts are unknown to the model: {facts - known:,} of {facts:,}. It would "
+                "only rank what is common. Check that the records write their codes and names as the training "
+                "records did, or train on such records."
+            )
 
 
 def unread_rows(graph: Path) -> list[str]:
@@ -29,7 +56,8 @@ def unread_rows(graph: Path) -> list[str]:
         )
         more = "; and more" if len(faults) > _ROWS_NAMED else ""
         remarks.append(f"{count(rows, 'row')} could not be read, in whole or in part ({first}{more}).")
-    if outside := len(LEDGER.read(graph).filter(pc.field("outcome") == RowOutcome.OUTSIDE.value)):
+    is_outside = (pc.field("outcome") == RowOutcome.OUTSIDE.value) & (pc.field("part") >= 0)
+    if outside := len(LEDGER.read(graph).filter(is_outside)):
         remarks.append(f"{count(outside, 'row')} fell outside every visit.")
     return remarks
 

@@ -1,6 +1,7 @@
 """Other records as a test set for trained models, laid out as an output folder that the evaluation reads."""
 
 import shutil
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,10 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ...schemas.errors import UserError
+from ...schemas.store.artifact import Artifact
 from ...schemas.study.study import Study
-from ...schemas.tables.graph import PATIENT
+from ...schemas.tables.graph import ENTITIES, PATIENT, VISITS
 from ...schemas.tables.records import LEDGER, QUARANTINE, RowOutcome
-from ...schemas.tables.runs import CURVE, KNOWN_ONLY, RANKS, RunCard
+from ...schemas.tables.runs import CURVE, KNOWN_ONLY, RANKS, RunCard, RunKey
 from ...schemas.tables.splits import (
     FEWEST_HELD_OUT_PATIENTS,
     SPLIT_ASKED,
@@ -25,7 +28,6 @@ from ...schemas.tables.splits import (
 from ..database import Database, connect
 from ..forecast import match_to_model
 from ..formats import count, listing
-from .left_out import patients_without_visit
 
 # The entities are numbered anew, type by type as in any graph: the model's in their order, and then those
 # that it never saw. The patients' ids lie past them all.
@@ -49,7 +51,7 @@ _TEST_SET = f"""
     UNION ALL SELECT new_id, entity_id, is_new FROM objects WHERE is_new;
 
     CREATE TABLE members AS
-    SELECT given_id, sex, subject_id + (SELECT count_if(is_new) FROM objects) AS subject_id
+    SELECT given_id, patient_id, sex, subject_id + (SELECT count_if(is_new) FROM objects) AS subject_id
     FROM served WHERE given_id IN (SELECT subject_id FROM visits WHERE visit_index = 2);
 
     CREATE TABLE given_facts AS
@@ -65,11 +67,29 @@ _TEST_SET = f"""
     CREATE VIEW test AS FROM given_facts WHERE relation_id IS NOT NULL;
 
     CREATE VIEW member_visits AS
-    SELECT 'test' AS split, members.subject_id, visit_index, days_since_previous, age, sex
+    SELECT 'test' AS split, members.subject_id, visit_index, days_since_previous, age, sex, day, patient_id
     FROM visits JOIN members ON given_id = visits.subject_id;
 """
+_EVERY_VISIT = """
+    CREATE TABLE due AS SELECT *, false AS was_trained_on FROM member_visits WHERE visit_index > 1
+"""
+# Validation chose the model and calibrated it, so its visits count as trained on.
+_VISITS_SINCE = """
+    CREATE TABLE due AS
+    WITH seen AS (
+        SELECT if($unpadded, ltrim(name, '0'), name) AS code, max(day) AS last_seen
+        FROM (FROM cohort_train UNION ALL FROM cohort_valid) AS facts
+        JOIN then_visits USING (subject_id, visit_index) JOIN then_entities ON entity_id = subject_id
+        GROUP BY ALL
+    )
+    SELECT member_visits.*, coalesce(day <= last_seen, false) AS was_trained_on
+    FROM member_visits LEFT JOIN seen ON code = if($unpadded, ltrim(patient_id, '0'), patient_id)
+    WHERE visit_index > 1 AND day >= $since
+"""
 _QUERIES = """
-    CREATE TABLE queries AS FROM test WHERE visit_index > 1 AND list_contains($targets, relation)
+    CREATE TABLE queries AS
+    FROM test SEMI JOIN (FROM due WHERE NOT was_trained_on) USING (subject_id, visit_index)
+    WHERE list_contains($targets, relation)
 """
 
 
@@ -86,6 +106,8 @@ class Coverage(NamedTuple):
     facts: int
     unknown_facts: int
     """The facts whose relation or entity the models never saw."""
+    trained_visits: int
+    """The visits that were asked for, and are not scored since the models were trained on them."""
 
     @property
     def can_be_shown(self) -> bool:
@@ -99,6 +121,11 @@ class Coverage(NamedTuple):
             for reason, patients in self.left_out.items()
             if patients
         ]
+        if self.trained_visits:
+            remarks.append(
+                f"Not scored: {count(self.trained_visits, 'visit')} that the models were trained or "
+                "validated on. A later --since leaves none out."
+            )
         if self.unknown_facts:
             remarks.append(
                 f"The models never saw the entity or relation of {self.unknown_facts:,} of "
@@ -113,34 +140,64 @@ class Coverage(NamedTuple):
         return remarks
 
 
-def write_test_split(study: Study, graph: Path, run: Path, split: Path) -> Coverage:
-    """Write the patients of the folder `graph` as a split folder for the model in `run`, all of it test.
+class OtherRecords(NamedTuple):
+    """A graph of records to score models on."""
 
-    Its subfolder `KNOWN_ONLY` is the same without the entities that the model never saw. No patient is taken
-    for one of the study's, whatever their code.
+    study: Study
+    graph: Path
+    asked: pa.Table
+    withdrawn: int
+    since: date | None
+    """With a day, these are the study's own patients, and only their visits from that day on are scored."""
+
+
+def write_test_split(records: OtherRecords, trained: Path, key: RunKey, split: Path) -> Coverage:
+    """Write the records as a split folder for a run of the output folder `trained`, all of it test.
+
+    Its subfolder `KNOWN_ONLY` is the same without the entities that the model never saw. The model takes no
+    patient for one that it was trained on, whatever their code.
     """
-    with connect(study, graph) as db:
-        not_served = match_to_model(db, study, graph, run, known_from=None).not_served
-        cohort = _card(db, run)
+    study, graph, asked, withdrawn, since = records
+    split.mkdir(parents=True)
+    with connect(study, split) as db:
+        matched = match_to_model(db, study, graph, asked, trained / key.path, known_from=None)
+        cohort = _card(db, trained / key.path)
         db.run(_TEST_SET)
+        if since:
+            _choose_visits_since(db, records, trained, key.cohort)
+        else:
+            db.run(_EVERY_VISIT)
         db.run(_QUERIES, targets=cohort.targets)
         _save_split(db, split, cohort, known_only=False)
         _save_split(db, split / KNOWN_ONLY, cohort, known_only=True)
         served, members = (db.count(f"SELECT count(*) FROM {table}") for table in ("served", "members"))
         patients = db.count("SELECT count(DISTINCT subject_id) FROM queries")
+        no_query = (
+            f"no visit that is scored, from {since} on, records a target"
+            if since
+            else "no visit after their first records a target"
+        )
         return Coverage(
             patients=patients,
             queries=db.count("SELECT count(*) FROM queries"),
             left_out={
-                **patients_without_visit(graph),
-                **not_served,
+                **matched.not_served(withdrawn),
                 "they have only one visit": served - members,
-                "no visit after their first records a target": members - patients,
+                no_query: members - patients,
             },
             new_answers=db.count("SELECT count(*) FROM queries WHERE is_new"),
             facts=db.count("SELECT count(*) FROM given_facts"),
             unknown_facts=db.count("SELECT count(*) FROM given_facts WHERE relation_id IS NULL OR is_new"),
+            trained_visits=db.count("SELECT count_if(was_trained_on) FROM due"),
         )
+
+
+def _choose_visits_since(db: Database, records: OtherRecords, trained: Path, cohort: str) -> None:
+    if db.count("SELECT count(*) FROM member_visits WHERE day IS NULL"):
+        raise UserError("--since needs dates, and these visits have only numbers.")
+    db.open(trained, VISITS, ENTITIES, prefix="then_")
+    db.open(Artifact.split(trained, cohort).folder, *SPLIT_FACTS.values(), prefix="cohort_")
+    db.run(_VISITS_SINCE, since=records.since, unpadded=records.study.ignore_leading_zeros)
 
 
 def add_training_results(run: Path, folder: Path) -> None:
@@ -164,7 +221,8 @@ def unread_rows(study: Study, graph: Path) -> list[str]:
         faulty = db.count("SELECT count(DISTINCT (file, sheet, row)) FROM quarantine")
         rules = [rule for (rule,) in db.run("SELECT DISTINCT rule FROM quarantine ORDER BY 1").fetchall()]
         outside = db.count(
-            "SELECT count(*) FROM ledger WHERE outcome = $outside", outside=RowOutcome.OUTSIDE.value
+            "SELECT count(*) FROM ledger WHERE outcome = $outside AND part >= 0",
+            outside=RowOutcome.OUTSIDE.value,
         )
     remarks = []
     if faulty:
@@ -194,7 +252,7 @@ def _save_split(db: Database, folder: Path, cohort: Cohort, *, known_only: bool)
     db.save(SPLIT_ENTITIES, folder, nodes)
     db.save(SPLIT_RELATIONS, folder, "FROM model_relations")
     db.save(SPLIT_VISITS, folder, "FROM member_visits")
-    db.save(SPLIT_ASKED, folder, "FROM member_visits WHERE visit_index > 1")
+    db.save(SPLIT_ASKED, folder, "FROM due WHERE NOT was_trained_on")
     db.save(SPLIT_LATE, folder, f"FROM test WHERE is_late AND {kept}")
     facts = db.save(SPLIT_FACTS["test"], folder, f"FROM test WHERE {kept}")
     # With the very schema of that file, whose columns DuckDB marks as never null, so that the three stack.

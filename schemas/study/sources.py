@@ -246,7 +246,7 @@ class Source(Section):
     birth: Value | None = None
     """The column with the date, or the year, of birth."""
     death: Value | None = None
-    """The column with the date of death."""
+    """The column with the date of death, or with yes or no. No forecast is made for the dead."""
     age: Value | None = None
     """The column with the age at the row's visit; in a table of patients, in `age_in` or at visit 1."""
     age_in: Value | None = None

@@ -9,6 +9,7 @@ from .audit import AuditSettings
 from .cohorts import CohortDesign
 from .experiment import Experiment
 from .external_scores import ExternalScores
+from .forecasts import ForecastsOrSwitch
 from .input import StudyInput
 from .section import AnyCase, Many
 from .sources import RecordMapping
@@ -31,6 +32,8 @@ class Study(RecordMapping, CohortDesign, AuditSettings, Experiment, ExternalScor
     """Whether the input is a benchmark: train.txt, valid.txt and test.txt, with no patients."""
     exports: Many[AnyCase[Literal["text", "meds"]]] = Field(default=[])
     """Further formats to write the graph in: `text`, as benchmarks have it, and `meds`."""
+    forecasts: ForecastsOrSwitch = None
+    """Whether to write forecasts/ after each build: `true`, or whom to forecast for and how."""
     memory_limit: ByteSize = ByteSize(3 * 1000**3)
     """The memory that DuckDB may use, such as 3GB. The rest spills into the output folder."""
     threads: PositiveInt | None = None

@@ -1,6 +1,7 @@
 """What a forecast is made from and what it holds. All of it is patient-level."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -44,6 +45,51 @@ FORECAST = Table(
         Column("evidence", pa.string(), "The patient's own facts that carried it, the strongest first"),
     ),
 )
+FORECAST_SHEET = Table(
+    "forecast_sheet.parquet",
+    (
+        *FORECAST.columns,
+        Column("last_visit", pa.date32(), "The day of the patient's last known visit; null without dates"),
+        Column("set_aside", pa.string(), "The medicines that an allergy keeps off this patient's list"),
+    ),
+)
+"""The forecast for a reader. Its `evidence` names visits by their days, where they have any."""
+SET_ASIDE = Table(
+    "set_aside.parquet",
+    (
+        *FORECAST.columns[:2],
+        Column("entity", pa.string(), "A medicine that would have been listed"),
+        Column("allergy", pa.string(), "The recorded allergies that it matches"),
+    ),
+)
+ASKED = Table(
+    "records/asked.parquet",
+    (
+        Column("code", pa.string(), "The study code"),
+        Column("is_known", pa.bool_(), "Whether the folder's history has the patient"),
+        Column("not_served", pa.string(), "Why not, as a key of NOT_SERVED"),
+    ),
+)
+"""The patients whom a forecast is asked for."""
+
+NOT_SERVED = {
+    "withdrawn": "they have withdrawn",
+    "dead": "a death is recorded",
+    "unknown": "neither the history nor the records have their code",
+    "respelled": (
+        "the history has their code with other leading zeros or in another letter case "
+        "(write it alike, or build with 'ignore_leading_zeros: true')"
+    ),
+    "only_described": "the records have no visit or result of theirs (--patients asks for them all the same)",
+    "history_not_kept": (
+        "these records lack some of their visits, and an older cgtkg built the folder "
+        "(`cgtkg build` makes its history ready to join)"
+    ),
+    "no_visit": "none of their rows gave a visit with a fact",
+    "order_in_doubt": "a quarantined row leaves the order of their visits in doubt",
+    "not_in_cohort": "the model learns an embedding per patient, and was not trained on them",
+}
+"""Why a patient gets no forecast."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +98,22 @@ class Forecast:
 
     table: pa.Table
     """A row per patient, target and rank, with the columns of FORECAST."""
+    sheet: pa.Table
+    """The same rows, with the columns of FORECAST_SHEET."""
+    set_aside: pa.Table
+    """A row per medicine that an allergy keeps off a patient's list, with the columns of SET_ASIDE."""
+    left_out: pa.Table
+    """The patient_id and reason of each patient who was not served, bar those who have withdrawn."""
     run: RunKey
     chosen_because: str
+    release: str | None
+    """The release that the model is from; None for the last trained models."""
+    edition: str
+    """A sentence that says so."""
+    made_on: date
     served: int
+    known: int | None
+    """How many of them were joined to their history; None if the records were read alone."""
     not_served: dict[str, int]
     """How many patients were not served, by the reason."""
     uncalibrated_because: str | None
@@ -64,11 +123,21 @@ class Forecast:
     def summary(self) -> str:
         """What was forecast, with which model, for a person to read. It holds no patient's value."""
         lines = [
+            self.edition,
             f"Model: {self.run}, {self.chosen_because}.",
             f"Patients served: {self.served:,}. Not served: {sum(self.not_served.values()):,}.",
             *(f"  {count:,} because {reason}" for reason, count in self.not_served.items()),
-            *self.remarks,
+            "The records were read alone, without any history."
+            if self.known is None
+            else f"Known, and joined to their history: {self.known:,}. New: {self.served - self.known:,}.",
         ]
+        if len(self.set_aside):
+            patients = len(self.set_aside["patient_id"].unique())
+            lines.append(
+                f"Medicines set aside for a recorded allergy: {len(self.set_aside):,}. "
+                f"Patients concerned: {patients:,}."
+            )
+        lines += self.remarks
         if self.uncalibrated_because:
             lines.append(f"`probability` is null: {self.uncalibrated_because}.")
         return "\n".join(lines)

@@ -3,6 +3,7 @@ import shutil
 from datetime import datetime
 
 import pandas as pd
+import pyarrow.compute as pc
 import pytest
 
 from cgtkg.assets.commands.predict import predict
@@ -51,7 +52,7 @@ def test_predict_gives_the_ranks_that_the_evaluation_scored(key, output, rows, f
     asked = dict(zip(scored.patient_id, top.visit_index, strict=True))
     today = key.setting == "today"
     known = [row for row in rows if visit_of(row) < asked.get(row[0], 0) + today]
-    table = forecast(known, top=30, model=key.model, cohort=key.cohort, today=today).table
+    table = forecast(known, top=30, model=key.model, cohort=key.cohort, today=today, alone=True).table
     assert sorted(table.select(list(scored)).to_pandas().values.tolist()) == sorted(scored.values.tolist())
 
 
@@ -100,6 +101,7 @@ def test_what_cannot_be_used_is_counted(forecast):
     )
     assert result.table["patient_id"].unique().to_pylist() == ["new", "stranger"]
     assert list(result.not_served.values()) == [1, 1]
+    assert result.left_out["patient_id"].to_pylist() == ["doubt", "lost"]
     summary = result.summary()
     for expected in ("2 rows could not be read", "new.csv, row 8", "2 of 5 facts", "no fact of 1 patient"):
         assert expected in summary
@@ -107,13 +109,22 @@ def test_what_cannot_be_used_is_counted(forecast):
 
 
 @pytest.mark.parametrize("today", [False, True])
-def test_a_file_of_nothing_but_unseen_codes_is_ranked_by_what_is_common(today, forecast):
-    table = forecast(
-        [["new", "21/01/2020", "diagnosis", "unseen"]], model="pathsum", top=99, today=today
-    ).table
+def test_a_patient_with_nothing_but_unseen_codes_is_ranked_by_what_is_common(today, forecast):
+    rows = [*NEW, ["stranger", "21/01/2020", "diagnosis", "unseen"]]
+    table = forecast(rows, model="pathsum", top=99, today=today).table
+    table = table.filter(pc.field("patient_id") == "stranger")
     assert len(table) == 14 + 4
     assert set(table["evidence"].to_pylist()) == {""}
     assert set(table["beta"].to_pylist()) == {0}
+
+
+def test_it_stops_when_most_facts_are_unknown_though_the_history_would_hide_that(rows, forecast):
+    known = sorted({row[0] for row in rows})[:25]
+    with pytest.raises(UserError, match="unknown to the model: 25 of 25"):
+        forecast([[code, "21/12/2020", "diagnosis", "K29.5"] for code in known])
+    with pytest.raises(UserError, match="unknown to the model: 2 of 3"):
+        forecast([NEW[0], *([*row[:3], "unseen"] for row in NEW[1:])])
+    assert forecast([[known[0], "21/12/2020", "diagnosis", "K29.5"]]).known == 1
 
 
 def test_rl4tkgr_serves_only_its_own_patients(rows, forecast):

@@ -8,9 +8,10 @@ sources:
     visit_number: visit_number
     sex: sex
     age: age
+    death: death_date
     facts:
       any:
         relation: relation
         code: entity
         text: text
-    optional_columns: [visit_id, visit_date, visit_number, sex, age, entity, text]
+    optional_columns: [visit_id, visit_date, visit_number, sex, age, death_date, entity, text]

@@ -1,0 +1,1 @@
+"""Setting an edition's models to work on records, for the commands and for the `forecasts` stage."""

@@ -1,0 +1,100 @@
+"""One forecast, from an edition and some records to the ranked candidates."""
+
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...pipelines.database import connect
+from ...pipelines.forecast import Matched
+from ...pipelines.formats import listing
+from ...pipelines.results.asked import dead_patients, not_serving, read_patient_list
+from ...pipelines.results.left_out import refuse_unknown_facts, unknown_facts, unread_rows
+from ...pipelines.results.ranked import forbidden_medicines, name_prediction
+from ...pipelines.results.trained import validation_note
+from ...schemas.errors import UserError
+from ...schemas.study.input import Input
+from ...schemas.study.relations import Relations
+from ...schemas.tables.forecast import Forecast, Prediction
+from ...schemas.tables.runs import RunKey
+from ..edition import Edition
+from .models import load_predictor, match_patients, run_to_serve
+from .reading import Reading, private_scratch, read_cautions, read_records
+
+
+def make_forecast(
+    edition: Edition,
+    records: Input | None,
+    *,
+    patients: Path | None,
+    top: int,
+    model: str | None,
+    cohort: str | int | None,
+    today: bool = False,
+    alone: bool = False,
+) -> Forecast:
+    """Rank for the visit after each patient's last; with `today`, for the last, which is in progress."""
+    trained = edition.trained
+    card, why = run_to_serve(trained, model, cohort, today=today)
+    with private_scratch() as scratch:
+        listed = read_patient_list(edition.current.study, patients, scratch) if patients else None
+        reading = read_records(edition, records, scratch, patients=listed, alone=alone)
+        cautions = read_cautions(edition, reading, scratch)
+        reading = replace(reading, asked=not_serving(reading.asked, dead_patients(cautions), "dead"))
+        with connect(reading.study, scratch) as db:
+            matched = match_patients(db, trained, card.key, reading)
+            not_served, remarks = matched.not_served(reading.withdrawn), _remarks_on_records(reading)
+            if not len(matched.patients.codes):
+                reasons = listing([f"{number:,} because {reason}" for reason, number in not_served.items()])
+                raise UserError(
+                    " ".join([f"{card.key} can serve none of these patients: {reasons}.", *remarks])
+                )
+            refuse_unknown_facts(db, reading.graph if reading.has_records else None)
+            forbidden = forbidden_medicines(db, Relations(reading.study.relations), cautions)
+            prediction = _predict(edition, card.key, matched, forbidden, top, today)
+            return Forecast(
+                *name_prediction(db, prediction, top),
+                left_out=matched.left_out,
+                run=card.key,
+                chosen_because=why,
+                release=edition.release,
+                edition=edition.describe(),
+                made_on=date.today(),
+                served=len(matched.patients.codes),
+                known=matched.with_history if reading.is_joined else None,
+                not_served=not_served,
+                uncalibrated_because=str(card.uncalibrated_because or "") or None,
+                remarks=[
+                    validation_note(trained.output, card),
+                    *([f"{card.key.model}: {card.remark}."] if card.remark else []),
+                    *remarks,
+                    *unknown_facts(matched),
+                ],
+            )
+
+
+def _remarks_on_records(reading: Reading) -> list[str]:
+    remarks = unread_rows(reading.graph) if reading.has_records else []
+    if reading.lacking_tables:
+        remarks.append(
+            f"The records lack these tables, which the history gave: {listing(reading.lacking_tables)}."
+        )
+    return remarks
+
+
+def _predict(
+    edition: Edition, key: RunKey, matched: Matched, forbidden: pa.Table, top: int, today: bool
+) -> Prediction:
+    """The best candidates, with enough to spare for a patient who has some set aside."""
+    last = matched.patients.visits.group_by("subject_id").aggregate([("visit_index", "max")])
+    asked = pa.table(
+        {"subject_id": last["subject_id"], "visit_index": pc.add(last["visit_index_max"], int(not today))}
+    )
+    is_allergic = pc.field("subject_id").isin(forbidden["subject_id"])
+    spare = pc.max(pc.value_counts(forbidden["subject_id"]).field("counts")).as_py() or 0
+    predictor = load_predictor(edition.trained, key, matched.patients)
+    groups = ((asked.filter(~is_allergic), top), (asked.filter(is_allergic), top + spare))
+    parts = [predictor.predict(visits, most) for visits, most in groups if len(visits)]
+    return Prediction(*map(pa.concat_tables, zip(*parts, strict=True)))
