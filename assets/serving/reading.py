@@ -94,7 +94,7 @@ def read_cautions(edition: Edition, reading: Reading, scratch: Path) -> pa.Table
     if history := edition.history:
         with connect(reading.study, scratch) as db:
             found.append(cautions_in(db, history.output, reading.asked))
-    return pa.concat_tables(found)
+    return pa.concat_tables(table.cast(CAUTIONS.schema) for table in found)
 
 
 def _read(edition: Edition, study: Study, records: Input | None, join: Join, scratch: Path) -> Reading:

@@ -40,8 +40,8 @@ def refuse_unknown_facts(db: Database, graph: Path | None) -> None:
         if not known or 2 * known < in_its_relations:
             raise UserError(
                 f"Most of these facts are unknown to the model: {facts - known:,} of {facts:,}. It would "
-                "only rank what is common. Check that the records write their codes and names as the training "
-                "records did, or train on such records."
+                "only rank what is common. Check that the records write their codes and names as the "
+                "training records did, or train on such records."
             )
 
 
