@@ -1,5 +1,6 @@
 """The `cgtkg` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import os
 import shlex
 import signal
 import sys
@@ -51,6 +52,9 @@ def _model_options(command: Callable[..., None]) -> Callable[..., None]:
 def _built_folder(study: str | None, records: str | None, output: str | None) -> Path:
     from .workspace import locate_results
 
+    if records and "://" in records:
+        # The folder remembers no password, so a database's is taken from there.
+        os.environ["CGTKG_INPUT"] = records
     return locate_results(study, records, output)
 
 

@@ -3,8 +3,9 @@
 import dagster as dg
 
 from .defs.assets import ASSETS
-from .defs.resource import StudyResource
+from .defs.resource import study_resource
 from .defs.source import observe_source_files, source_files
+from .defs.weekly import new_records, weekly_schedule
 from .stages.declared import STAGES
 
 defs = dg.Definitions(
@@ -22,8 +23,9 @@ defs = dg.Definitions(
             description="Builds, and forecasts with the models that are in service. Trains nothing.",
         ),
     ],
-    sensors=[observe_source_files],
-    resources={"study": StudyResource()},
+    schedules=[weekly_schedule()],
+    sensors=[observe_source_files, new_records],
+    resources={"study": study_resource()},
     # A process per step would spend longer importing than working.
     executor=dg.in_process_executor,
 )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...schemas.errors import UserError
 from ...schemas.store.lineage import STALE, find_faults
 from ...schemas.store.release import check_files, fingerprint_of, is_release, locate_release
-from ..stages.declared import STAGES
+from ..stages.declared import STAGES, VISIT_RECORDS
 from ..stages.runner import Runner
 from ..workspace import Workspace
 
@@ -26,6 +26,14 @@ def verify(output: Path) -> Verdict:
         runner = Runner(Workspace.open(None, None, output))
     except UserError as error:
         return Verdict(find_faults(output, {"visit_records": [f"its study cannot be read: {error}"]}), [], [])
+    if (away := runner.status(VISIT_RECORDS).obstacle) and away.is_unknown:
+        faults = find_faults(output, {})
+        if not any(faults.values()):
+            raise UserError(
+                f"The {len(faults)} outputs are intact, but it is not known whether the records have changed "
+                f"since. {away.reasons[0]}."
+            )
+        return Verdict(faults, [], [])
     outdated: dict[str, list[str]] = {}
     for stage in STAGES:
         outdated |= runner.status(stage).outdated

@@ -8,6 +8,7 @@ import dagster as dg
 from pydantic import Field
 
 from ...schemas.errors import UserError, guarded
+from ...schemas.study.input import DatabaseUrl, is_like_a_login, locate_input
 from ..console import STOPPED, console, interrupts_kept, logging_to
 from ..stages.runner import Runner, running
 from ..workspace import Workspace
@@ -24,7 +25,7 @@ class StudyResource(dg.ConfigurableResource[Session]):
     """Which study to run, on which records, into which folder."""
 
     study: str = Field(default="", description="A built-in study or a study file. Empty: $CGTKG_STUDY.")
-    input: str = Field(default="", description="The file or folder of records. Empty: $CGTKG_INPUT.")
+    input: str = Field(default="", description="A file, folder or database URL. Empty: $CGTKG_INPUT.")
     output: str = Field(default="", description="Where all is written. Empty: $CGTKG_OUTPUT.")
 
     @contextmanager
@@ -50,6 +51,22 @@ class StudyResource(dg.ConfigurableResource[Session]):
                 log.error(STOPPED)
 
 
+def study_resource() -> dg.ResourceDefinition:
+    """The resource, which refuses a password in a run's configuration before Dagster stores that."""
+
+    def without_password(config: dict[str, str]) -> dict[str, str]:
+        for typed in filter(is_like_a_login, config.values()):
+            if isinstance(records := locate_input(typed), DatabaseUrl) and records.has_password:
+                raise UserError(
+                    "Dagster stores a run's configuration, so it may not hold a password. "
+                    "Give that in CGTKG_INPUT, or by the driver's own means, such as ~/.pgpass."
+                )
+        return config
+
+    resource = StudyResource().get_resource_definition()
+    return resource.configured(without_password, resource.config_schema.as_field(), resource.description)
+
+
 @contextmanager
 def session_of(runner: Runner, instance: dg.DagsterInstance, run_id: str) -> Iterator[Session]:
     """A session for one run's steps, with what must come before the first and after the last."""
@@ -60,7 +77,8 @@ def session_of(runner: Runner, instance: dg.DagsterInstance, run_id: str) -> Ite
     for killed in (run for run in instance.get_runs(at_work) if run.run_id != run_id):
         instance.report_run_failed(killed, "Its process ended without a word.")
     # Each step then notes the version of the files that it ran on.
-    instance.report_runless_asset_event(observation(lambda: workspace))
+    if observed := observation(lambda: workspace):
+        instance.report_runless_asset_event(observed)
     session = Session(runner)
     try:
         with interrupts_kept():

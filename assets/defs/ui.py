@@ -118,6 +118,8 @@ def _environment(workspace: Workspace) -> dict[str, str]:
             "CGTKG_STUDY": request.study_name,
             "CGTKG_INPUT": as_typed(request.input) if request.input else "",
         }
+    # The sensor reads new records whole, which may take more than the minute that Dagster allows.
+    environment.setdefault("DAGSTER_SENSOR_GRPC_TIMEOUT_SECONDS", "3600")
     return environment | {"CGTKG_OUTPUT": str(workspace.output)}
 
 

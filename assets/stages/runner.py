@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...pipelines.audit.check import CheckResult, read_results
 from ...pipelines.demo.first_use import simulate_on_first_use
+from ...pipelines.read.sql.failures import DatabaseAwayError
 from ...pipelines.read.sql.snapshot import keeping_snapshots
 from ...pipelines.review.keeping import take_in
 from ...schemas.errors import UserError
@@ -34,6 +35,8 @@ class Obstacle(NamedTuple):
     stage: Stage
     has_failed: bool
     reasons: tuple[str, ...]
+    is_unknown: bool = False
+    """Whether the stage may well be up to date, as its database could not be asked."""
 
 
 @dataclass
@@ -65,7 +68,8 @@ class Runner:
             try:
                 status = Status(obstacle=held) if held else self._inspect(stage, self.plan(stage))
             except UserError as error:
-                status = Status(obstacle=Obstacle(stage, False, (str(error).rstrip("."),)))
+                is_unknown = isinstance(error, DatabaseAwayError)
+                status = Status(obstacle=Obstacle(stage, False, (str(error).rstrip("."),), is_unknown))
             self._statuses[stage] = status
         return self._statuses[stage]
 
@@ -191,6 +195,8 @@ def _refusal(stage: Stage, obstacle: Obstacle) -> str:
     if obstacle.has_failed:
         return f"{stage.name} cannot be made. {' '.join(obstacle.reasons)}"
     reasons = "; ".join(obstacle.reasons[:3])
+    if obstacle.is_unknown:
+        return f"{reasons}."
     return (
         f"{stage.name} needs {obstacle.stage.name}, which is not up to date: {reasons}. "
         f"Run `cgtkg {stage.job}` for this study, or the job '{stage.job}' in the UI."

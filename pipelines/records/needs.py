@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ...schemas.errors import UserError
 from ...schemas.study.sources import Lookup, Source
-from ..read.sql.snapshot import Need
+from ..read.sql.plan import Need
 from .columns import column_names, wanted_columns
 
 

@@ -16,6 +16,7 @@ from ...schemas.tables.terms import FROZEN_TABLES
 from ..database import Database
 from ..fields import is_written_list, split_list, tidy, without_markup
 from ..read.files import InputFile, find_files
+from ..read.sql.plan import Need
 from ..read.sql.snapshot import Snapshot, snapshot
 from ..review.intake import named_tables
 from .columns import Columns, column_names, constant
@@ -180,14 +181,15 @@ def lookups_of(study: Study) -> list[Lookup]:
 
 def database_snapshot(study: Study) -> Snapshot | None:
     """All that the study reads of its input, if that is a database."""
-    if not isinstance(study.input, DatabaseUrl):
-        return None
+    return snapshot(study, database_needs(study)) if isinstance(study.input, DatabaseUrl) else None
+
+
+def database_needs(study: Study) -> tuple[Need, ...]:
     has_lookups = not (study.frozen_terms or study.lookups_in)
-    needs = (
+    return tuple(
         source_need(name, source, *_values_of_all_visits(source), _lookups(source) if has_lookups else [])
         for name, source in study.sources.items()
     )
-    return snapshot(study, tuple(needs))
 
 
 def open_sources(db: Database, study: Study) -> list[OpenSource]:

@@ -189,6 +189,7 @@ def test_the_password_reaches_no_file_and_no_output(tmp_path, postgres):
     typed("build", "--study", "clinic.yaml", "--input", postgres.url, "--output", "out")
     assert "refused the login" in typed("build", "--output", "out", succeeds=False)
     assert "match their lineage" in typed("verify", "--output", "out", PGPASSWORD=PASSWORD)
+    assert "match their lineage" in typed("verify", "--output", "out", "--input", postgres.url)
     selection = ["asset", "materialize", "--select", "visit_records"]
     variables = {"CGTKG_OUTPUT": "out", "CGTKG_INPUT": in_query.render_as_string(hide_password=False)}
     home = write_settings(work / "out")

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from cgtkg.assets.commands.trace import trace
 from cgtkg.assets.commands.verify import verify
-from cgtkg.assets.stages.declared import AUDIT, SPLITS, VISIT_RECORDS
+from cgtkg.assets.stages.declared import AUDIT, QUADRUPLES, SPLITS, VISIT_RECORDS
 from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.draft import describe_draft, draft_study
 from cgtkg.pipelines.review.handout import BLANK_WORKLIST
@@ -251,6 +251,17 @@ def test_a_run_reads_once_and_only_a_change_in_what_it_reads_rebuilds(tmp_path, 
     assert verify(workspace.output).faults["visit_records"] == ["stale: its table facts changed"]
     assert statements.count("BEGIN") == 1
     assert {VISIT_RECORDS, SPLITS} <= remade()
+
+
+def test_verify_checks_what_it_can_while_the_database_is_away(tmp_path):
+    workspace = Workspace.open("facts", clinic_url(tmp_path / "clinic.db"), tmp_path / "out")
+    output = make(workspace, QUADRUPLES).workspace.output
+    (tmp_path / "clinic.db").unlink()
+    with pytest.raises(UserError, match=r"outputs are intact, but it is not known .* no SQLite file"):
+        verify(output)
+    assert trace(output, "P0000", *clinic_rows()[0][2:], 1)
+    (output / "graph/quadruples.parquet").unlink()
+    assert [name for name, faults in verify(output).faults.items() if faults] == ["quadruples"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """One transaction that cannot write, and that sees the whole database as it stood at one moment."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ....schemas.errors import UserError, did_you_mean
-from ....schemas.study.input import DatabaseUrl
+from ....schemas.study.input import DatabaseUrl, as_typed, locate_input
 from .failures import DatabaseAwayError, login_failure, plain_failures
 
 SCHEMA = "schema"
@@ -48,7 +49,11 @@ _REPLACED_IN_POSTGRES = """
 
 
 def parts_of(url: DatabaseUrl) -> sa.URL:
-    return sa.make_url(url.whole.get_secret_value())
+    """With the password of CGTKG_INPUT, if that names the same database and the URL is a remembered one."""
+    with suppress(UserError):
+        if not url.has_password and (named := locate_input(os.environ.get("CGTKG_INPUT", ""))) == url:
+            return sa.make_url(as_typed(named))
+    return sa.make_url(as_typed(url))
 
 
 @contextmanager

@@ -14,41 +14,24 @@ from ....schemas.store.files import make_private_folder
 from ....schemas.study.input import DatabaseUrl
 from ....schemas.study.study import Study
 from ...database import connect
-from ..derived import DERIVED
 from ..files import InputFile
-from ..header import Wanted, find_header, fold
 from .catalogue import Catalogue
 from .connection import read_only
 from .copies import InputTable, new_copy, receive, sort_copy
-from .selection import Selection
+from .plan import Need, plan_reading
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Need:
-    """What a source or a dictionary needs of the database."""
-
-    name: str
-    patterns: tuple[str, ...]
-    wanted: tuple[Wanted, ...]
-    required: bool
-    query: str | None = None
-    key: tuple[str, ...] = ()
-    ids: tuple[str, ...] = ()
-    """The columns with the patient's and the visit's ids, which stand in where there is no key."""
-    dictionaries: tuple["Need", ...] = ()
-    is_dictionary: bool = False
-
-
-@dataclass(frozen=True)
 class Snapshot:
-    tables: dict[Need, list[InputTable]]
+    tables: dict[str, list[InputTable]]
+    """By the name of the need."""
     unread: list[str]
     """The other tables of the home schemas."""
 
     def named(self, name: str) -> list[InputFile]:
-        return next((list(tables) for need, tables in self.tables.items() if need.name == name), [])
+        return list(self.tables.get(name, []))
 
     @property
     def versions(self) -> dict[str, str]:
@@ -102,15 +85,9 @@ def _take(study: Study, needs: Sequence[Need], folder: Path | None) -> Snapshot:
     tables: dict[str, InputTable] = {}
     with read_only(study.input, study.encoding) as connection:
         catalogue = Catalogue(connection, study.input)
-        catalogue.settle([need.patterns for need in needs if need.required and need.patterns])
-        found = {need: _selections(catalogue, need) for need in needs}
-        dictionaries = {one: None for need in needs if found[need] for one in need.dictionaries}
-        found |= {need: _selections(catalogue, need) for need in dictionaries}
-        orders = _orders(found)
-        for order in orders:
-            order.selection.try_out(order.columns)
-        for order in orders:
-            selection, columns = order.selection, order.columns
+        readings = plan_reading(catalogue, needs)
+        for reading in readings:
+            selection, columns = reading.selection, reading.columns
             log.info("Reading %s", selection.title)
             copy = folder and new_copy(folder)
             tables[selection.name] = InputTable(
@@ -118,7 +95,7 @@ def _take(study: Study, needs: Sequence[Need], folder: Path | None) -> Snapshot:
                 copy or Path(),
                 columns=selection.columns,
                 copied=columns,
-                keys=order.keys,
+                keys=reading.keys,
                 version=receive(columns, selection.batches(columns), copy),
             )
         unread = [table.name for table in catalogue.at_home if table.name not in tables]
@@ -127,59 +104,8 @@ def _take(study: Study, needs: Sequence[Need], folder: Path | None) -> Snapshot:
         with connect(study, folder) as db:
             for table in tables.values():
                 sort_copy(db, table.path)
-    return Snapshot({need: [tables[one.name] for one in listed] for need, listed in found.items()}, unread)
-
-
-def _selections(catalogue: Catalogue, need: Need) -> list[Selection]:
-    if need.query:
-        return [Selection.of_query(catalogue, need.name, need.query)]
-    if need.patterns:
-        tables = catalogue.find(need.patterns, required=need.required, anywhere=need.is_dictionary)
-    else:
-        tables = catalogue.for_source(need.name)
-    return [Selection.of_table(catalogue, table) for table in tables]
-
-
-@dataclass(frozen=True)
-class _Order:
-    """The one reading of a table, for all that need it."""
-
-    selection: Selection
-    needs: list[Need]
-
-    @property
-    def keys(self) -> tuple[tuple[str, ...], ...]:
-        sources = [need for need in self.needs if not need.is_dictionary]
-        named = [self._named([Wanted(name, (name,)) for name in need.key]) for need in sources if need.key]
-        ids = [self._named([Wanted(name, (name,), False) for name in need.ids]) for need in sources]
-        return tuple(filter(None, [*(named or [self.selection.primary_key]), *ids])) if sources else ()
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        """Those to read, with the key first."""
-        read = {name for need in self.needs for name in self._named(_stored_columns(need.wanted))}
-        in_keys = [name for key in self.keys for name in key]
-        return tuple(dict.fromkeys([*in_keys, *sorted(read)]))
-
-    def _named(self, wanted: Sequence[Wanted]) -> tuple[str, ...]:
-        """These columns as the table spells them. A missing one stops the run before any row is read."""
-        header = find_header([list(self.selection.columns)], wanted)
-        return tuple(header.names[place] for place in header.positions(wanted, self.selection.name).values())
-
-
-def _orders(found: dict[Need, list[Selection]]) -> list[_Order]:
-    orders: dict[str, _Order] = {}
-    for need, selections in found.items():
-        for selection in selections:
-            orders.setdefault(selection.name, _Order(selection, [])).needs.append(need)
-    return list(orders.values())
-
-
-def _stored_columns(wanted: Sequence[Wanted]) -> list[Wanted]:
-    """The wanted columns, with a derived one as those that it is made from."""
-    derived = {name for column in wanted for name in column.names if name in DERIVED}
-    inputs = {fold(name) for name in derived}.union(*(DERIVED[name].columns for name in derived))
-    return [
-        *(column for column in wanted if derived.isdisjoint(column.names)),
-        *(Wanted(f" {name}", (name,), required=False) for name in sorted(inputs)),
-    ]
+    by_need: dict[str, list[InputTable]] = {}
+    for reading in readings:
+        for name in dict.fromkeys(need.name for need in reading.needs):
+            by_need.setdefault(name, []).append(tables[reading.selection.name])
+    return Snapshot(by_need, unread)
