@@ -42,10 +42,12 @@ class Aids:
         relations, built_in = Relations(study.relations), built_in_vocabulary()
         own_terms, ambiguous = read_term_lists(study, db.scratch)
         listed, decisions = [*map(ScopedTerm, built_in.terms), *own_terms], read_decisions(study)
+        merges = read_merges(db, synonym_tables(study), relations, decisions.merges)
+        listed += _decided_terms(decisions.terms, listed)
         return cls(
-            terms=listed + _decided_terms(decisions.terms, listed),
+            terms=listed + _merged_variants(merges, listed),
             rejected={*built_in.rejected, *decisions.rejected_phrases},
-            merges=read_merges(db, synonym_tables(study), relations, decisions.merges),
+            merges=merges,
             groups={
                 relations.named(name): read_groups(db, files) for name, files in study.crosswalks.items()
             },
@@ -88,6 +90,18 @@ def _decided_terms(decided: list[Term], listed: list[ScopedTerm]) -> list[Scoped
         meant = known.get((fold(term.name), term.kind)) or known.get((fold(term.name), None)) or term
         terms.append(ScopedTerm(term._replace(name=meant.name, code=meant.code, parent=meant.parent)))
     return terms
+
+
+def _merged_variants(merges: Merges, listed: list[ScopedTerm]) -> list[ScopedTerm]:
+    """The built-in variants that a synonym merges elsewhere. Each keeps its spelling, to be merged by it."""
+    known = {term.spelling: term for term, _ in listed}
+    variants = []
+    for (entity_type, spelling), target in sorted(merges.items()):
+        term = known.get(fold(spelling))
+        if term and term.origin == "built_in" and fold(term.name) not in (term.spelling, fold(target)):
+            own = Term(term.spelling, term.spelling, term.kind, "user")
+            variants.append(ScopedTerm(own, relation=entity_type or None))
+    return variants
 
 
 def stored_rows(table: Table, folder: Path) -> Iterable[tuple[Any, ...]]:

@@ -78,8 +78,8 @@ class CellFindings:
         """The relation of a finding in a column of `stated`, which may be a twin; empty if it is no fact."""
         base = self.interpreter.relations.base(stated)
         twin, status = stated.removesuffix(base), finding.status
-        if base == ALLERGY and status in ("allergy", "past"):
-            status = "present"  # An allergy once had is not outgrown.
+        if base == ALLERGY and status in ("allergy", "past", "suspected"):
+            status = "present"  # A prescriber must heed all three.
         # A relative's lack of an illness says nothing of the patient, and has no relation of its own.
         if (twin, status) in ((_FAMILY, "absent"), (ABSENT_PREFIX, "family")):
             return ""

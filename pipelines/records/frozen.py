@@ -7,7 +7,7 @@ from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
 from ...schemas.study.relations import Relation, Relations
 from ...schemas.study.study import Study
-from ...schemas.tables.graph import RELATIONS
+from ...schemas.tables.graph import ALLERGY, RELATIONS
 from ...schemas.tables.terms import PATIENT_LEVEL_TERM_TABLES, TERM_SPELLINGS
 from .sources import lookup_files, lookups_of
 
@@ -39,20 +39,23 @@ def frozen_study(study: Study, folder: Path) -> Study:
 
 def _as_before_terms(study: Study, folder: Path) -> Study:
     """Formats 1 and 2 took every clause as written, and copied none of the user's files."""
-    changes = {"as_written": True, "relations": study.relations | _relations_since_changed(study, folder)}
+    relations = study.relations | _relations_since_changed(study, folder)
+    study = study.model_copy(update={"as_written": True, "relations": relations})
     at_home = study.model_copy(update={"lookups_in": study.input})
-    with suppress(UserError):
-        if any(lookup_files(at_home, lookup) for lookup in lookups_of(study)):
-            changes["lookups_in"] = study.input
-    return study.model_copy(update=changes)
+    with suppress(UserError):  # Where the study's own records are gone, the new ones may have a dictionary.
+        if isinstance(study.input, Path) and any(lookup_files(at_home, one) for one in lookups_of(study)):
+            return at_home
+    return study
 
 
 def _relations_since_changed(study: Study, folder: Path) -> dict[str, Relation]:
     """Those that were the study's own, and would now be built in or a twin: 过敏史, past_x."""
     now = Relations(study.relations)
     stored = RELATIONS.read(folder).to_pylist() if (folder / RELATIONS.path).is_file() else []
-    return {
+    changed = {
         row["name"]: Relation(type=row["object_type"])
         for row in stored
         if (now.named(row["name"]), now.object_type(row["name"])) != (row["name"], row["object_type"])
     }
+    allergy = study.relations.get(ALLERGY, Relation())
+    return changed | {ALLERGY: allergy.model_copy(update={"wording": allergy.wording or "findings"})}

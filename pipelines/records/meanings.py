@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ...schemas.errors import UserError
 from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study.study import Study
+from ...schemas.tables.graph import ALLERGY
 from ...schemas.tables.records import Notice, Rule
 from ..database import Database
 from ..fields import UNGRADED, Finding, Prescription, fold, range_text, tidy
+from ..fields.allergy_list import as_allergens
+from ..fields.rules import Prose
 from .aids import Aids
 from .columns import ALWAYS_MISSING, ROUNDED_BY_A_SPREADSHEET
 from .dictionaries import Dictionary
@@ -27,8 +30,6 @@ EVERY_TARGET = "all"
 """What studies and scores call the target relations together."""
 DESCRIBED = ": "
 """What stands between a result's or a report's item and what is said of it."""
-
-NoteWording = Literal["findings", "diagnoses", "report"]
 
 
 class Cell(NamedTuple):
@@ -231,13 +232,16 @@ class Interpreter:
             meaning.findings.append(result)
             meaning.note(Notice.UNGRADED_RESULT, result.name.endswith(UNGRADED))
 
-    def _read_note(self, text: str, wording: NoteWording, meaning: Meaning) -> None:
+    def _read_note(self, text: str, wording: Prose, meaning: Meaning) -> None:
         rules, as_written = self.vocabularies.rules(meaning.relation), self.is_as_written(meaning.relation)
-        meaning.findings, meaning.unread, meaning.by_shape = rules.read(text, wording, as_written=as_written)
+        reading = rules.read(text, wording, as_written=as_written)
+        if not as_written and self.relations.base(meaning.relation) == ALLERGY:
+            reading = as_allergens(reading)
+        meaning.findings, meaning.unread, meaning.by_shape = reading
         if meaning.findings or meaning.unread or self._says_something(text, wording):
             meaning.said = text
 
-    def _says_something(self, text: str, wording: NoteWording) -> bool:
+    def _says_something(self, text: str, wording: Prose) -> bool:
         """Whether a text that gave nothing still makes its visit. No term has a say in that."""
         return any(self.rules.read(text, wording)) or any(self.rules.read(text, wording, as_written=True))
 

@@ -157,7 +157,7 @@ def write_records(study: Study, output: Path, staging: Path, join: Join | None =
         add_garbled_cells(db)
         run_script(db, "misreads")
         if not observations and not (join and join.leaves_someone_out(db)):
-            raise UserError(_why_nothing_is_left(db))
+            raise UserError(_why_nothing_is_left(db, study))
 
         describe_texts(db, reader.findings)
         run_script(db, "texts")
@@ -221,7 +221,7 @@ def _refuse_cut_without_dates(db: Database, study: Study) -> None:
         )
 
 
-def _why_nothing_is_left(db: Database) -> str:
+def _why_nothing_is_left(db: Database, study: Study) -> str:
     if db.count("SELECT count(*) FROM respelled_patients"):
         return (
             "No fact found its visit: the sources write patient ids with different leading zeros or letter "
@@ -241,7 +241,9 @@ def _why_nothing_is_left(db: Database) -> str:
     if not db.count("SELECT sum(rows - blank) FROM parts"):
         file = db.run("SELECT min(file) FROM parts").fetchall()[0][0]
         return f"{file} has a header and no records. Export it again."
-    if db.count("SELECT count(*) FROM cell_phrases SEMI JOIN cell_uses USING (cell)"):
+    if not study.frozen_terms and db.count(
+        "SELECT count(*) FROM cell_phrases SEMI JOIN cell_uses USING (cell)"
+    ):
         return (
             "No known term was found in the records' text. List yours under 'terms', or add "
             "'as_written: true' to the study to take every clause as it stands."

@@ -8,6 +8,7 @@ from ...schemas.tables.terms import TermOrigin
 from ..database import Database
 from ..fields import entity_key, fold, without_markup
 from ..terms.learning import learn_terms
+from ..terms.vocabulary import Term
 from .cell_findings import CellFindings
 from .meanings import DESCRIBED, Meaning
 from .scripts import insert, insert_columns
@@ -32,8 +33,12 @@ def learn_and_read_again(db: Database, findings: CellFindings, missing: Mapping[
     """
     phrases, interpreter = list(findings.phrases), findings.interpreter
     counted = db.run(_PATIENTS_BY_PHRASE).fetchall() if phrases else []
-    learned = learn_terms(dict(sorted((phrases[number], patients) for number, patients in counted)))
-    if not (learned := sorted(term for term in learned if term.spelling not in interpreter.aids.rejected)):
+    patients_by_phrase = dict(sorted((phrases[number], patients) for number, patients in counted))
+    # A phrase that the user's synonyms merge is a term, however rare.
+    merged = {fold(spelling) for _, spelling in interpreter.aids.merges} & patients_by_phrase.keys()
+    learned = [Term(phrase, phrase, "finding", "user") for phrase in sorted(merged)]
+    learned += [term for term in learn_terms(patients_by_phrase) if term.spelling not in merged]
+    if not (learned := [term for term in learned if term.spelling not in interpreter.aids.rejected]):
         return
     interpreter.vocabularies.add(learned)
     spellings = AhoCorasick([_letters(term.spelling) for term in learned])

@@ -66,11 +66,9 @@ BUILT_IN_RELATIONS = {
     "pathology": Relation(names=["病理"], wording="report"),
     "medication": Relation(names=["药物", "用药", "药品", "处方", "medications"], wording="prescription"),
     "procedure": Relation(names=["手术操作", "手术", "procedures"], wording="diagnoses"),
-    # No list holds every allergen, and one that is missed costs more than a stray clause.
     ALLERGY: Relation(
         names=["过敏", "过敏史", "药物过敏", "药物过敏史", "过敏药物", "过敏原", "allergies"],
         wording="diagnoses",
-        as_written=True,
     ),
 }
 
