@@ -26,10 +26,10 @@ class Formulary:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._list = listed = medicine_list()
-        # A phrase that recurs in notes is no medicine for that.
+        # Rejected names stay, so that their variants are known. A phrase learned from notes is no medicine.
         self._terms = {
             spelling: term
-            for spelling, term in vocabulary.of_kind("medicine").items()
+            for spelling, term in Vocabulary(vocabulary.terms).of_kind("medicine").items()
             if term.origin != "learned" or term.kind == "medicine"
         }
         spellings = [spelling for spelling in (*self._terms, *listed.shared) if len(spelling) > 1]
@@ -101,6 +101,8 @@ class Formulary:
         if bracketed := _PREPARED_IN_BRACKETS.fullmatch(name):
             herb, how = bracketed.groups()
             return self.identify(herb + how if how in self._after else how + herb)
+        if name[-1] in "炒炙制煅煨" and self._listed(name[:-1]):
+            return self._herb(name[-1] + name[:-1])
         readings = [
             (rest[:end], opening, self._after.get(rest[end:], ""))
             for opening, rest in self._openings(name)
@@ -120,7 +122,8 @@ class Formulary:
         origins = (word for word in self._words_before(opening) if not self._before[word])
         term = next(filter(None, (self._terms.get(word + term.spelling) for word in origins)), term)
         herb = self._as_user_names_it(term)
-        if (herb.name.startswith(how) and herb.parent) or (ending == "炭" and how in ("炒", "焦", "煅")):
+        is_charred = (herb.name + ending).endswith("炭")
+        if (herb.parent and herb.name.startswith(how)) or (is_charred and how in ("炒", "焦", "煅", "炙")):
             how = ""
         name = how + herb.name + ending
         return herb if name == herb.name else self._listed(name) or Medicine(name, herb.parent or herb.name)

@@ -64,7 +64,27 @@ def test_any_mix_of_cues_gives_names_that_are_not_blank(text):
 
 
 @pytest.mark.parametrize(
-    "piece", ["1", "1 ", "a", "a@", "(", "无", "无痛、", "舌红", "no a, ", "加", "a 1 ", "每日"]
+    "piece",
+    [
+        "1",
+        "1 ",
+        "a",
+        "a@",
+        "(",
+        "无",
+        "无痛、",
+        "舌红",
+        "no a, ",
+        "加",
+        "a 1 ",
+        "每日",
+        "白芍",
+        "白芍1g",
+        "a and ",
+        "for a ",
+        "过敏",
+        "上方",
+    ],
 )
 def test_a_long_cell_is_read_in_good_time(piece):
     """Work that grew with the square of these 10,000 characters would take minutes."""

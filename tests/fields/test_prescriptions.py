@@ -2,6 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cgtkg.pipelines.fields import Citation, FieldRules
+from cgtkg.pipelines.terms.built_in import built_in_vocabulary
+from cgtkg.pipelines.terms.medicine_list import medicine_list
+from cgtkg.pipelines.terms.vocabulary import Term, Vocabulary
+from cgtkg.schemas.cues import Wording
 from support.wording import RULES, cases
 
 # `*` repeats the previous prescription, and `-` takes a medicine out of it
@@ -11,7 +16,7 @@ PRESCRIPTIONS = """
 上方去黄芪加党参 => * | -黄芪 | 党参
 上方去黄芪、甘草加党参 => * | -黄芪 | -甘草 | 党参
 上方加党参、白术去黄芪 => * | -黄芪 | 党参 | 白术
-上方加党参、泻痢停、五加皮、刺五加注射液 => * | 党参 | 泻痢停 | 五加皮 | 刺五加注射液
+上方加党参、泻痢停、五加皮、刺五加注射液 => * | 党参 | 五加皮 | 刺五加注射液 | 泻痢停
 黄芪30g党参15g炒白术10g => 黄芪 | 党参 | 炒白术
 黄芪 30g，党参 15 g，生姜三片，大枣5枚，半夏三钱 7剂 水煎服 日1剂 分两次温服
     => 黄芪 | 党参 | 生姜 | 大枣 | 半夏
@@ -111,8 +116,133 @@ prednisone 10-20 mg, once daily, in the morning => prednisone
 Vitamin D 50,000 units weekly; calcium 1,5 g => Vitamin D | calcium
 """
 
+NAMES = """
+焦三仙各10g 煅龙牡各30g 赤白芍各10g => 焦山楂 | 焦麦芽 | 焦神曲 | 煅龙骨 | 煅牡蛎 | 赤芍 | 白芍
+大小蓟各10g 生熟地各10g => 大蓟 | 小蓟 | 生地黄 | 熟地黄
+川怀牛膝各10g 南北沙参各9g => 川牛膝 | 牛膝 | 南沙参 | 北沙参
+苏子梗各6g 炒谷麦芽各15g 生炙甘草各3g => 紫苏子 | 紫苏梗 | 炒谷芽 | 炒麦芽 | 生甘草 | 炙甘草
+白芍15 防风10 颗粒剂×14付 => 白芍 | 防风
+杭白芍10g 酒杭芍10g 炒杭白芍10g => 白芍 | 酒白芍 | 炒白芍
+蜜炙甘草3g 炙草3g 甘草3g(炙) 甘草炙3g => 炙甘草
+海浮石10克，青黛3克同布包炙麻黄3克 => 海浮石 | 青黛 | 炙麻黄
+黄连3克吴萸1克同炒砂仁去壳3克 => 黄连 | 吴茱萸 | 砂仁
+黄连l.5克干姜1. 5克 => 黄连 | 干姜
+柴胡白芍枳壳炙甘草各10g => 柴胡 | 白芍 | 枳壳 | 炙甘草
+生姜半夏各6g => 生姜 | 半夏
+上方去芦根刺蒺藜六一散滑石 => * | -芦根 | -蒺藜 | -六一散 | -滑石
+上方减黄芪为10g => * | 黄芪
+白芍易赤芍 => * | -白芍 | 赤芍
+四君子汤去甘草 => -甘草 | 四君子汤
+水红花子10g 土麦冬10g => 水红花子 | 土麦冬
+一贯煎加减，补中益气丸，产后逐瘀胶囊，藿香正气口服液 => 一贯煎 | 补中益气丸 | 产后逐瘀胶囊 | 藿香正气口服液
+奥美拉唑肠溶胶囊铝碳酸镁咀嚼片 => 奥美拉唑肠溶胶囊 | 铝碳酸镁咀嚼片
+厄贝沙坦氢氯噻嗪片 低分子肝素钙5000u => 厄贝沙坦氢氯噻嗪片 | 低分子肝素钙
+She is on Lipitor and metformin. => Lipitor | metformin
+For pain take ibuprofen 400 mg => ibuprofen
+Patient was treated with amoxicillin and clarithromycin for 14 days. => amoxicillin | clarithromycin
+amoxicillin-clavulanate 875/125 mg bid; sulfamethoxazole/trimethoprim 800/160 mg; insulin glargine 20 u
+    => amoxicillin-clavulanate | sulfamethoxazole/trimethoprim | insulin glargine
+"""
+# `-` is absent, `<` past and `!` an allergy
+STATUSES = """
+青霉素过敏，禁用阿莫西林 => !青霉素
+对青霉素、磺胺类过敏，予阿奇霉素0.5g => 阿奇霉素 | !青霉素 | !磺胺类
+否认青霉素过敏，阿莫西林1g bid => 阿莫西林
+青霉素皮试阴性，予阿莫西林 => 阿莫西林
+Avoid NSAIDs. Allergic to penicillin. Not taking aspirin. => -aspirin | !penicillin
+Allergies: penicillin, sulfa. Medications: metformin 500 mg bid => metformin | !penicillin | !sulfa
+NKDA. Allergies: none. Loratadine 10 mg daily for allergies => Loratadine
+暂不予中药 =>
+建议加用莫沙必利 =>
+若疼痛加重，加用布洛芬0.3g =>
+奥美拉唑20mg qd，如无效改用雷贝拉唑 => 奥美拉唑
+必要时布洛芬0.3g => 布洛芬
+Start pantoprazole 40 mg daily; consider rifaximin if no better => pantoprazole
+If no better, start rifaximin 550 mg =>
+stop naproxen if bleeding =>
+ibuprofen 400 mg if needed => ibuprofen
+metoprolol 25 mg bid, hold if HR<60 => metoprolol
+Do not stop aspirin => aspirin
+Aspirin discontinued due to bleeding; continue clopidogrel => clopidogrel | -Aspirin
+嘱停用阿司匹林，清淡饮食 => -阿司匹林
+曾服奥美拉唑，现予雷贝拉唑10mg => 雷贝拉唑 | <奥美拉唑
+She was on warfarin, now on apixaban 5 mg bid => apixaban | <warfarin
+"""
 
-@pytest.mark.parametrize(("text", "reading"), cases(PRESCRIPTIONS))
+
+@pytest.mark.parametrize(("text", "reading"), cases(STATUSES))
+def test_only_what_is_prescribed_is_present(text, reading):
+    marks = {"present": "", "absent": "-", "past": "<", "allergy": "!"}
+    findings = RULES.prescription(text).reading.findings
+    assert " | ".join(marks[one.status] + one.name for one in findings) == reading
+
+
+@pytest.mark.parametrize(
+    ("text", "by_shape", "unread"),
+    [
+        ("Zorblax 10 mg daily", ["Zorblax"], []),
+        ("Discharged on aspirin, Zorblax and Plavix", ["Zorblax"], []),
+        ("党参、地骷髅、白术", ["地骷髅"], []),
+        ("健脾和胃，党参10g，张某", [], ["健脾和胃", "张某"]),
+        ("Patient doing fine. Continue lisinopril. Back soon.", [], ["patient doing fine", "back soon"]),
+    ],
+)
+def test_an_unlisted_name_is_kept_only_where_it_stands_as_a_medicine(text, by_shape, unread):
+    reading = RULES.prescription(text).reading
+    assert (reading.by_shape, reading.unread) == (by_shape, unread)
+
+
+@pytest.mark.parametrize(
+    ("text", "cites"),
+    [
+        ("守1月5日方", Citation(month=1, day=5)),
+        ("一月二十八日方加黄芪", Citation(month=1, day=28)),
+        ("1.8方去甘草", Citation(month=1, day=8)),
+        ("2024-1-8方", Citation(2024, 1, 8)),
+        ("20240108方", Citation(2024, 1, 8)),
+        ("处方同初诊", Citation(visit=1)),
+        ("守十二诊方", Citation(visit=12)),
+        ("same as the first visit", Citation(visit=1)),
+        ("守上方", None),
+        ("上次方", None),
+    ],
+)
+def test_a_formula_is_cited_by_its_date_or_visit(text, cites):
+    prescription = RULES.prescription(text)
+    assert (prescription.repeats, prescription.cites) == (True, cites)
+
+
+def test_a_users_terms_and_rejections_overrule_the_built_in_ones():
+    own = [Term("杭白芍", "杭白芍", origin="user"), Term("黄芪", "Astragalus", "medicine", "user")]
+    learned = Term("效果甚好", "效果甚好", origin="learned")
+    rules = FieldRules(
+        Wording(), Vocabulary([*built_in_vocabulary().terms, *own, learned], ["甘草", "zorblax"])
+    )
+    text = "杭白芍10g 绵黄芪10g 粉甘草3g 炙甘草3g，Zorblax 1 mg，效果甚好"
+    assert rules.prescription(text).medicines == ("杭白芍", "Astragalus", "炙甘草")
+
+
+@pytest.mark.parametrize(
+    "wording", ["{}", "大枣3克{}6克", "大枣三钱{}三钱", "上方加{}", "上方去{}", "上方大枣易{}", "同前，停{}"]
+)
+def test_no_cue_or_dose_bites_into_a_listed_name(wording):
+    def is_read(term):
+        medicines, _, removed, *_ = RULES.prescription(wording.format(term.spelling))
+        named = removed if "去" in wording or "停" in wording else medicines
+        return {*named} - {"大枣"} == {term.name} - {"大枣"}
+
+    terms = [term for term in medicine_list().terms if len(term.spelling) > 1]
+    assert [
+        term.spelling for term in terms if (wording == "{}" or term.spelling[-1] > "z") and not is_read(term)
+    ] == []
+
+
+def test_as_written_no_name_is_looked_up():
+    prescription = RULES.prescription("杭白芍10g 焦三仙各10g 甘草(炙)6g；停阿司匹林", as_written=True)
+    assert [one.name for one in prescription.reading.findings] == ["杭白芍", "焦三仙", "甘草(炙)"]
+
+
+@pytest.mark.parametrize(("text", "reading"), cases(PRESCRIPTIONS, NAMES))
 def test_a_prescription_becomes_medicines_and_changes(text, reading):
     medicines, repeats, removed, *_ = RULES.prescription(text)
     assert " | ".join([*["*"] * repeats, *(f"-{name}" for name in removed), *medicines]) == reading

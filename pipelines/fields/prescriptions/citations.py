@@ -19,6 +19,7 @@ CITATION = (
     rf"(?:visit \d{{1,2}}|(?:the )?(?:initial|first|second|third) visit|{_ISO})"
 )
 _CITATION = compiled(CITATION)
+_MAY_CITE = compiled(r"[方诊](?<![上前守].)|同(?![前上])|visit|\d[./-]\d")  # a quick look before the slow one
 _NUMBERS = compiled(rf"\d{{4}}|{_COUNT}|{'|'.join(_ORDINALS)}")
 _NAMES_VISIT = compiled("[诊次]|visit")
 
@@ -33,7 +34,7 @@ class Citation(NamedTuple):
 
 
 def find_citation(text: str) -> Citation | None:
-    if not (cited := _CITATION.search(text)):
+    if not (_MAY_CITE.search(text) and (cited := _CITATION.search(text))):
         return None
     words = cited[0]
     if compact := compiled(r"(\d{4})(\d\d)(\d\d)").search(words):

@@ -53,7 +53,8 @@ not_medicines: >
   states, says, seen, see, call, check, monitor, recheck, discuss, signed, pharmacy, clinic, hospital, today, tomorrow,
   yesterday, week, weeks, month, months, day, days, ago, refills, dispense, quantity, pain, symptoms, food, meals, alcohol,
   smoking, rest, exercise, fluids, also, now, currently, please, current, home, other, new, unknown, unclear, effects,
-  过敏, 交替, 嘱, 清淡
+  过敏, 交替, 嘱, 清淡,
+  正常, 精神, 见好, 甚好, 但
 
 # Between the medicine that goes and the one that comes
 replace: >
@@ -86,7 +87,8 @@ directions: >
   同布包, 布包, 纱布包, 同包, 包, 单包, 同炒, 同打, 同捣, 同煎, 同研, 同用, 打, 捣, 捣碎, 研, 研细, 研细末, 研粉, 研冲, 磨汁, 切, 切片, 掰, 擘, 另炖, 另烊, 另包, 另冲,
   烊冲, 烊, 兑入, 兑, 冲入, 分冲, 溶化, 化服, 调服, 泡服, 先下, 后入, 后煎, 久煎, 布包煎, 为引, 各半, 各等分, 等分, 适量, 少许, 颗粒剂, 免煎颗粒, 配方颗粒, 汤剂, 中草药,
   自煎, 静推, 静点, 纳肛, 灌肠, 含漱, 外洗, 外涂, 隔日, 一日, 余同, 方用, 药用, 方选, 拟方, 处方如下, 如下,
-  杵, 连皮, 拭毛, 另溶, 随药, 鼻饲, 汤药, push, bolus, infusion, continuous
+  杵, 连皮, 拭毛, 另溶, 随药, 鼻饲, 汤药, push, bolus, infusion, continuous,
+  外贴
 
 # A clause of a prescription that holds one of these is advice or a remark, and names no medicine
 advice: >

@@ -77,7 +77,8 @@ class NameReader:
     def _in_parts(self, name: str) -> list[Named]:
         """Listed names that run together or stand in prose, and what lies between them."""
         parts = self._parts(name)
-        found = [named for part in parts for named in self._listed(part) or self._unlisted(part)]
+        wanted = (part for part in parts if fold(part) not in self._rejected)
+        found = [named for part in wanted for named in self._listed(part) or self._unlisted(part)]
         if len(parts) < 2:
             return found
         is_prose = self._is_prose(name)

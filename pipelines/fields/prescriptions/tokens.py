@@ -21,8 +21,8 @@ _NUMBER = r"(?:\d{1,7}(?:[.,]\d{1,4})?|\.\d{1,4})"
 _AMOUNT = rf"(?<![a-z\d.])(?<![a-z]-){_NUMBER}(?: ?[-~/:] ?{_NUMBER}){{0,2}}|(?<=[a-z]{{4}}){_NUMBER}"
 _TIMES = rf"(?:(?<![a-z])x|[×*#]) ?{_NUMBER}"
 _NUMERAL = "(?:[一二三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九半])"
-_AFTER_NUMERAL = "(?:[钱两克片枚粒袋丸支包次剂付帖天日周个条对只具张匙]|分(?!散)|小时)(?:半(?![夏枝边]))?"
-_IN_CHINESE = f"(?:(?<![一二三四五六七八九])|(?<=三七)){_NUMERAL}{_AFTER_NUMERAL}"  # but 三七片 is a name
+_AFTER_NUMERAL = "(?:[钱两克片枚粒袋丸支包次剂付帖天日周个条对只具张匙扎撮]|分(?!散)|小时)(?:半(?![夏枝边]))?"
+_IN_CHINESE = f"(?:(?<![一二三四五六七八九])|(?<=[三田]七)){_NUMERAL}{_AFTER_NUMERAL}"  # but 三七片 is a name
 # A number without a unit, unless a dose follows (omega 3 1000 mg) or a name goes on (胃炎1号)
 _BARE = rf"(?:(?<= )|(?<={HAN}))(?:\d{{1,3}}\.\d{{1,3}}|\d{{1,3}}(?! \d))(?=$|[ (]|(?![号味型金注]){HAN})"
 _HOW_TO_TAKE = (
@@ -32,7 +32,7 @@ _HOW_TO_TAKE = (
 _ITS_END = compiled(r" (?:and|plus|add|but|stop) |[(+]|$")
 _LONGEST_HOW = 80
 _ADJUST = (
-    "[加减增改](?:至|到|量|半|倍)|[加减增改]量?[为成用]?(?= ?\\d)|重用"
+    "[加减增改](?:至(?!宝)|到|量|半(?![夏枝边])|倍(?!他))|[加减增改]量?[为成用]?(?= ?\\d)|重用"
     r"|\b(?:increased?|decreased?|reduced?|taper(?:ed)?|titrated?|doubled?|halved?)\b"
 )
 _TRIMMED = "去(?:皮尖|头足|[心核皮毛壳油节芦刺沫渣])"
@@ -98,7 +98,7 @@ class Tokenizer:
             rf"|(?P<dose>{BRACKETED}|{dose}|{_TIMES}|{_IN_CHINESE}|{_BARE}"
             rf"|\bq ?\d{{1,2}}(?:-\d{{1,2}})? ?h\b|{english}(?!-))"
             rf"|(?P<swap>\b(?:switch(?:ed)?|changed?|replaced?)\b(?: from\b)?)"
-            rf"|(?P<word>{any_of(self._roles)}(?!-)|\+)|(?P<to>\bto\b)|(?P<exchange>易[为以]?(?={HAN}{{2}}))"
+            rf"|(?P<word>{any_of(self._roles)}(?!-)|\+)|(?P<to>\bto\b)|(?P<exchange>易[为以]?(?={HAN}{{2}}|[a-z]))"
             rf"|(?P<joint>\b(?:and|or|but with|but|then)\b|[&:]|(?<={HAN}) (?={HAN})"
             rf"|(?<={HAN}{{2}})(?:(?<!白)及|(?<=[{_FORMULA_ENDINGS}])合(?!剂))(?={HAN}{{2}}))"
         )
@@ -107,7 +107,11 @@ class Tokenizer:
         for wording, usual in self._rewordings:
             phrase = wording.sub(usual, phrase)
         listed = dict(self._formulary.spans(phrase.lower()))
-        spans = [*listed.items(), *(word.span() for word in self._in_names.finditer(phrase))]
+        # 去甲 opens many a name, but not 去甲硝唑
+        lookalikes = (
+            word.span() for word in self._in_names.finditer(phrase) if word.start() + 1 not in listed
+        )
+        spans = [*listed.items(), *lookalikes]
         in_names = {place for span in spans for place in range(*span)}
         start, place, is_changing, has_name = 0, 0, False, False
         while match := self._token.search(phrase, place):
