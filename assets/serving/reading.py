@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from ...pipelines import graph as graph_stage
 from ...pipelines.database import connect
 from ...pipelines.records import frozen_study, write_records
+from ...pipelines.records.frozen import with_dictionaries_in
 from ...pipelines.records.joining import Join
 from ...pipelines.records.layout import in_latest_layout, lacking_tables, with_tables_optional
 from ...pipelines.results.asked import (
@@ -72,6 +73,8 @@ def read_records(
     """
     history = None if alone else edition.history
     study = frozen_study(edition.trained.study, edition.trained.output)
+    if not are_ours:
+        study = with_dictionaries_in(study, records)  # Another hospital's codes may mean other things.
     if history and keeps_history(history.output):
         study = in_latest_layout(study, history.study)
         reading = _read(edition, study, records, Join(history.output, patients), scratch)

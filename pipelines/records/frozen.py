@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
+from ...schemas.study.input import Input
 from ...schemas.study.relations import Relation, Relations
 from ...schemas.study.study import Study
 from ...schemas.tables.graph import ALLERGY, RELATIONS
@@ -37,15 +38,21 @@ def frozen_study(study: Study, folder: Path) -> Study:
     return study.model_copy(update=replaced | {"frozen_terms": folder.resolve()})
 
 
+def with_dictionaries_in(study: Study, records: Input | None) -> Study:
+    """The study, naming codes by the dictionaries among these records, if they have any."""
+    if isinstance(records, Path):
+        there = study.model_copy(update={"lookups_in": records})
+        with suppress(UserError):  # The records are gone, or lack a dictionary that is not optional.
+            if any(lookup_files(there, lookup) for lookup in lookups_of(study)):
+                return there
+    return study
+
+
 def _as_before_terms(study: Study, folder: Path) -> Study:
     """Formats 1 and 2 took every clause as written, and copied none of the user's files."""
     relations = study.relations | _relations_since_changed(study, folder)
     study = study.model_copy(update={"as_written": True, "relations": relations})
-    at_home = study.model_copy(update={"lookups_in": study.input})
-    with suppress(UserError):  # Where the study's own records are gone, the new ones may have a dictionary.
-        if isinstance(study.input, Path) and any(lookup_files(at_home, one) for one in lookups_of(study)):
-            return at_home
-    return study
+    return with_dictionaries_in(study, study.input)
 
 
 def _relations_since_changed(study: Study, folder: Path) -> dict[str, Relation]:

@@ -1,6 +1,7 @@
 """After the first reading of the text: learning terms, reading again, and each name's origin."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from ahocorasick_rs import AhoCorasick
 
@@ -42,11 +43,12 @@ def learn_and_read_again(db: Database, findings: CellFindings, missing: Mapping[
         return
     interpreter.vocabularies.add(learned)
     spellings = AhoCorasick([_letters(term.spelling) for term in learned])
+    is_prose = cache(lambda relation: interpreter.relations.wording(relation) != "prescription")
     first, last = db.run("SELECT min(cell), max(cell) FROM text_cells").fetchall()[0]
     for start in range(first, last + 1, BATCH):
         meanings = []
         for cell, source, relation, column, text in db.run(_TEXTS, first=start, batch=BATCH).fetchall():
-            if spellings.find_matches_as_indexes(_letters(without_markup(text))):
+            if is_prose(relation) and spellings.find_matches_as_indexes(_letters(without_markup(text))):
                 meanings.append(meaning := Meaning(cell, relation, column))
                 interpreter.read_text(text, meaning, missing[source])
         findings.replace(meanings)
