@@ -101,6 +101,11 @@ def count_range(patients: int, total: int) -> tuple[int, int]:
     return first, following - 1
 
 
+def percent_range(patients: tuple[int, int], total: int) -> tuple[int, int]:
+    """A `count_range` as whole percentages, rounded outwards."""
+    return 100 * patients[0] // total, -(-100 * patients[1] // total)
+
+
 def groups_to_show(
     wanted: Iterable[Group],
     overlaps: Mapping[frozenset[Group], Collection[int]],

@@ -115,7 +115,7 @@ def write_split(study: Study, output: Path, staging: Path, *, cohort: str) -> Su
         database.open(output, ENTITIES, RELATIONS, QUADRUPLES, LATE_QUADRUPLES, VISITS, PATIENTS)
         _refuse_unknown_relations(database, study, relations)
         targets = study.targets_among(relations)
-        _choose_visits(database, study, cohort)
+        choose_visits(database, study, cohort)
         _write_visits(database, staging)
         facts = {
             split: database.save(
@@ -150,7 +150,7 @@ def write_split(study: Study, output: Path, staging: Path, *, cohort: str) -> Su
     return {"patients": members, "lost": dict(lost)}
 
 
-def _choose_visits(database: Database, design: CohortDesign, cohort: str) -> None:
+def choose_visits(database: Database, design: CohortDesign, cohort: str) -> None:
     """Make `placed`, a row per patient of the graph, and `chosen`, a row per visit of the cohort."""
     if design.calendar_cutoff and database.count("SELECT count(*) FROM visits WHERE day IS NULL"):
         raise UserError("'calendar_cutoff' needs a date for every visit. Map the dates, or remove that key.")

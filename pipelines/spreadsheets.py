@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import xlsxwriter
 
 LONGEST_CELL = 32_767
+MOST_ROWS = 20_000
+"""The most rows that a sheet of faults lists. Nobody mends more by hand."""
 # Fixed, so that the same records give the same bytes.
 _CREATED = datetime(2000, 1, 1)
 _HEADER = {"bold": True, "bg_color": "#E4E7EB", "bottom": 1}

@@ -6,6 +6,7 @@ from .gate import GATE_CHECKS
 from .misreads import MISREAD_CHECKS, noticed
 from .rules import RULE_CHECKS
 from .structure import GRAPH_CHECKS, SPLIT_CHECKS
+from .texts import TEXT_CHECKS
 
 LONGEST_LIKELY_GAP_YEARS = 20
 IS_LONG_GAP = f"days_since_previous > {LONGEST_LIKELY_GAP_YEARS} * 365.25"
@@ -108,7 +109,7 @@ _COMPLETENESS = (
         "sources_are_used",
         "completeness",
         "Every source that has rows gives something.",
-        "See its line in the account of rows, then check the source's 'facts', 'where' and 'missing'.",
+        "See its line in the account of rows, then check the source's 'facts' and 'missing'.",
         """SELECT count(*) FILTER (used + partly_used + duplicate = 0), count(*) FROM accounts
         WHERE read > 0""",
         fault="Sources that gave nothing",
@@ -182,7 +183,8 @@ _PLAUSIBILITY = (
         "gaps_are_plausible",
         "plausibility",
         f"No visit comes over {LONGEST_LIKELY_GAP_YEARS} years after the one before.",
-        "The visits were kept. Look for a mistyped year, or a placeholder date that belongs under 'missing'.",
+        "The visits were kept. Correct a mistyped year. If the day stands for 'unknown', leave its rows "
+        "out by listing it under the source's 'unless'.",
         f"SELECT count(*) FILTER ({IS_LONG_GAP}), count(days_since_previous) FROM gaps",
         fault="Decades between visits",
         unit="gap",
@@ -205,7 +207,8 @@ _PLAUSIBILITY = (
         "plausibility",
         "Reviewers find a relation's facts correct.",
         "The rejected facts left the graph, but others like them remain. Read the reviewers' comments, then "
-        "mend the mapping, the cue words or the synonyms.",
+        "mend the mapping, the cue words or the terms. Once that is done, withdraw these verdicts on the "
+        "worklist's decisions sheet, and review the relation again.",
         """SELECT count(*) FILTER (verdict = 'wrong'), count(*), label FROM judged
         WHERE applies AND verdict <> 'unsure' GROUP BY label""",
         threshold=0.1,
@@ -215,5 +218,12 @@ _PLAUSIBILITY = (
     ),
 )
 
-RECORD_CHECKS = (*RULE_CHECKS.values(), *_CONFORMANCE, *_COMPLETENESS, *_PLAUSIBILITY, *MISREAD_CHECKS)
+RECORD_CHECKS = (
+    *RULE_CHECKS.values(),
+    *_CONFORMANCE,
+    *_COMPLETENESS,
+    *_PLAUSIBILITY,
+    *MISREAD_CHECKS,
+    *TEXT_CHECKS,
+)
 ALL_CHECKS = {check.name: check for check in (*GATE_CHECKS, *RECORD_CHECKS, *GRAPH_CHECKS, *SPLIT_CHECKS)}

@@ -1,6 +1,7 @@
 """What changed since the last build that differed. Running again on the same records forgets nothing."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from ...schemas.store.artifact import Artifact
 from ...schemas.tables.audit import CHANGES, MEMBERS, TOTALS
@@ -38,9 +39,15 @@ def start_members(db: Database) -> None:
     db.run(_GRAPH_MEMBERS)
 
 
+class GraphChange(NamedTuple):
+    change: Change | None
+    is_new: bool
+    """Whether it came with this build, and not with an earlier one."""
+
+
 def write_changes(
     db: Database, totals: Totals, earlier: Artifact, staging: Path, *, refused: bool
-) -> Change | None:
+) -> GraphChange:
     """Give the change since `earlier`, the last audit. A first or refused build has none."""
     _open_earlier(db, earlier)
     if refused:
@@ -49,7 +56,7 @@ def write_changes(
             db.save(table, staging, f"FROM earlier_{table.name} ORDER BY ALL")
         db.connection.from_arrow(CHANGES.schema.empty_table()).create("changes")
         db.save(CHANGES, staging, "FROM changes")
-        return None
+        return GraphChange(None, is_new=False)
     counts = totals.model_dump()
     db.run(
         "CREATE TABLE totals AS SELECT unnest($measures) AS measure, unnest($counts::BIGINT[]) AS count",
@@ -64,15 +71,18 @@ def write_changes(
         db.save(table, staging, f"{both} ORDER BY ALL")
     db.run(_CHANGES)
     db.save(CHANGES, staging, "FROM changes ORDER BY ALL")
-    if before := dict(db.run("FROM previous_totals").fetchall()):
-        return Change(before=Totals(**before), movements=rows_as(Movement, db, _MOVEMENTS))
-    return None
+    before = dict(db.run("FROM previous_totals").fetchall())
+    change = Change(before=Totals(**before), movements=rows_as(Movement, db, _MOVEMENTS)) if before else None
+    return GraphChange(change, is_new=build == "current")
+
+
+def intact_files(earlier: Artifact) -> set[str]:
+    manifest = earlier.manifest()
+    return manifest.files.keys() - earlier.altered_files(manifest) if manifest else set()
 
 
 def _open_earlier(db: Database, earlier: Artifact) -> None:
-    manifest = earlier.manifest()
-    intact = manifest.files.keys() - earlier.altered_files(manifest) if manifest else set()
-    if {MEMBERS.path, TOTALS.path} <= intact:
+    if {MEMBERS.path, TOTALS.path} <= intact_files(earlier):
         db.open(earlier.folder, MEMBERS, TOTALS, prefix="earlier_")
         return
     for table in (MEMBERS, TOTALS):

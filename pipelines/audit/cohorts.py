@@ -90,6 +90,7 @@ def _profile_cohort(db: Database, output: Path, name: str) -> CohortProfile:
         patients=db.count("SELECT count(*) FROM sides"),
         lost=manifest.summary["lost"] if manifest else {},
         not_trained_because=cohort.not_trained_because,
+        not_scored_because=cohort.not_scored_because,
         entities=db.count(
             f"SELECT count(DISTINCT object_id) FROM (SELECT object_id FROM vocabulary {subjects})"
         ),

@@ -43,7 +43,8 @@ def decisions_sheet(db: Database, decisions: Decisions) -> Sheet:
     for step in reversed({step.decision.about: step for step in decisions.steps}.values()):
         is_withdrawn, key = step.decision.choice == "withdraw", key_of(step.decision.about)
         shown = (is_withdrawn and step.undoes) or step.decision
-        state = "withdrawn" if is_withdrawn else "matches no fact" if key in idle else "in force"
+        in_force = "left the graph" if shown.choice == "wrong" else "in force"
+        state = "withdrawn" if is_withdrawn else "matches no fact" if key in idle else in_force
         relation, name, *whose = _subject(shown)
         decided = shown.into if shown.choice == "merge" else shown.choice
         rows.append(

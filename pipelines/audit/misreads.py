@@ -99,7 +99,7 @@ MISREAD_CHECKS = (
         "'unknown', leave its rows out with 'unless'.",
         noticed(Notice.DOMINANT_PATIENT),
         fault="One patient with most of the rows",
-        unit="row",
+        unit="patient id",
         listed_in="suspects",
     ),
     Check(

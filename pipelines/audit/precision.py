@@ -8,6 +8,7 @@ from ..database import Database, connect
 from ..disclosure import UNNAMED
 from ..fields import entity_key
 from ..records.meanings import Interpreter
+from ..records.rejections import entity_keys
 from ..records.scripts import run_script
 from .summary import Precision, rows_as
 
@@ -48,19 +49,22 @@ _PRECISION = """
 """
 
 
-def judge(db: Database, study: Study, verdicts: dict[Fact, Choice]) -> list[Precision]:
-    """Count each relation's verdicts, and make the table `judged` with a row per verdict."""
+def judge(db: Database, study: Study, verdicts: dict[Fact, Choice]) -> None:
+    """Make the table `judged`, with a row per verdict."""
     rows = _with_terms(db, study, verdicts) if verdicts else []
     db.connection.from_arrow(pa.Table.from_pylist(rows, _VERDICTS)).create("verdicts")
     db.run(_JUDGED, unnamed=UNNAMED)
+
+
+def precision(db: Database) -> list[Precision]:
     return rows_as(Precision, db, _PRECISION)
 
 
 def _with_terms(db: Database, study: Study, verdicts: dict[Fact, Choice]) -> list[dict[str, object]]:
-    """Give each verdict its term, following its fact through synonyms that were added after the review."""
+    """Give each verdict its term, following its fact through merges that came after the review."""
     with connect(study, db.scratch) as apart:
         run_script(apart, "setup")
-        merged = Interpreter(apart, study).merged
+        keys = entity_keys(verdicts, Interpreter(apart, study))
     listed = db.run("SELECT relation, name, term FROM terms").fetchall()
     terms = {(relation, entity_key(name)): term for relation, name, term in listed}
     return [
@@ -68,7 +72,9 @@ def _with_terms(db: Database, study: Study, verdicts: dict[Fact, Choice]) -> lis
         | {
             "key": fact.key,
             "verdict": verdict,
-            "term": terms.get((fact.relation, entity_key(merged(fact.relation, fact.name)))),
+            "term": next(
+                (terms[known] for key in keys[fact] if (known := (fact.relation, key)) in terms), None
+            ),
         }
         for fact, verdict in verdicts.items()
     ]

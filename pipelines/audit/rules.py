@@ -37,8 +37,10 @@ RULE_CHECKS = dict(
             "conformance",
             "Dates that cannot be read",
             "Every date can be read.",
-            "Write a real date, as YYYY-MM-DD. If the cell means 'unknown', list it under 'missing'; if it "
-            "counts days or seconds, say from when with 'date_epoch'.",
+            "Write a real date, as YYYY-MM-DD. If the cell counts days or seconds, say from when with "
+            "'date_epoch'. If it means 'unknown' and stands for the visit's date or the row's time, the row "
+            "cannot be placed: leave it out by listing that word under the source's 'unless'. For an end, a "
+            "birth or a death, list the word under 'missing'.",
         ),
         _quarantined(
             Rule.STAND_IN_DATE,
@@ -46,15 +48,16 @@ RULE_CHECKS = dict(
             "Visits on a day that stands for no date",
             "No visit is dated 1970-01-01, 2099-12-31 or the like, years away from all others.",
             "Programs write such a day where the date is unknown. Fill in the real one, or leave these rows "
-            "out by listing the day under the source's 'unless'.",
+            "out by listing the day, as the export writes it, under the source's 'unless'.",
         ),
         _quarantined(
             Rule.UNREADABLE_NUMBER,
             "conformance",
             "Visit numbers or ages that cannot be read",
             "Every visit number and age can be read.",
-            "Write a plain number. If the cell means 'unknown', list it under 'missing'. If visits have "
-            "names, list them all under 'visit_order'.",
+            "Write a plain number. If visits have names, list them all under 'visit_order'. If a visit's "
+            "number means 'unknown', leave its rows out by listing that word under the source's 'unless'. "
+            "For an age, list the word under 'missing'.",
         ),
         _quarantined(
             Rule.UNREADABLE_VALUE,
@@ -87,7 +90,8 @@ RULE_CHECKS = dict(
             "Rows without a visit",
             "Every row says which visit it belongs to.",
             "Fill in the visit's date or number. If it stands only on the first of its rows, list its column "
-            "under 'fill_down'.",
+            "under 'fill_down'. If it is not known, leave these rows out with the source's 'unless': list "
+            "under that column what the cells hold, or '' for the empty ones.",
         ),
         _quarantined(
             Rule.MISSING_RELATION,

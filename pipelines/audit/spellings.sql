@@ -2,11 +2,13 @@
 -- compared in pairs, so the work grows with the number of names and not with its square.
 
 -- Numbers and signs always count: 250.1 is not 250.10, nor Hp: + the same as Hp: ++.
+-- So does letter case, where the study keeps two names apart by that alone.
 -- For a slip of the pen, so do short words (ALT, AST) and the characters that make opposites.
 CREATE TABLE spelled AS
 SELECT place, facts,
     regexp_replace(lower(name), '[^\pL\pN]', '', 'g') AS letters,
-    hash(entity_type, regexp_extract_all(name, '^-|/?\pN+(?:[.,]\pN+)*/?|[\pS%]|-\)?$')) AS signs,
+    hash(entity_type, regexp_extract_all(name, '^-|/?\pN+(?:[.,]\pN+)*/?|[\pS%]|-\)?$'),
+        if(count(*) OVER (PARTITION BY entity_type, lower(name)) > 1, name, '')) AS signs,
     list_sort(regexp_extract_all(lower(name), '[\pL\pN]+')) AS words,
     hash(
         list_filter(regexp_extract_all(lower(name), '[a-z]+'), lambda word: length(word) < 5),

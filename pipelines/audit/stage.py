@@ -9,17 +9,22 @@ from ...schemas.tables.audit import CHECKS, GATE_CHECK_RESULTS, GRAPH_CHECK_RESU
 from ...schemas.tables.graph import ENTITIES, QUADRUPLES, RELATIONS, VISITS
 from ...schemas.tables.records import RECORD_TABLES
 from ..database import Database, connect
+from ..records.withdrawn import read_withdrawn
 from ..review.decisions import Decisions, read_decisions
 from ..review.handout import BLANK_REVIEW, BLANK_WORKLIST
 from ..review.sample import write_review
 from . import profile
 from .catalogue import RECORD_CHECKS
 from .changes import start_members, write_changes
-from .check import read_results, write_results
+from .check import CheckResult, read_results, write_results
+from .check_history import compare_checks
 from .cohorts import profile_cohorts
 from .decided import count_decisions
-from .precision import judge
+from .glance import glance
+from .precision import judge, precision
+from .scorable import widest_cohort
 from .summary import AuditSummary, Filled, Noticed, Quarantined, rows_as
+from .texts import make_text_tables, text_account
 from .worklist import write_worklist
 
 _QUARANTINED = """
@@ -36,36 +41,52 @@ def write_audit(study: Study, output: Path, staging: Path) -> Summary:
     """Audit the records and, unless the gate refused them, the graph and cohorts made from them."""
     gate = read_results(GATE_CHECK_RESULTS, output)
     refused = any(result.status == "fail" for result in gate)
-    decisions = read_decisions(study)
+    earlier = Artifact.stage(output, "audit")
     with connect(study, staging) as db:
-        db.open(output, *RECORD_TABLES, *(() if refused else (ENTITIES, RELATIONS, QUADRUPLES, VISITS)))
-        profile.make_profile_tables(db, study)
-        _summarise(db, study, decisions, output, staging, refused=refused).write(staging)
-        results = [*gate, *(check.run(db) for check in RECORD_CHECKS)]
+        decisions = read_decisions(study).without(read_withdrawn(study, db.scratch))
+        results = [*gate, *check_records(db, study, output, decisions)]
+        if not refused:
+            db.open(output, ENTITIES, RELATIONS, QUADRUPLES, VISITS)
+            results += [
+                *read_results(GRAPH_CHECK_RESULTS, output),
+                *read_results(SPLIT_CHECK_RESULTS, output),
+            ]
+
+        start_members(db)
+        totals = profile.totals(db, of_benchmark=study.benchmark)
+        cohorts = [] if refused else profile_cohorts(db, output, study.cohorts)
+        is_unscored = (
+            cohorts
+            and all(one.not_scored_because or one.not_trained_because for one in cohorts)
+            and not study.benchmark
+        )
+        change, graph_differs = write_changes(db, totals, earlier, staging, refused=refused)
+        AuditSummary(
+            totals=totals,
+            accounts=profile.accounts(db),
+            quarantined=rows_as(Quarantined, db, _QUARANTINED),
+            notices=rows_as(Noticed, db, "FROM notices"),
+            fields=rows_as(Filled, db, _FIELDS),
+            text=text_account(db),
+            cohorts=cohorts,
+            widest_cohort=widest_cohort(db, study, output) if is_unscored else None,
+            shape=profile.shape(db),
+            glance=glance(db, study),
+            review=precision(db),
+            decided=count_decisions(decisions),
+            change=change,
+            check_changes=compare_checks(results, earlier, staging, graph_differs=graph_differs),
+        ).write(staging)
         if not study.benchmark:
             write_worklist(db, decisions, output, staging / BLANK_WORKLIST)
             write_review(db, study, decisions.next_round, staging / BLANK_REVIEW)
-    if not refused:
-        results += [*read_results(GRAPH_CHECK_RESULTS, output), *read_results(SPLIT_CHECK_RESULTS, output)]
     return write_results(CHECKS, staging, results)
 
 
-def _summarise(
-    db: Database, study: Study, decisions: Decisions, output: Path, staging: Path, *, refused: bool
-) -> AuditSummary:
-    start_members(db)
-    totals = profile.totals(db, of_benchmark=study.benchmark)
-    cohorts = [] if refused else profile_cohorts(db, output, study.cohorts)
-    earlier = Artifact.stage(output, "audit")
-    return AuditSummary(
-        totals=totals,
-        accounts=profile.accounts(db),
-        quarantined=rows_as(Quarantined, db, _QUARANTINED),
-        notices=rows_as(Noticed, db, "FROM notices"),
-        fields=rows_as(Filled, db, _FIELDS),
-        cohorts=cohorts,
-        shape=profile.shape(db),
-        review=judge(db, study, decisions.verdicts),
-        decided=count_decisions(decisions),
-        change=write_changes(db, totals, earlier, staging, refused=refused),
-    )
+def check_records(db: Database, study: Study, output: Path, decisions: Decisions) -> list[CheckResult]:
+    """Run the checks that only warn. The tables that they read stay, for the summary and the workbooks."""
+    db.open(output, *RECORD_TABLES)
+    profile.make_profile_tables(db, study)
+    make_text_tables(db, study, output, decisions)
+    judge(db, study, decisions.verdicts)
+    return [check.run(db) for check in RECORD_CHECKS]

@@ -5,15 +5,17 @@ an export may well be named after a patient or a day.
 """
 
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel
 
 from ...schemas.tables.decisions import DecisionKind
 from ...schemas.tables.records import Notice, RowOutcome, Rule
 from ...schemas.tables.remarks import Remark
-from ...schemas.tables.splits import Split
+from ...schemas.tables.splits import FEWEST_HELD_OUT_PATIENTS, Split
+from ...schemas.tables.terms import TermOrigin
 from ..database import Database
+from .check import CheckResult
 
 AUDIT_SUMMARY = "audit/findings.json"
 
@@ -116,6 +118,67 @@ class Shape(BaseModel):
     commonest_look_alikes: list[LookAlike]
 
 
+class Node(BaseModel):
+    """An entity type, with the relations that lead to it from a patient."""
+
+    entity_type: str
+    entities: int
+    relations: list[Common]
+
+
+class Move(BaseModel):
+    relation: str
+    earlier: str
+    later: str
+    patients: int
+
+
+class Link(BaseModel):
+    relation: str
+    finding: str
+    medicine: str
+    with_finding: tuple[int, int]
+    """The range of percentages in which lies the share of patients who were given the medicine."""
+    without: tuple[int, int]
+
+
+class Glance(BaseModel):
+    nodes: list[Node]
+    patients: int
+    """Those among whom moves and links were counted."""
+    moves: list[Move]
+    links: list[Link]
+
+
+class TextColumn(BaseModel):
+    source: str
+    column: str
+    texts: int
+    without_facts: int
+    findings: int
+    by_shape: int
+    unread: int
+
+
+class TextAccount(BaseModel):
+    columns: list[TextColumn]
+    origins: dict[TermOrigin, int]
+    """How many entities the text gave, by why they were taken."""
+
+
+class HeldOut(BaseModel):
+    """A cohort's patients who have a target fact to predict."""
+
+    cohort: str
+    train: int
+    valid: int
+    test: int
+
+    @property
+    def can_be_scored(self) -> bool:
+        return self.train > 0 and min(self.valid, self.test) >= FEWEST_HELD_OUT_PATIENTS
+
+
 class Answers(BaseModel):
     """A cohort's test answers."""
 
@@ -129,6 +192,7 @@ class CohortProfile(BaseModel):
     patients: int
     lost: dict[str, int]
     not_trained_because: Remark | None
+    not_scored_because: Remark | None
     entities: int
     relations: int
     facts: dict[Split, int]
@@ -162,6 +226,15 @@ class Change(BaseModel):
     movements: list[Movement]
 
 
+Trend = Literal["new", "worse", "better", "mended"]
+
+
+class CheckChange(BaseModel):
+    trend: Trend
+    before: CheckResult
+    now: CheckResult
+
+
 class DecisionCounts(BaseModel):
     in_force: int = 0
     new: int = 0
@@ -188,12 +261,21 @@ class AuditSummary(BaseModel):
     quarantined: list[Quarantined]
     notices: list[Noticed]
     fields: list[Filled]
+    text: TextAccount
     cohorts: list[CohortProfile]
     """Each cohort's profile; none where the records were refused, and so not cut."""
+    widest_cohort: HeldOut | None
+    """Where no cohort can be scored, the one that could be or else comes nearest."""
     shape: Shape
+    glance: Glance
     review: list[Precision]
     decided: Decided
     change: Change | None
+    check_changes: list[CheckChange] | None
+    """None if no earlier build differed."""
+
+    def noticed(self, notice: Notice) -> int:
+        return sum(one.count for one in self.notices if one.notice == notice)
 
     @classmethod
     def read(cls, output: Path) -> Self:

@@ -4,33 +4,39 @@ from pathlib import Path
 from typing import Any
 
 from ...schemas.tables.audit import CHANGES
-from ...schemas.tables.records import QUARANTINE, RowOutcome, Rule
+from ...schemas.tables.records import LEDGER, QUARANTINE, RowOutcome, Rule
 from ..database import Database
 from ..disclosure import FEWEST_PATIENTS_TO_NAME
 from ..review.answers import ROUND
 from ..review.decisions import Decisions
-from ..spreadsheets import Heading, Sheet, write_workbook
+from ..spreadsheets import MOST_ROWS, Heading, Sheet, write_workbook
 from .catalogue import IS_LONG_GAP
 from .decided import decisions_sheet
 from .keyed import with_keys
 from .rules import RULE_CHECKS
-
-MOST_ROWS = 20_000
-"""The most rows on one sheet. Nobody mends more by hand."""
+from .texts import ambiguous_sheet, terms_sheet
 
 _ABOUT = (
-    "Private: this workbook holds patient codes, file names and rare spellings. Pass on the report instead.",
+    "Private: this workbook holds patient codes, file names and rare words from the notes, which may be "
+    "people's names. Pass on the report instead.",
     "quarantine: each cell or row that was set aside. Mend it in the export, and build again. What the cell "
     f"holds is never copied here. The whole list is {QUARANTINE.path}.",
     "outside: the rows whose time lies in no visit.",
+    "unused: the rows that are duplicates, each with a row that said it first; that gave no fact; or that "
+    f"were corrected or left out on purpose. The whole list is {LEDGER.path}.",
     "suspects: the patients and visits that the report counts as implausible, merged, kept apart, or kept "
-    "out of the cohorts. A visit is given by its start, or without dates by its number.",
+    "out of the graph or the cohorts. A visit is given by its start, or without dates by its number.",
     "cells: the cells, columns and files that the report counts, such as codes that a dictionary lacks. "
     "Cells that hold the same are listed once, by their first row.",
     "names: the entities that name nothing, are garbled, or join codes which differ in letter case.",
     "spellings: names that look like a commoner one, then names that fewer than "
     f"{FEWEST_PATIENTS_TO_NAME} patients have, the most frequent first. looks_like is only a guess. Where "
     "two names mean the same, write the one to keep under merge_into.",
+    "terms: the words in the text that no list holds, those of the most patients first. An unread phrase is "
+    "not in the graph; one that was learned, or kept by_shape, is. Under decision, choose accept to make it "
+    "a term, or reject to keep it out. If it means another term, write that under merge_into. You may stop "
+    "at any row, and add phrases of your own at the end.",
+    "ambiguous: the synonyms that the study's lists give to several terms, with their rows in those lists.",
     "decisions: every verdict, merge and decision on a term that was handed back. Under change_to, write "
     "withdraw to take one back, or another verdict, decision or name to replace it.",
     "files: what became of the rows of each file and sheet.",
@@ -49,25 +55,44 @@ _SUSPECTS = f"""
     UNION ALL
     SELECT 'unsure_order', code, NULL FROM record_patients WHERE NOT order_is_sure
 """
+_USED_OR_LISTED = (RowOutcome.USED, RowOutcome.PARTLY_USED, RowOutcome.QUARANTINED, RowOutcome.OUTSIDE)
+_UNUSED = f"""
+    WITH again AS MATERIALIZED (
+        SELECT part, row, min(struct_pack(visit, term)) AS fact FROM observations
+        SEMI JOIN (FROM unused WHERE outcome = '{RowOutcome.DUPLICATE}') USING (part, row)
+        WHERE NOT is_first GROUP BY part, row
+    ),
+    firsts AS (
+        SELECT again.part, again.row, file AS first_file, sheet AS first_sheet, first.row AS first_row
+        FROM observations AS first JOIN again ON first.visit = fact.visit AND first.term = fact.term
+        JOIN parts ON parts.part = first.part WHERE is_first
+    )
+    SELECT * EXCLUDE (part) FROM unused LEFT JOIN firsts USING (part, row) ORDER BY ALL
+"""
 _PLACE = (Heading("file", 26), Heading("sheet", 12), Heading("row", 10))
 
 
 def write_worklist(db: Database, decisions: Decisions, output: Path, path: Path) -> None:
     sheets = [
-        *(make(db) for make in (_quarantine, _outside, _suspects, _cells, _names)),
+        *(make(db) for make in (_quarantine, _outside, _unused, _suspects, _cells, _names)),
         _spellings(db, decisions.next_round),
+        terms_sheet(db, decisions.next_round),
+        ambiguous_sheet(db),
         decisions_sheet(db, decisions),
         *(make(db) for make in (_files, _unread, _changes)),
     ]
-    sheets = [with_keys(db, output, sheet) for sheet in sheets]
+    sheets = [with_keys(db, output, with_keys(db, output, sheet), "repeats_") for sheet in sheets]
     write_workbook(path, [Sheet.of_text("read me", "Worklist", _ABOUT), *sheets])
 
 
-def _some_of_each(db: Database, kind: str, rows: str) -> list[Any]:
+def _fitting(kind: str, rows: str) -> str:
     """All the rows if they fit, else the first ones of every kind, so that a rare fault still shows."""
     place = f"row_number() OVER (PARTITION BY {kind} ORDER BY listed)"
-    fitting = f"FROM ({rows}) AS listed ORDER BY {place}, {kind} LIMIT {MOST_ROWS}"
-    return db.run(f"FROM ({fitting}) ORDER BY ALL").fetchall()
+    return f"FROM ({rows}) AS listed ORDER BY {place}, {kind} LIMIT {MOST_ROWS}"
+
+
+def _some_of_each(db: Database, kind: str, rows: str) -> list[Any]:
+    return db.run(f"FROM ({_fitting(kind, rows)}) ORDER BY ALL").fetchall()
 
 
 def _quarantine(db: Database) -> Sheet:
@@ -82,12 +107,24 @@ def _quarantine(db: Database) -> Sheet:
 
 
 def _outside(db: Database) -> Sheet:
-    # Millions of rows may lie outside, and only a file's first ones can be listed.
-    rows = f"""SELECT source, file, sheet, unnest(firsts) AS row FROM parts JOIN (
-        SELECT part, min(row, {MOST_ROWS}) AS firsts FROM ledger
-        WHERE outcome = '{RowOutcome.OUTSIDE}' GROUP BY part
-    ) USING (part)"""
+    rows = f"SELECT source, file, sheet, row FROM ({_first_rows(RowOutcome.OUTSIDE)})"
     return Sheet("outside", [Heading("source", 16), *_PLACE], _some_of_each(db, "source", rows))
+
+
+def _unused(db: Database) -> Sheet:
+    rows = _first_rows(*(outcome for outcome in RowOutcome if outcome not in _USED_OR_LISTED))
+    db.run(f"CREATE TABLE unused AS {_fitting('outcome, source', rows)}")
+    headings = [Heading("outcome", 12), Heading("source", 16), *_PLACE]
+    headings += [Heading("repeats_file", 26), Heading("repeats_sheet", 15), Heading("repeats_row", 13)]
+    return Sheet("unused", headings, db.run(_UNUSED).fetchall())
+
+
+def _first_rows(*outcomes: RowOutcome) -> str:
+    """Each file's first rows with each outcome. Millions may have it, and only those can be listed."""
+    return f"""SELECT outcome, source, file, sheet, unnest(firsts) AS row, part FROM parts JOIN (
+        SELECT part, outcome, min(row, {MOST_ROWS}) AS firsts FROM ledger
+        WHERE outcome IN {list(map(str, outcomes))} GROUP BY part, outcome
+    ) USING (part)"""
 
 
 def _suspects(db: Database) -> Sheet:

@@ -17,6 +17,7 @@ from ..review.decisions import read_decisions
 from ..review.intake import synonym_tables
 from ..terms.built_in import built_in_vocabulary
 from ..terms.vocabulary import Term
+from .merged_clauses import merged_clauses
 from .names import Merges, read_groups, read_merges
 from .term_lists import Ambiguities, ScopedTerm, read_term_lists
 
@@ -43,6 +44,7 @@ class Aids:
         own_terms, ambiguous = read_term_lists(study, db.scratch)
         listed, decisions = [*map(ScopedTerm, built_in.terms), *own_terms], read_decisions(study)
         merges = read_merges(db, synonym_tables(study), relations, decisions.merges)
+        listed += merged_clauses(study, decisions.merges)
         listed += _decided_terms(decisions.terms, listed)
         return cls(
             terms=listed + _merged_variants(merges, listed),
@@ -89,7 +91,13 @@ def _decided_terms(decided: list[Term], listed: list[ScopedTerm]) -> list[Scoped
     for term in sorted(decided, key=str):
         meant = known.get((fold(term.name), term.kind)) or known.get((fold(term.name), None)) or term
         terms.append(ScopedTerm(term._replace(name=meant.name, code=meant.code, parent=meant.parent)))
-    return terms
+    # A relation's own terms come last, so a decision has to stand among those too.
+    by_spelling = {term.spelling: term for term, _ in terms}
+    return terms + [
+        ScopedTerm(by_spelling[term.spelling], relation)
+        for term, relation in listed
+        if relation and term.spelling in by_spelling
+    ]
 
 
 def _merged_variants(merges: Merges, listed: list[ScopedTerm]) -> list[ScopedTerm]:

@@ -159,7 +159,7 @@ INSERT INTO suspect_places SELECT 'barren_column', source, NULL, NULL, "column",
 INSERT INTO notices
 SELECT 'outlying_date', NULL, count(*) FILTER (first_day IN (FROM outlying_days)), count(first_day) FROM visits
 UNION ALL
-SELECT 'dominant_patient', NULL, (SELECT total(rows) FROM dominant_patients), total(rows) FROM patient_rows
+SELECT 'dominant_patient', NULL, (SELECT count(*) FROM dominant_patients), count(*) FROM patient_rows
 UNION ALL
 SELECT 'stand_in_patient', NULL, (SELECT count(*) FROM stand_in_patients), count(*) FROM patient_rows
 UNION ALL

@@ -81,7 +81,7 @@ FROM cell_notices JOIN counted_cells USING (cell) GROUP BY notice, source;
 INSERT INTO suspect_places
 SELECT notice, noted_cells.source, first_at >> 40, first_at % (1::BIGINT << 40), "column", uses
 FROM noted_cells JOIN cell_notices USING (cell) JOIN counted_cells USING (cell)
-WHERE is_met AND notice <> 'repeated_prescription';
+WHERE is_met;
 
 INSERT INTO notices
 SELECT 'rejected_fact', NULL, facts, facts + (SELECT count(*) FROM observations WHERE is_first)

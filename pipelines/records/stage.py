@@ -154,6 +154,7 @@ def write_records(study: Study, output: Path, staging: Path, join: Join | None =
         account_for_withdrawn(db)
         run_script(db, "notices")
         count_restatements(db, sources)
+        run_script(db, "locating")
         add_garbled_cells(db)
         run_script(db, "misreads")
         if not observations and not (join and join.leaves_someone_out(db)):

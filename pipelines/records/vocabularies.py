@@ -32,13 +32,18 @@ class Vocabularies:
         return FieldRules(self._study, Vocabulary([]))
 
     def term_named(self, name: str, relation: str) -> Term | None:
-        kind: Kind = "medicine" if self._relations.wording(relation) == "prescription" else "finding"
-        return self._by_name(self._scope(relation), kind).get(fold(name))
+        return self._by_name(self._scope(relation), self._kind(relation)).get(fold(name))
+
+    def by_spelling(self, relation: str) -> dict[str, Term]:
+        return self._vocabulary(self._scope(relation)).of_kind(self._kind(relation))
 
     def add(self, terms: Iterable[Term]) -> None:
         self._aids.terms += map(ScopedTerm, terms)
         self._rules.cache_clear()
         self._by_name.cache_clear()
+
+    def _kind(self, relation: str) -> Kind:
+        return "medicine" if self._relations.wording(relation) == "prescription" else "finding"
 
     def _scope(self, relation: str) -> str | None:
         base = self._relations.base(relation)

@@ -1,5 +1,6 @@
 """The decisions in force: for each fact, spelling or phrase, the last one that was handed back."""
 
+from collections.abc import Container, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -27,8 +28,8 @@ class Merge(NamedTuple):
 
 
 class Decisions:
-    def __init__(self, log: DecisionLog) -> None:
-        self.rounds = log.rounds
+    def __init__(self, rounds: Sequence[Intake]) -> None:
+        self.rounds = rounds
         self.steps: list[Step] = []
         self._in_force: dict[Subject, Step] = {}
         for number, intake in enumerate(self.rounds, start=1):
@@ -37,6 +38,14 @@ class Decisions:
                 self.steps.append(step := Step(decision, number, earlier.decision if earlier else None))
                 if decision.choice != "withdraw":
                     self._in_force[decision.about] = step
+
+    def without(self, patients: Container[str]) -> "Decisions":
+        """These decisions, bar the verdicts on patients who have withdrawn."""
+
+        def is_kept(decision: Decision) -> bool:
+            return not (isinstance(decision.about, Fact) and decision.about.code in patients)
+
+        return Decisions([Intake(decisions=[*filter(is_kept, one.decisions)]) for one in self.rounds])
 
     @cached_property
     def in_force(self) -> list[Step]:
@@ -99,4 +108,4 @@ class Decisions:
 def read_decisions(study: Study) -> Decisions:
     """The study's log, and what its named workbooks would add to that. Nothing is written."""
     log = DecisionLog.read(study.decisions)
-    return Decisions(DecisionLog(intakes=[*log.intakes, next_intake(study, log)]))
+    return Decisions(DecisionLog(intakes=[*log.intakes, next_intake(study, log)]).rounds)

@@ -21,6 +21,8 @@ CHECKS = Table(
         Column("scope", pa.string(), "Where each source or relation is judged apart, the worst of them"),
     ),
 )
+PREVIOUS_CHECKS = CHECKS.moved_to("audit/previous_checks.parquet")
+"""The results of the last build that differed, even if its records were refused."""
 GATE_CHECK_RESULTS = CHECKS.moved_to("audit/record_checks.parquet")
 GRAPH_CHECK_RESULTS = CHECKS.moved_to("audit/graph_checks.parquet")
 SPLIT_CHECK_RESULTS = CHECKS.moved_to("audit/split_checks.parquet")

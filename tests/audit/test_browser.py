@@ -1,23 +1,42 @@
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from support.audit import audited, hospital, write_hospital
+from support.browser import browser_page, clipped_numbers, needs_chromium
 
+pytestmark = needs_chromium
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on PATH")
-def test_the_report_opens_offline_draws_chinese_and_keeps_text_as_text(tmp_path):
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
     tables = hospital(48)
     for row in tables["other"]:
         row["entity"] = MARKUP
-    report = audited(write_hospital(tmp_path, tables)).output / "reports" / "quality.html"
+    tables["other"] += [
+        row | {"relation": "a_relation_with_a_name_that_is_far_too_long_2"} for row in tables["other"]
+    ]
+    tables["labs"] += tables["labs"][:16]
+    return (
+        audited(write_hospital(tmp_path_factory.mktemp("page"), tables)).output / "reports" / "quality.html"
+    )
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 390, "height": 800}, offline=True)
+
+def test_no_number_is_clipped_on_a_phone_a_tablet_a_desk_or_paper(report):
+    with browser_page() as page:
+        page.goto(report.as_uri())
+        for media, width in (("screen", 390), ("screen", 700), ("screen", 1280), ("print", 672)):
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 800})
+            assert clipped_numbers(page) == [], (media, width)
+
+        page.emulate_media(media="screen")
+        page.set_viewport_size({"width": 1280, "height": 800})
+        page.locator("#account table").evaluate("table => { table.style.minWidth = '2000px' }")
+        assert clipped_numbers(page)
+
+
+def test_the_report_opens_offline_draws_chinese_and_keeps_text_as_text(report):
+    with browser_page() as page:
         requests, complaints = [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("console", lambda message: complaints.append(message.text))

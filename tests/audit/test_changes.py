@@ -1,7 +1,9 @@
 import pandas as pd
 
 from support.application import clinic_rows, write_study
-from support.audit import audited, page_text, sheet_rows
+from support.audit import audited, hospital, page_text, sheet_rows, write_hospital
+
+PHONE = "call 13800138000"
 
 
 def changes(workspace):
@@ -42,3 +44,28 @@ def test_the_last_change_is_shown_until_there_is_another(tmp_path, without_figur
         ("4", "P0001", "left"),
     }
     assert "as of 2022-12-31" in page_text(workspace)
+
+
+def test_each_check_that_was_mended_or_got_worse_is_shown_even_after_a_refusal(tmp_path, without_figures):
+    def build(bad_dates, bad_ages, phones=0):
+        tables = hospital(12)
+        for column, count, cell in (
+            ("start", bad_dates, "n/k"),
+            ("age", bad_ages, 300),
+            ("note", phones, PHONE),
+        ):
+            for row in tables["visits"][:count]:
+                row[column] = cell
+        return page_text(audited(write_hospital(tmp_path, tables)))
+
+    assert "Not fit to train on" in build(4, 8)
+    shown = build(0, 5, phones=1)
+    assert "new Identifiers in the records 0 of 156 1 of 156" in shown
+    assert "worse Ages over 120 4 of 44 5 of 48" in shown
+    assert "mended Dates that cannot be read 4 of 156 0 of 156" in shown
+    assert "no earlier build" not in shown
+
+    # This mends a check, and leaves the graph as it is.
+    shown = build(0, 2, phones=1)
+    assert "1 mended or better, 0 new or worse" in shown
+    assert "better Ages over 120 5 of 48 2 of 48" in shown

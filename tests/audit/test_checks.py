@@ -12,6 +12,7 @@ from cgtkg.pipelines.audit.catalogue import ALL_CHECKS, RECORD_CHECKS
 from cgtkg.pipelines.audit.check import read_results
 from cgtkg.pipelines.audit.gate import GATE_CHECKS, QUARANTINE_LIMIT, write_gate_checks
 from cgtkg.pipelines.audit.rules import RULE_CHECKS
+from cgtkg.pipelines.audit.texts import TEXT_CHECKS
 from cgtkg.pipelines.reports.quality.records import OUTCOMES, SETTLED
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.study.audit import AuditSettings
@@ -65,7 +66,7 @@ MISREADS = {
     "sex_is_readable": 1,
     "patient_ids_are_written_alike": 2,
     "sources_share_patients": 2,
-    "no_patient_has_most_rows": 223,
+    "no_patient_has_most_rows": 1,
     "visit_ids_are_not_reused": 1,
     "no_stay_swallows_visits": 1,
     "no_outlying_dates": 1,
@@ -86,6 +87,7 @@ FAIL_IN_OTHER_TESTS = {
     *TOLD_EXPORTS,
     "row_account_balances",
     "verdicts_apply",
+    *(check.name for check in TEXT_CHECKS),
     "withdrawn_codes_match",
     "visits_are_not_restated",
     "cancellations_match_rows",
@@ -138,11 +140,14 @@ def test_the_page_gives_each_defect_with_its_count_and_remedy(faulty):
 
 def test_the_page_accounts_for_every_row_and_patient(faulty):
     account = page_text(faulty, "account")
-    assert "labs 468 397 0 0 0 0 60 11 0 0 0 matches" in account
-    assert "other 417 393 0 8 0 9 0 7 0 0 0 matches" in account
+    assert "labs 468 397 0 0 0 60 11 0 matches" in account
+    assert "other 417 393 0 8 9 0 7 0 matches" in account
     assert account.count("matches") == 6
     flow = page_text(faulty, "flow")
-    assert "records 100 Lost: no visit with a fact 0 Lost: a visit could not be established −10" in flow
+    assert (
+        "records 100 Lost: no visit with a fact 0 Lost to quarantine: a visit could not be established −10"
+        in flow
+    )
     assert "Patients in the cohort 90 " in flow
 
 
@@ -162,6 +167,7 @@ def test_the_worklist_says_where_the_other_offenders_are(faulty):
         "overlong_stay": 3,
         "conflicting_sex": 2,
         "implausible_age": 4,
+        "age_capped": 4,
         "visit_before_birth": 1,
         "visit_after_death": 4,
         "visit_without_facts": 50,
@@ -218,6 +224,7 @@ def test_each_sign_of_a_misread_is_counted_and_listed(tmp_path):
         "barren_column",
         "borrowed_date_order",
         "cited_prescription",
+        "repeated_prescription",
         "unmatched_removal",
     }
     assert (cases["names"], cases["unread"]) == ({"name_of_nothing", "case_merged"}, {"labs 2022.csv"})

@@ -12,7 +12,7 @@ from ...disclosure import FEWEST_PATIENTS_TO_NAME
 from ...review.handout import Workbooks
 from ..escapes import markdown_text
 from ..page import write_page
-from . import cohorts, records, shape
+from . import changes, cohorts, graph, records, shape, texts
 from .checks import check_tables, tasks_of
 from .decisions import decisions_table
 from .review import precision_table
@@ -35,7 +35,7 @@ def write_quality_report(
     """Write the page. A benchmark folder has no patients, and so no workbooks and a short one."""
     summary, results = AuditSummary.read(output), read_results(CHECKS, output)
     tasks = tasks_of(results, summary)
-    verdict = verdict_of(tasks, summary, in_service)
+    verdict = verdict_of(tasks, summary, study, in_service)
     account = records.account_table(summary)
     data_sets = cohorts.data_set_table(summary, has_patients=not study.benchmark)
     write_page(
@@ -71,8 +71,14 @@ def _about_patients(summary: AuditSummary) -> dict[str, object]:
         "quarantine": records.quarantine_table(summary),
         "settled": records.settled_table(summary),
         "empty_cells": records.empty_cells_table(summary),
+        "text_columns": texts.columns_table(summary.text),
+        "origins": texts.origins_table(summary.text),
         "flow": cohorts.flow_table(summary),
-        "changes": cohorts.change_tables(summary),
+        "changes": changes.change_tables(summary),
+        "check_changes": changes.check_changes_table(summary.check_changes or []),
+        "nodes": summary.glance.nodes[: graph.MOST_NODES],
+        "moves": graph.moves_table(summary.glance),
+        "links": graph.links_table(summary.glance),
         "relations": shape.relations_table(summary),
         "figures": shape.figures_of(summary),
         "by_relation": shape.missing_by_relation(summary.shape),

@@ -1,19 +1,17 @@
-"""The cohorts: who is in them, what they hold, and how they have changed."""
+"""The cohorts: who is in them, and what they hold."""
 
 from collections.abc import Callable
 
 from ....schemas.tables.records import Notice
-from ....schemas.tables.splits import cohort_title
-from ...audit.changes import GRAPH
-from ...audit.summary import AuditSummary, CohortProfile, Movement
+from ...audit.summary import AuditSummary, CohortProfile
 from ...disclosure import FEWEST_PATIENTS_TO_NAME
 from ..tables import Cell, Content, ReportTable
 
 LOST_BECAUSE = {
-    "unsure_order": "a visit could not be established",
-    "too_few_visits": "too few visits",
-    "too_many_visits": "too many visits",
-    "calendar_cutoff": "the calendar cut-off",
+    "unsure_order": "Lost to quarantine: a visit could not be established",
+    "too_few_visits": "Lost: too few visits",
+    "too_many_visits": "Lost: too many visits",
+    "calendar_cutoff": "Lost: the calendar cut-off",
 }
 
 Measure = Callable[[CohortProfile], Content]
@@ -21,12 +19,15 @@ Measure = Callable[[CohortProfile], Content]
 
 def flow_table(summary: AuditSummary) -> ReportTable:
     cohorts, in_graph = summary.cohorts, summary.totals.patients
-    without_visit = sum(one.count for one in summary.notices if one.notice == Notice.PATIENT_WITHOUT_VISIT)
+    without_visit, quarantined = map(
+        summary.noticed, (Notice.PATIENT_WITHOUT_VISIT, Notice.PATIENT_IN_QUARANTINE)
+    )
     reasons = [reason for reason in LOST_BECAUSE if any(reason in cohort.lost for cohort in cohorts)]
     measures: dict[str, Measure] = {
         "Patients in the records": lambda _: in_graph + without_visit,
-        "Lost: no visit with a fact": lambda _: _signed(-without_visit),
-        **{f"Lost: {LOST_BECAUSE[reason]}": _lost_for(reason) for reason in reasons},
+        "Lost: no visit with a fact": lambda _: signed(quarantined - without_visit),
+        **({"Lost to quarantine: no visit is left": lambda _: signed(-quarantined)} if quarantined else {}),
+        **{LOST_BECAUSE[reason]: _lost_for(reason) for reason in reasons},
         "Patients in the cohort": lambda cohort: Cell(f"{cohort.patients:,}", cohort.patients, "best"),
     }
     note = "A patient is counted under the first reason that applies."
@@ -34,7 +35,7 @@ def flow_table(summary: AuditSummary) -> ReportTable:
 
 
 def _lost_for(reason: str) -> Measure:
-    return lambda cohort: _signed(-cohort.lost.get(reason, 0))
+    return lambda cohort: signed(-cohort.lost.get(reason, 0))
 
 
 def data_set_table(summary: AuditSummary, *, has_patients: bool) -> ReportTable:
@@ -100,27 +101,5 @@ def _by_cohort(
     return ReportTable(name, caption, header, rows, note)
 
 
-def change_tables(summary: AuditSummary) -> list[ReportTable]:
-    if not (change := summary.change):
-        return []
-    before, now = change.before.model_dump(), summary.totals.model_dump()
-    totals = [[name.capitalize(), before[name], now[name], _signed(now[name] - before[name])] for name in now]
-    return [
-        ReportTable("changed-totals", "The graph.", ["", "Before", "Now", "Change"], totals),
-        ReportTable(
-            "changed-patients",
-            "The patients.",
-            ["", "Before", "Entered", "Left", "Now", "Changed"],
-            [_movement_row(movement) for movement in change.movements],
-            note="Changed: in the graph, their facts differ; in a cohort, they are in another split.",
-        ),
-    ]
-
-
-def _signed(difference: int) -> Cell:
+def signed(difference: int) -> Cell:
     return Cell(f"{difference:+,}".replace("-", "−"), difference) if difference else Cell("0", 0, "muted")
-
-
-def _movement_row(one: Movement) -> list[Content]:
-    title = "The graph" if one.cohort == GRAPH else cohort_title(one.cohort)
-    return [title, one.before, one.entered, one.left, one.before + one.entered - one.left, one.changed]

@@ -17,6 +17,8 @@ OUTCOMES = {
     RowOutcome.SUPERSEDED: "Superseded",
     RowOutcome.CANCELLED: "Cancelled",
 }
+_SELDOM = (RowOutcome.UNREAD, RowOutcome.SUPERSEDED, RowOutcome.CANCELLED)
+"""The outcomes that have a column only where some row has them."""
 SETTLED = {
     Notice.SAME_START: "Visits with the very same start as another were joined to it",
     Notice.NESTED_VISIT: "Visits inside another, or part of it, were joined to it",
@@ -30,6 +32,7 @@ SETTLED = {
     Notice.OUTLYING_DATE: "Visits years outside the period of the others were kept",
     Notice.VISIT_WITHOUT_FACTS: "Visits without any fact do not count as visits",
     Notice.PATIENT_WITHOUT_VISIT: "Patients without any visit are not in the graph",
+    Notice.PATIENT_IN_QUARANTINE: "Patients without any visit lost theirs to the quarantine",
     Notice.END_BEFORE_START: "Visits that end before they start were kept, without their end",
     Notice.OVERLONG_STAY: "Stays of over a year were kept, without their end",
     Notice.VISIT_AFTER_DEATH: "Visits after death were kept",
@@ -38,7 +41,7 @@ SETTLED = {
     Notice.IMPLAUSIBLE_AGE: "Visits at an age over 120 have the age 90",
     Notice.CONFLICTING_SEX: "Patients recorded as both sexes have none",
     Notice.UNREADABLE_SEX: "Patients have a sex that cannot be read, which was left unknown",
-    Notice.DOMINANT_PATIENT: "Rows belong to one and the same patient",
+    Notice.DOMINANT_PATIENT: "Patients who have over half of all rows were kept",
     Notice.STAND_IN_PATIENT: "Patient ids that stand for 'unknown' were each kept as one patient",
     Notice.UNSHARED_PATIENT: "Patients are not shared with the main source of visits",
     Notice.RESPELLED_PATIENT: "Patient ids that differ only in padding or case were kept apart",
@@ -75,11 +78,12 @@ def account_table(summary: AuditSummary) -> ReportTable:
     if len(accounts) > 1:
         outcomes = {outcome: sum(account.outcomes[outcome] for account in accounts) for outcome in RowOutcome}
         accounts = [*accounts, Account(source="All", rows=summary.totals.rows, outcomes=outcomes)]
+    shown = [one for one in OUTCOMES if one not in _SELDOM or any(own.outcomes[one] for own in accounts)]
     return ReportTable(
         "account",
         "Each row of each source has exactly one outcome.",
-        ["Source", "Rows", *OUTCOMES.values(), "Sum"],
-        [_account_row(account) for account in accounts],
+        ["Source", "Rows", *(OUTCOMES[outcome] for outcome in shown), "Sum"],
+        [_account_row(account, shown) for account in accounts],
         note="Partly used: a cell went to quarantine, and the rest was used. Duplicate: an earlier row gave "
         "all its facts to the same visit. Empty: it holds no fact. Left out: on purpose, by the study's "
         "filters or as_of, or by a reviewer. Superseded: a later version replaced it. Cancelled: it cancels "
@@ -87,8 +91,8 @@ def account_table(summary: AuditSummary) -> ReportTable:
     )
 
 
-def _account_row(account: Account) -> list[Content]:
-    counts = [account.outcomes[outcome] for outcome in OUTCOMES]
+def _account_row(account: Account, shown: list[RowOutcome]) -> list[Content]:
+    counts = [account.outcomes[outcome] for outcome in shown]
     balance = (
         Cell("matches", tone="good") if sum(counts) == account.rows else Cell(f"{sum(counts):,}", tone="bad")
     )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...audit.summary import AuditSummary, Missingness, Shape
-from ...disclosure import FEWEST_PATIENTS_TO_NAME
+from ...disclosure import FEWEST_PATIENTS_TO_NAME, percent_range
 from .. import figures
 from ..figures import Figure, Line
 from ..tables import Cell, Content, ReportTable
@@ -29,7 +29,7 @@ def relations_table(summary: AuditSummary) -> ReportTable:
             one.entities,
             Cell.share(one.seen_once, one.entities),
             Cell.share(one.rare, one.entities),
-            " · ".join(_shortened(entity.name) for entity in one.commonest) or None,
+            " · ".join(shortened(entity.name) for entity in one.commonest) or None,
         ]
         for one in summary.shape.relations
     ]
@@ -43,7 +43,7 @@ def relations_table(summary: AuditSummary) -> ReportTable:
     )
 
 
-def _shortened(name: str) -> str:
+def shortened(name: str) -> str:
     return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
 
@@ -128,8 +128,10 @@ def _missingness(
 
 
 def _share_range(patients: tuple[int, int], total: int) -> Cell:
-    """A range of patients as whole percentages, rounded outwards."""
-    low, high = 100 * patients[0] // total, -(-100 * patients[1] // total)
+    return range_cell(*percent_range(patients, total))
+
+
+def range_cell(low: int, high: int) -> Cell:
     return Cell(f"{low}–{high}%", (low + high) / 2)
 
 

@@ -1,0 +1,370 @@
+"""Each remedy that names a study key is applied to its fault. Then no check at all may find anything."""
+
+import csv
+import re
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import pytest
+import yaml
+
+from cgtkg.pipelines.audit.catalogue import ALL_CHECKS
+from cgtkg.pipelines.audit.check import read_results
+from cgtkg.pipelines.audit.gate import write_gate_checks
+from cgtkg.pipelines.audit.stage import check_records
+from cgtkg.pipelines.database import connect
+from cgtkg.pipelines.records import write_records
+from cgtkg.pipelines.review.decisions import Decisions
+from cgtkg.schemas.study.loading import _all_keys, _merge, load_study
+from cgtkg.schemas.study.section import Section
+from cgtkg.schemas.tables.audit import GATE_CHECK_RESULTS
+
+STUDY = """
+input: export
+sources: {v: {file: v, patient_id: id, visit_date: day, facts: {diagnosis: {code: dx}}}}
+"""
+LABS = "sources: {l: {file: l, patient_id: id, facts: {lab_result: {code: test}}, %s}}"
+
+
+def visits(patients=6, **columns):
+    """Three visits of each patient, a month apart. A column is a value, or a function of the row's number."""
+    rows = [
+        {
+            "id": str(101 + row // 3),
+            "day": date(2021, 1, 13) + timedelta(row // 3 + 30 * (row % 3)),
+            "dx": "flu",
+        }
+        for row in range(3 * patients)
+    ]
+    return [
+        row | {name: cell(number) if callable(cell) else cell for name, cell in columns.items()}
+        for number, row in enumerate(rows)
+    ]
+
+
+def one_more(rows=None, times=1, **cells):
+    rows = rows or visits()
+    return rows + [rows[-1] | cells] * times
+
+
+def labs(rows, **cells):
+    return [row | {"test": "anaemia"} | {name: cell(row) for name, cell in cells.items()} for row in rows]
+
+
+def v(keys):
+    return f"sources: {{v: {{{keys}}}}}"
+
+
+def results(keys):
+    return v(f"facts: {{lab_result: {{measurement: WBC, {keys}}}}}")
+
+
+class Fault(NamedTuple):
+    checks: str
+    tables: dict
+    keys: str
+    mends: dict[str, str]
+    """The study keys that a remedy names, each with the lines that follow it."""
+
+
+IDS = visits(visit=lambda row: f"{row + 1}")
+FAULTS = {
+    "a visit's date is not recorded": Fault(
+        "no_unreadable_date",
+        {"v": one_more(day="not recorded")},
+        "",
+        {"unless": v("unless: {day: not recorded}")},
+    ),
+    "a result's time is not recorded": Fault(
+        "no_unreadable_date",
+        {"v": visits(), "l": labs(one_more(day="not recorded"))},
+        LABS % "time: day",
+        {"unless": "sources: {l: {unless: {day: not recorded}}}"},
+    ),
+    "a birth is not recorded": Fault(
+        "no_unreadable_date",
+        {"v": visits(born="not recorded")},
+        v("birth: born"),
+        {"missing": "missing: not recorded"},
+    ),
+    "days are counted": Fault(
+        "no_unreadable_date", {"v": one_more(day="12")}, "", {"date_epoch": "date_epoch: 2021-04-01"}
+    ),
+    "a stand-in for no date": Fault(
+        "no_stand_in_date",
+        {"v": one_more(day="1970-01-01")},
+        "",
+        {"unless": v("unless: {day: '1970-01-01'}")},
+    ),
+    "a far day": Fault(
+        "no_outlying_dates gaps_are_plausible",
+        {"v": one_more(day="1985-05-05")},
+        "",
+        {"unless": v("unless: {day: '1985-05-05'}")},
+    ),
+    "a visit has a name": Fault(
+        "no_unreadable_number",
+        {"v": one_more(visits(n=lambda row: row % 3), n="final")},
+        v("visit_date: null, visit_number: n"),
+        {"visit_order": v("visit_order: [0, 1, 2, final]"), "unless": v("unless: {n: final}")},
+    ),
+    "an age is a word": Fault(
+        "no_unreadable_number", {"v": visits(age="adult")}, v("age: age"), {"missing": "missing: adult"}
+    ),
+    "a flag is a word": Fault(
+        "no_unreadable_value",
+        {"v": visits(smoker=lambda row: "daily" if row == 1 else "yes")},
+        v("facts: {habit: {flag: smoker}}"),
+        {"means_yes": v("facts: {habit: {means_yes: daily}}"), "missing": "missing: daily"},
+    ),
+    "visit ids are padded": Fault(
+        "no_unknown_visit",
+        {"v": IDS, "l": labs(IDS, visit=lambda row: row["visit"].zfill(2))},
+        v("visit_id: visit") + "\n---\n" + LABS % "visit_id: visit",
+        {"ignore_leading_zeros": "ignore_leading_zeros: true", "time": "sources: {l: {time: day}}"},
+    ),
+    "cells were merged": Fault(
+        "no_missing_patient quarantine_within_limit",
+        {"v": one_more(times=3, id="", day="", dx="cold")},
+        "",
+        {"fill_down": v("fill_down: [id, day]")},
+    ),
+    "dates stand only once": Fault(
+        "no_missing_visit",
+        {"v": one_more(day="", dx="cold")},
+        "",
+        {"fill_down": v("fill_down: day"), "unless": v("unless: {day: ''}")},
+    ),
+    "a date is listed as missing": Fault(
+        "no_missing_visit",
+        {"v": one_more(day="not recorded")},
+        "missing: not recorded",
+        {"unless": v("unless: {day: not recorded}")},
+    ),
+    "results come late": Fault(
+        "rows_inside_visits",
+        {"v": visits(), "l": labs(visits(), day=lambda row: row["day"] + timedelta(3))},
+        LABS % "time: day",
+        {"attach": "sources: {l: {attach: {to: previous, within_days: 7}}}"},
+    ),
+    "results have no range": Fault(
+        "results_are_graded",
+        {"v": visits(WBC=11, span="3.5-9.5", lo=3.5, hi=9.5, mark="H")},
+        results(""),
+        {
+            "range": results("range: span"),
+            "low high": results("low: lo, high: hi"),
+            "grade": results("grade: mark"),
+        },
+    ),
+    "a range for each sex": Fault(
+        "results_are_graded",
+        {"v": visits(WBC=11, span="男:4-10 女:3.5-9.5", sex="F")},
+        results("range: span"),
+        {"sex": v("sex: sex")},
+    ),
+    "a source's only column is missing": Fault(
+        "sources_are_used columns_give_facts",
+        {"v": visits(), "l": labs(visits())},
+        LABS % "time: day, missing: anaemia",
+        {
+            "missing": "sources: {l: {missing: null}}",
+            "facts": "sources: {l: {facts: {lab_result: {code: dx}}}}",
+        },
+    ),
+    "a second file": Fault(
+        "no_records_left_unread", {"v": visits(), "v 2": visits()}, "", {"file sheet": v("file: [v, v 2]")}
+    ),
+    "a file proves no order": Fault(
+        "date_order_is_proven",
+        {"v": visits(day=lambda row: f"{13 + row}/03/2021"), "w": visits(1, day="03/04/2021")},
+        v("file: [v, w]"),
+        {"date_order": "date_order: dmy"},
+    ),
+    "a sex is a word": Fault(
+        "sex_is_readable",
+        {"v": visits(sex="declined")},
+        v("sex: sex"),
+        {"missing_in": v("missing_in: {sex: declined}")},
+    ),
+    "patient ids are padded": Fault(
+        "patient_ids_are_written_alike sources_share_patients",
+        {"v": visits(), "l": labs(visits(), id=lambda row: "00" + row["id"])},
+        LABS % "time: day",
+        {"ignore_leading_zeros": "ignore_leading_zeros: true"},
+    ),
+    "another kind of id": Fault(
+        "sources_share_patients",
+        {"v": visits(), "l": labs(visits(), own=lambda row: row["id"], id=lambda row: "L" + row["id"])},
+        LABS % "time: day",
+        {"patient_id": "sources: {l: {patient_id: own}}"},
+    ),
+    "one id for the unknown": Fault(
+        "no_patient_has_most_rows no_stand_in_patient",
+        {"v": one_more(times=40, id="99999")},
+        "",
+        {"unless": v("unless: {id: 99999}")},
+    ),
+    "the site as the patient": Fault(
+        "no_patient_has_most_rows",
+        {"v": visits(9, site="north")},
+        v("patient_id: site"),
+        {"patient_id": v("patient_id: id")},
+    ),
+    "visit ids restart": Fault(
+        "visit_ids_are_not_reused",
+        {"v": visits(visit=lambda row: row % 3 % 2, year=lambda row: row % 3 // 2)},
+        v("visit_id: visit"),
+        {"visit_id": v("visit_id: null"), "": v("visit_id: '{year}-{visit}'")},
+    ),
+    "one id for a long stay": Fault(
+        "visit_ids_are_not_reused",
+        {
+            "v": visits(
+                visit="1", day=lambda row: date(2021, 1, 13) + timedelta(40 * (row % 3)), end="2021-04-30"
+            )
+        },
+        v("visit_id: visit"),
+        {"visit_end": v("visit_end: end")},
+    ),
+    "one id for a course": Fault(
+        "visit_ids_name_one_visit",
+        {
+            "v": (
+                course := visits(
+                    visit="1", day=lambda row: date(2021, 1, 13 + 7 * (row % 3)), end="2021-01-30"
+                )
+            ),
+            "l": labs(course),
+        },
+        v("visit_id: visit") + "\n---\n" + LABS % "visit_id: visit",
+        {
+            "visit_id time": "sources: {v: {visit_id: null}, l: {visit_id: null, time: day}}",
+            "visit_end": v("visit_end: end"),
+        },
+    ),
+    "a stay holds its parts": Fault(
+        "no_stay_swallows_visits",
+        {
+            "v": visits(
+                visit=lambda row: row % 3,
+                end=lambda row: "" if row % 3 else "2021-11-01",
+                whole=lambda row: "0" if row % 3 else "",
+            )
+        },
+        v("visit_id: visit, visit_end: end"),
+        {"part_of": v("part_of: whole")},
+    ),
+    "a word for nothing": Fault(
+        "entities_name_something",
+        {"v": one_more(dx="unknown")},
+        "",
+        {"missing": "missing: unknown", "missing_in": v("missing_in: {dx: unknown}")},
+    ),
+    "a wrong encoding": Fault(
+        "entities_name_something",
+        {"v": visits(dx="胃炎")},
+        "encoding: latin-1",
+        {"encoding": "encoding: gb18030"},
+    ),
+    "codes differ in case": Fault(
+        "case_does_not_merge_codes",
+        {"v": visits(dx=lambda row: ("XE0Uc", "XE0UC")[row % 2])},
+        "",
+        {
+            "relations": "relations: {diagnosis: {case_sensitive: true}}",
+            "case_sensitive": "relations: {diagnosis: {case_sensitive: false}}",
+        },
+    ),
+    "cells hold sentences": Fault(
+        "entities_recur",
+        {"v": visits(20, note=lambda row: f"headache for {row + 2} days")},
+        v("facts: {symptom: {code: note}}"),
+        {"text": v("facts: {symptom: {code: null, text: note}}")},
+    ),
+    "a later file restates a visit": Fault(
+        "visits_are_not_restated",
+        {"v": IDS, "w": [IDS[0] | {"dx": "cold"}]},
+        v("file: [v, w], visit_id: visit"),
+        {
+            "corrections key": v("corrections: {latest: file, key: visit}"),
+            "latest": v("corrections: {latest: none}"),
+        },
+    ),
+    "a void row matches none": Fault(
+        "cancellations_match_rows",
+        {"v": one_more(visits(state="", order=lambda row: row), state="void", dx="cold")},
+        v("corrections: {cancel: {state: void}}"),
+        {"key": v("corrections: {key: order}"), "unless": v("corrections: null, unless: {state: void}")},
+    ),
+    "a medicine is removed by another name": Fault(
+        "removals_match_one_medicine",
+        {"v": visits(rx=lambda row: "上方去党三" if row % 3 == 1 else "黄芪10g 党参6g")},
+        v("facts: {medication: {text: rx}}"),
+        {"synonyms": "synonyms: merges.csv"},
+    ),
+    "codes are too fine": Fault(
+        "entities_recur",
+        {"v": visits(20, dx=lambda row: f"K{row}")},
+        "",
+        {"crosswalks": "crosswalks: {diagnosis: {file: groups.csv, code: code, group: group}}"},
+    ),
+}
+
+APPLIED_ELSEWHERE = {
+    ("quarantine_within_limit", "quarantine_limit"),
+    *(("text_is_read", key) for key in ("terms", "as_written")),  # in test_curation.py
+}
+
+
+def offenders(folder, *keys):
+    """Read the export by the base study and these further keys, and give the checks that find something."""
+    study = yaml.safe_load(STUDY)
+    for more in filter(None, yaml.safe_load_all("\n---\n".join(keys))):
+        study = _merge(study, more)
+    (folder / "study.yaml").write_text(yaml.safe_dump(study), encoding="utf-8")
+    study, output = load_study(folder / "study.yaml"), folder / "out"
+    output.mkdir(exist_ok=True)
+    for write in (write_records, write_gate_checks):
+        write(study, output, output)
+    with connect(study, output) as db:
+        found = [*read_results(GATE_CHECK_RESULTS, output), *check_records(db, study, output, Decisions([]))]
+    return {one.check for one in found if one.status != "pass"}
+
+
+def export(folder, tables):
+    (folder / "export").mkdir()
+    for name, rows in tables.items():
+        with (folder / "export" / f"{name}.csv").open("w", newline="", encoding="gb18030") as file:
+            csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+    (folder / "merges.csv").write_text("spelling,merge_into\n党三,党参\n", encoding="utf-8")
+    (folder / "groups.csv").write_text("code,group\n" + "".join(f"K{row},gut\n" for row in range(60)))
+
+
+@pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
+def test_the_remedy_mends_its_fault(tmp_path, fault):
+    export(tmp_path, fault.tables)
+    assert offenders(tmp_path, fault.keys) >= set(fault.checks.split())
+    for mend in fault.mends.values():
+        assert offenders(tmp_path, fault.keys, mend) == set(), mend
+
+
+def test_raising_the_limit_accepts_the_loss_and_still_tells_of_it(tmp_path):
+    export(tmp_path, {"v": one_more(times=3, id="")})
+    assert offenders(tmp_path) - offenders(tmp_path, "quarantine_limit: 20%") == {"quarantine_within_limit"}
+
+
+def test_every_key_that_a_remedy_names_is_applied():
+    applied = APPLIED_ELSEWHERE | {
+        (check, key)
+        for fault in FAULTS.values()
+        for check in fault.checks.split()
+        for key in " ".join(fault.mends).split()
+    }
+    named = {
+        (name, key)
+        for name, check in ALL_CHECKS.items()
+        for key in re.findall(r"(?<!\w)'(\w+)[:']", check.remedy)
+        if key in _all_keys(Section)
+    }
+    assert named - applied == set()
