@@ -50,7 +50,10 @@ def input_version(study: Study) -> str:
 
 
 def _watched_files(study: Study) -> list[Path]:
-    return [file.path for file in find_files(study.input)] if study.benchmark else source_files(study)
+    if study.benchmark:
+        return [file.path for file in find_files(study.input)]
+    listed = study.forecasts and study.forecasts.patients
+    return source_files(study) + ([listed] if listed else [])
 
 
 def _in_transit(study: Study, files: list[Path]) -> Iterator[Path]:

@@ -9,14 +9,17 @@ import dagster as dg
 import pandas as pd
 import pytest
 
+import cgtkg
 from cgtkg.assets.definitions import defs
 from cgtkg.assets.defs import weekly
 from cgtkg.assets.defs.source import observe_source_files
+from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.read.sql.selection import Selection
 from cgtkg.pipelines.records import arrival
 from cgtkg.schemas.errors import UserError
-from support.application import clinic_rows, start, write_records
-from support.databases import TELLTALE, clinic_url, sqlite_url
+from support.application import clinic_rows, contents, make, start, write_records
+from support.databases import TELLTALE, clinic_url, sqlite_url, study_file
+from support.weeks import EVERYTHING, STUDY
 
 HOLD_THE_LOCK = """
 import pathlib, sys
@@ -185,3 +188,33 @@ def test_a_password_in_a_runs_configuration_is_refused_before_it_is_stored(close
             )
         assert "may not hold a password" in str(refusal.value.__cause__)
         assert not instance.get_runs()
+
+
+def test_a_week_from_the_database_to_a_forecast_without_training(tmp_path, daemon, tables_read):
+    file, output, rows = tmp_path / "clinic.db", tmp_path / "out", clinic_rows(100)
+    study = study_file(
+        tmp_path, f"extends: facts\ninput: {clinic_url(file, rows)}\n{STUDY}forecasts: {{top: 3}}"
+    )
+    make(Workspace.open(study, None, output), *EVERYTHING)
+    cgtkg.release(output, "first")
+    models = contents(output, "models")
+    assert len(daemon.runs(10)) == 1
+
+    new_rows = [["P9999", *row[1:]] for row in rows[:16]]
+    sqlite_url(file, facts=new_rows)
+    (request,) = daemon.runs(10)
+    tables_read.clear()
+    assert defs.resolve_job_def(weekly.JOB).execute_in_process(request.run_config, tags=request.tags).success
+    assert tables_read == ["facts"]
+    assert "P9999" in set(pd.read_parquet(output / "forecasts/forecast.parquet")["patient_id"])
+    assert contents(output, "models") == models
+    assert not daemon.runs(20)
+
+    # Serving needs only the database that it is given, and reads that once.
+    file.unlink()
+    tables_read.clear()
+    other = clinic_url(tmp_path / "other.db", new_rows)
+    as_file = cgtkg.predict(output, write_records(tmp_path / "other.csv", new_rows))
+    assert cgtkg.predict(output, other).table.equals(as_file.table)
+    assert len(cgtkg.evaluate(output, other, to=tmp_path / "scores"))
+    assert tables_read == ["facts", "facts"]
