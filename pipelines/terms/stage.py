@@ -8,11 +8,13 @@ from ...schemas.store.manifest import Summary
 from ...schemas.study.study import Study
 from ...schemas.tables.records import OBSERVATIONS, RECORD_VISITS, TERMS
 from ...schemas.tables.terms import (
+    AMBIGUOUS_SYNONYMS,
     FROZEN_TABLES,
     REJECTED_FACTS,
     TERM_ORIGINS,
     TERM_SPELLINGS,
     TEXT_TERMS,
+    UNREAD_PHRASES,
     TermOrigin,
     as_read,
 )
@@ -41,6 +43,11 @@ def write_terms(study: Study, output: Path, staging: Path) -> Summary:
         db.open(staging, TERM_ORIGINS)
         in_use = "SELECT origin, count(*) FROM term_origins WHERE patients > 0 GROUP BY origin"
         counts = dict(db.run(in_use).fetchall())
+        db.open(output, UNREAD_PHRASES, AMBIGUOUS_SYNONYMS)
+        left = {
+            "unread_phrases": db.count("SELECT count(DISTINCT phrase) FROM unread_phrases"),
+            "ambiguous_synonyms": db.count("SELECT count(DISTINCT spelling) FROM ambiguous_synonyms"),
+        }
     for table in FROZEN_TABLES:
         shutil.copyfile(output / as_read(table).path, staging / table.path)
     hashes = [hash_file(staging / table.path) for table in FROZEN_TABLES if table is not REJECTED_FACTS]
@@ -48,4 +55,5 @@ def write_terms(study: Study, output: Path, staging: Path) -> Summary:
         "version": hash_json(hashes)[:_VERSION_LENGTH],
         "found_in_text": sum(counts.values()),
         **{origin.value: counts[origin] for origin in TermOrigin if origin in counts},
+        **{name: count for name, count in left.items() if count},
     }

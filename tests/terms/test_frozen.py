@@ -5,7 +5,8 @@ from textwrap import dedent
 
 import pytest
 
-from cgtkg.assets.stages.declared import QUADRUPLES, TERMS
+from cgtkg.assets.api import predict
+from cgtkg.assets.stages.declared import MODELS, PLANS, QUADRUPLES, TERMS
 from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.records import frozen_study
 from cgtkg.schemas.errors import UserError
@@ -135,6 +136,24 @@ def test_the_version_follows_the_terms_and_refused_records_leave_them(tmp_path):
     broken = [[patient, "soon", *rest] for patient, _, *rest in ROWS]
     (tmp_path / "input/visits.csv").write_text(as_csv([HEADER, *ROWS, *broken]), encoding="utf-8")
     assert version() == second
+
+
+def test_no_forecast_depends_on_the_users_files(tmp_path):
+    study = lay_out(tmp_path / "home")
+    study.write_text(
+        FILES["study.yaml"] + "cohorts: [3]\nmodels: [recurrence]\ntargets: all\n", encoding="utf-8"
+    )
+    rows = [[f"p{number}", visit, *ROWS[0][2:]] for number in range(30) for visit in (1, 2, 3)]
+    rows += [[f"p{number}", 1, "", "D6", ""] for number in range(20)]
+    (study.parent / "input/visits.csv").write_text(as_csv([HEADER, *rows]), encoding="utf-8")
+    output = make(Workspace.open(study, None, tmp_path / "out"), PLANS, *MODELS).workspace.output
+    (week := tmp_path / "week.csv").write_text(
+        as_csv([HEADER, ["new", 1, "头痛", "D6", ""]]), encoding="utf-8"
+    )
+    before = predict(output, week, top=1).table
+    assert {"Gout", "headache"} <= set(before["entity"].to_pylist())
+    shutil.rmtree(study.parent)
+    assert predict(output, week, top=1).table == before
 
 
 def test_a_folder_from_before_terms_is_read_as_written_with_its_own_dictionary(tmp_path):
