@@ -6,12 +6,13 @@ from functools import lru_cache
 from ...schemas.cues import Cues
 from .allergens import MENTIONS_ALLERGY, without_allergens
 from .finding import Finding, Reading, Status
-from .glossary import Glossary, Word
+from .glossary import Glossary
 from .lexicon import REMEMBERED, compiled
 from .names import fold
 from .notes import NoteReader
 from .shapes import is_chinese_name
 from .trimming import EDGES, without_duration
+from .words import Word
 
 _CODE = re.compile(
     r"^[A-Z]\d\d(?:\.[\dx]{1,6})?[+*†]? ?(?=[A-Za-z]{3}|[\u3400-\u9fff]{2})|\([A-Z]\d\d\.[\dx]{1,6}\)$"

@@ -12,43 +12,34 @@ from ..terms.built_in import placed_findings, spellings, word_lists
 from ..terms.vocabulary import Term, Vocabulary
 from .lexicon import lexicon
 from .names import HAN, fold
-
-Roles = frozenset[str]
-"""The lists that a word stands in, by their keys, and `term`, `unknown`, `number`, `span` or `mark`."""
+from .words import Roles, Word
 
 _SHARED_CUES = """absent_before absent_after resolved suspected_before suspected_after relatives family_history
     course course_before headings lead_ins affirmations contrasts adverbs grades""".split()  # noqa: SIM905
 _NO_WORD_LISTS = ("companions", "surnames", "telling_endings")
-_ROLE_OF_CUE = {"descriptors": "states", "not_negations": "not_cues", "lacks": "not_cues"}
+_ROLE_OF_CUE = {"descriptors": "states", "not_negations": "unknown", "lacks": "unknown"}
 
 _COUNT = r"(?:\d{1,4}(?:[-~.]\d{1,2})?|[一二两三四五六七八九十半数多几]{1,3})"
 _ENGLISH_COUNT = r"(?:\d{1,3}|\b(?:an?|one|two|three|four|five|six|several|few))"
 _QUANTITY = re.compile(
-    rf"(?P<span>近?{_COUNT}[余多+]?个?[余多半+]?(?:小时|分钟|天|日|周|星期|月|年|载)[余多半]?(?:以?来|前|后|左右)?"
-    rf"|\b(?:for|x) ?(?:the (?:past|last) |about )?{_ENGLISH_COUNT} ?(?:hour|day|week|month|year)s?\b)"
+    rf"(?P<changes>(?:每日|每天|一日|日)[行解]?{_COUNT}[余多]?[次行]|{_COUNT}[日天][一1][次行解更]|{_COUNT}次/[日天d])"
+    rf"|(?P<span>近?{_COUNT}[余多+]?个?[余多半+]?(?:小时|分钟|天|日|周|星期|月|年|载)[余多半]?(?:以?来|前|后|左右)?"
+    rf"|\b(?:for|x|in|over) ?(?:the (?:past|last) |about )?{_ENGLISH_COUNT} ?(?:hour|day|week|month|year)s?\b)"
     r"|(?P<past_after>\bin (?:19|20)\d\d\b)"
+    r"|(?P<not_cues>与[^,、与]{1,10}?无(?:明显|明确)?(?:相关性?|关系?))"
     r"|(?P<score>(?<![a-z\d])[1-4]\+|\+{1,4}|±|(?<![a-z\d])(?:[1-4]|i{1,3}|iv|[a-d])[级度期]"
     r"|\bgrade (?:[1-4]|i{1,3}|iv|[a-d])\b)"
     rf"|(?P<absent_after>(?:(?<={HAN})|(?<=[ :]))-$)"
 )
-_MAY_HOLD_A_QUANTITY = re.compile(r"[\d+±天日周期月年载时钟级度-]|hour|day|week|month|year|grade")
+_MAY_HOLD_A_QUANTITY = re.compile(r"[\d+±天日周期月年载时钟级度与-]|hour|day|week|month|year|grade")
 _LEFT_OVER = re.compile(
-    rf"(?P<unknown>{HAN}+|[^\W\d_\u3400-\u9fff]+(?:'s)?)|(?P<number>\d[\d.]*)|(?P<mark>\S)"
+    rf"(?P<unknown>{HAN}+|[^\W\d_\u3400-\u9fff]+(?:'[a-z]{1, 2})?)|(?P<number>\d[\d.]*)|(?P<mark>\S)"
 )
 _HYPHEN = re.compile("(?<=[a-z])-(?=[a-z])")
 _LATIN = frozenset("abcdefghijklmnopqrstuvwxyzàáâäçèéêëíîïñóôöúûüß")
 _ALONE: dict[str | None, Roles] = {
     role: frozenset([role]) for role in ("unknown", "number", "mark", *_QUANTITY.groupindex)
 }
-
-
-class Word(NamedTuple):
-    start: int
-    end: int
-    text: str
-    """As it is written, in lower case."""
-    name: str
-    roles: Roles
 
 
 class _Entry(NamedTuple):
@@ -68,15 +59,21 @@ class Glossary:
         listed = Vocabulary(vocabulary.terms).of_kind("finding")
         self._terms = {_key(spelling): term for spelling, term in listed.items() if spelling}
         roles, names = _words(own)
-        for spelling, term in [*_plurals(self._terms), *self._terms.items()]:
-            if term.origin == "user":
-                roles[spelling] = {"user"}
-            elif term.origin == "built_in" and term.name in placed_findings():
-                roles[spelling].add("placed")
-            roles[spelling] = roles[spelling] - {"not_cues"} | {"term"}
-            names[spelling] = term.name
+        for spelling, term in self._terms.items():
+            its = (
+                {"term", "user"}
+                if term.origin == "user"
+                else roles[spelling] - {"not_cues", "unknown"} | {"term"}
+            )
+            if term.origin == "built_in" and term.name in placed_findings():
+                its.add("placed")
+            roles[spelling], names[spelling] = its, term.name
+        for other, spelling, name in _other_numbers(self._terms):
+            if other not in roles:
+                roles[other], names[other] = roles[spelling], name
         roles |= {spelling: {"rejected"} for spelling in self._rejected - roles.keys() if spelling}
         self._entries = [_entry(word, names.get(word, word), its) for word, its in roles.items()]
+        self._grades = {word for word, its in roles.items() if "grades" in its}
         self._matcher = AhoCorasick(list(roles))
 
     def term(self, name: str) -> Term | None:
@@ -87,6 +84,9 @@ class Glossary:
 
     def is_rejected(self, name: str) -> bool:
         return bool(self._rejected) and _key(name) in self._rejected
+
+    def is_grade(self, text: str) -> bool:
+        return _key(text) in self._grades
 
     def words(self, phrase: str) -> list[Word]:
         text = _key(phrase)
@@ -158,7 +158,8 @@ def _words(own: Cues) -> tuple[dict[str, set[str]], dict[str, str]]:
     shared = lexicon(Cues())
     for role in (*_SHARED_CUES, "not_negations", "lacks"):
         for word in {*map(_key, getattr(shared, role))} - overruled:
-            roles[word].add(_ROLE_OF_CUE.get(role, role))
+            if role in _SHARED_CUES or word not in roles:
+                roles[word].add(_ROLE_OF_CUE.get(role, role))
     for role in (*_SHARED_CUES, *_ROLE_OF_CUE, "sites", "functions", *_OWN_CUES):
         for word in map(_key, map(fold, getattr(own, role))):
             roles[word] = {_ROLE_OF_CUE.get(role, role)}
@@ -169,11 +170,12 @@ _OWN_CUES = ("past_before", "past_after", "hypothetical_before", "hypothetical_a
 _OVERRULING = {"absent_before", "past_before", "hypothetical_before", "not_cues", "with", "copulas"}
 
 
-def _plurals(terms: dict[str, Term]) -> Iterator[tuple[str, Term]]:
-    """The other number of each built-in English term: murmurs for murmur, and wheeze for wheezes."""
+def _other_numbers(terms: dict[str, Term]) -> Iterator[tuple[str, str, str]]:
+    """The other number of each built-in English term, which keeps its own name: murmurs, wheeze."""
     for spelling, term in terms.items():
-        if term.origin == "built_in" and spelling.isascii() and len(spelling) > 3:
-            yield _other_number(spelling), term
+        if term.origin == "built_in" and spelling.isascii() and len(spelling) > 2 and not term.name.isupper():
+            other = _other_number(spelling)
+            yield other, spelling, other if spelling == _key(term.name) else term.name
 
 
 def _other_number(noun: str) -> str:

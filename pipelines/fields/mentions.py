@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from .cue_words import AFTER, CUES, cue_kinds, denies_a_change, is_heading
 from .finding import ExamSite
-from .glossary import Glossary, Word
+from .glossary import Glossary
 from .names import fold
-from .shapes import NOT_CLINICAL, has_english_name, is_chinese_finding, is_english_finding
+from .shapes import has_english_name, is_chinese_finding, is_english_finding, may_be_chinese_finding
 from .subjects import name_at, with_subjects
+from .words import CHANGE, EDGE, GRADES, JOINTS, LIGHT, NOT_CLINICAL, SOFT, STATES, Roles, Word
 
 
 class Mention(NamedTuple):
@@ -39,208 +41,250 @@ class Phrase(NamedTuple):
     """Whether it opens with a state and no subject, as 不痛 does after 胃胀."""
     is_subject: bool = False
     """Whether it is a subject alone, as 精神 is before 睡眠可."""
+    among_findings: "Phrase | None" = None
+    """How it reads beside a phrase with a finding, where a weaker shape is enough."""
+    announces: bool = False
+    """Whether it ends inside a list that `denies` or `history of` opened."""
 
 
-_STATES = frozenset({"states", "changes", "healthy"})
-_CONTENT = _STATES | {"term", "subject", "unknown", "heads"}
-_JOINTS = frozenset({"joints", "ands", "ors"})
-_GRADES = frozenset({"grades", "score"})
-_LIGHT = _GRADES | {"adverbs", "degrees", "copulas"}
-_SOFT = _LIGHT | {"fillers", "lead_ins", "times", "span", "course", "not_cues", "seen", "positive", "mark"}
-_CHANGE = frozenset({"course", "resolved"})
-_ENDS_A_MEMBER = _JOINTS | {"term", "subject", "and_so_on", "past_after", "seen"}
-_BEFORE = ("absent_before", "hypothetical_before", "suspected_before", "past_before", "past_adjectives")
-_AFTER = ("resolved", "absent_after", "hypothetical_after", "suspected_after", "past_after")
-_PLAIN_CUES = (
-    *("joints", "ands", "ors", "and_so_on", "contrasts", "present_again", "course_before", "with"),
-    *("affirmations", "after", "breaks", "pronouns"),
-)
-_CUES = frozenset({*_BEFORE, *_AFTER, *_PLAIN_CUES, "relatives", "family_history", "headings", "not"})
-_OTHER = Item("other")
-_END = Word(0, 0, "", "", frozenset({"end"}))
-_LOOKS_AHEAD = 5
+class Setting(NamedTuple):
+    is_report: bool = False
+    is_announced: bool = False
+    """Whether the phrase goes on with a list that `denies` or `history of` opened."""
+
+
+_ENDS_A_MEMBER = JOINTS | {"term", "subject", "and_so_on", "past_after", "seen", "edge"}
+_ENDS_A_SUBJECT = ("contrasts", "headings", "pronouns", "breaks", "with")
+_LACKS = ("无", "没", "no ", "not ", "unable ", "cannot ")
+_DAILY = ("大便", "小便", "排便", "排尿", "排气")
+_ADJECTIVES = ("异常", "不适")
+_PARTICLES = "的了于在因为以是呈约且"
+_MOST_SUBJECTS = 5
 _LONGEST_UNREAD = 200
+_OTHER = Item("other")
+_CARE = frozenset({"care"})
 
 
-def read_phrase(text: str, glossary: Glossary, *, is_report: bool) -> Phrase:
-    return _PhraseReader(text, glossary, is_report).read()
+class PhraseReader:
+    """Walks once through a phrase's words, with the subjects and the loose words that it has met."""
 
-
-class _PhraseReader:
-    """Walks once through the words, with the subjects and the loose words that it has met."""
-
-    def __init__(self, text: str, glossary: Glossary, is_report: bool) -> None:
-        self._text, self._glossary, self._is_report = text, glossary, is_report
+    def __init__(self, text: str, glossary: Glossary, setting: Setting) -> None:
+        self._text, self._glossary = text, glossary
+        self._is_report, self._is_announced = setting
         self._words = with_subjects(glossary.words(text))
         self._items: list[Item] = []
         self._unread: list[str] = []
         self._subjects: list[Word] = []
         self._is_fresh = False
         """Whether nothing has been said of the subjects yet."""
+        self._lacks_subject = False
         self._loose: list[Word] = []
         """The words since the last cue or finding."""
         self._member: list[Word] | None = []
         """The words since the last joint, or None once a finding is among them."""
         self._grades: list[str] = []
-        self._lacks_subject = False
 
     def read(self) -> Phrase:
-        place = 0
-        while place < len(self._words):
+        words, place = self._words, 0
+        while place < len(words):
             if self._member is not None:
-                self._member.append(self._words[place])
+                self._member.append(words[place])
             place = self._step(place)
         self._end_member()
-        is_subject = bool(self._words) and all(w.roles & _JOINTS or "subject" in w.roles for w in self._words)
+        is_subject = bool(words) and all(word.roles & JOINTS or "subject" in word.roles for word in words)
         subject = self._subjects[-1].name if self._subjects else ""
-        return Phrase(self._items, self._unread, subject, self._lacks_subject, is_subject)
-
-    def _at(self, place: int) -> Word:
-        return self._words[place] if 0 <= place < len(self._words) else _END
-
-    def _next(self, place: int, past: frozenset[str] = _LIGHT) -> int:
-        """The place of the next word of weight."""
-        for ahead in range(place + 1, place + _LOOKS_AHEAD):
-            word = self._at(ahead)
-            if "term" in word.roles or not (word.roles & past or word.text in (":", "(")):
-                return ahead
-        return place + _LOOKS_AHEAD
+        return Phrase(
+            self._items,
+            self._unread,
+            subject,
+            self._lacks_subject,
+            is_subject,
+            self._weak_reading(),
+            self._is_announced and self._text.isascii(),
+        )
 
     def _step(self, place: int) -> int:
         """Reads the word here, and returns the place of the next one."""
-        word = self._words[place]
-        roles = word.roles
-        if "subject" in roles and not self._is_heading(place):
+        words = self._words
+        word, roles = words[place], words[place].roles
+        if "subject" in roles:
             return self._subject(place)
-        if roles & _STATES and self._is_said_of_subject(place):
+        if roles & STATES and self._is_said_of_subject(place):
             return self._state(place, word.name)
         if "term" in roles or (self._is_report and self._is_report_item(place)):
             return self._term(place)
-        if roles & _CHANGE and self._is_fresh and "functions" in self._subjects[-1].roles:
-            return self._state(place, word.text)  # 睡眠改善
-        if roles & _CUES and (after := self._cue(place)):
+        if roles & CHANGE and self._is_fresh and "functions" in self._subjects[-1].roles:
+            return self._course_of_function(place)
+        if "not" in roles and (after := self._not(place)):
             return after
-        if roles & _GRADES:
-            self._grades.append(self._written(word))
-        elif roles & _STATES and not self._subjects and len(self._items) + len(self._loose) == 0:
-            self._lacks_subject = not self._at(place + 1).roles & {"unknown", "subject", "term"}
-        self._keep_loose(word)
+        if roles & CUES and not (roles & STATES and "subject" in words.at(place + 1).roles):
+            if denies_a_change(words, place) and not self._is_fresh:
+                return words.after(place) + 1
+            if kinds := cue_kinds(words, place):
+                return self._cue(place, kinds)
+        if roles & GRADES:
+            self._grades.append(self._written(word, word))
+        elif roles & STATES and not (self._subjects or self._items or _trimmed(self._loose)):
+            self._lacks_subject = not words.at(place + 1).roles & {"unknown", "subject", "term"}
+        self._keep_loose(place)
         return place + 1
 
-    # ---- Findings
+    def _written(self, first: Word, last: Word) -> str:
+        return self._text[first.start : last.end]
+
+    # ---- Subjects, and what is said of them
 
     def _subject(self, place: int) -> int:
-        word, before = self._words[place], self._at(place - 1)
-        if word.text.isascii() and before.roles & _STATES and "term" not in self._at(place + 1).roles:
-            if self._loose and self._loose[-1] is before:  # poor appetite
-                self._loose.pop()
-                self._subjects = [word]
-                name = f"{before.name} {word.name}"
-                return self._mention(place, before.start, name, f"{word.name}: {before.name}")
-        is_listed = self._is_fresh and before.roles & _JOINTS and len(self._subjects) < _LOOKS_AHEAD
-        is_run_on = self._is_fresh and "functions" in before.roles & word.roles
-        self._subjects = [*self._subjects[-_LOOKS_AHEAD:], word] if is_listed or is_run_on else [word]
+        word, before = self._words[place], self._words.at(place - 1)
+        is_english = word.text.isascii()
+        is_described = is_english and before.roles & STATES and self._loose[-1:] == [before]
+        if is_described and not self._words.at(place + 1).roles & {"term", "heads"}:  # poor appetite
+            self._subjects, self._loose = [word], []
+            mention = Mention(f"{before.name} {word.name}", (f"{word.name}: {before.name}",))
+            return self._mention(before, place, mention._replace(by_shape="guessed" in word.roles))
+        if self._is_fresh and before.text in (":", ")") and not is_english:  # (胃窦)黏膜
+            name = self._subjects[-1].name + word.name * (word.name != self._subjects[-1].name)
+            word = word._replace(name=name[-12:], start=self._subjects[-1].start)
+        is_listed = self._is_fresh and (before.roles & JOINTS or "functions" in before.roles & word.roles)
+        self._subjects = [*self._subjects[-_MOST_SUBJECTS:], word] if is_listed else [word]
         self._is_fresh = True
-        if word.text.isascii() and self._loose and "unknown" not in self._loose[-1].roles:
-            self._flush()
         self._loose.append(word)
         return place + 1
 
     def _is_said_of_subject(self, place: int) -> bool:
-        word, after = self._words[place], self._at(place + 1)
-        if not self._subjects or (not self._is_fresh and word.roles & (_CUES | _CHANGE)):
+        word, before, after = self._words[place], self._words.at(place - 1), self._words.at(place + 1)
+        if not self._subjects or (not self._is_fresh and word.roles & (CUES | CHANGE)):
             return False
+        subject = self._subjects[-1].roles
         if word.text.isascii():
-            return not after.roles & {"subject", "term", "unknown"} or "term" in word.roles
-        is_function = "functions" in self._subjects[-1].roles
-        if not (is_function or word.roles & {"states", "healthy"}) or "sides" in self._subjects[-1].roles:
+            return not after.roles & {"subject", "term", "unknown"}
+        if "sides" in subject or not ("functions" in subject or word.roles & {"states", "healthy"}):
             return False
+        if word.name in _ADJECTIVES and (after.roles & {"term", "unknown"} or not self._is_fresh):
+            return False  # 异常流血, 疼痛不适
         if len(word.text) > 1:
-            return "term" not in word.roles or not is_function or self._is_fresh
+            return "term" not in word.roles or "functions" not in subject or self._is_fresh
         # One character may well be part of another word
-        follows = self._at(place - 1)
-        if "unknown" in follows.roles or "unknown" in after.roles:
+        if "unknown" in before.roles or "unknown" in after.roles:
             return False
-        return "healthy" not in word.roles or bool(after.roles & (_JOINTS | {"end", "subject"}))
+        return "healthy" not in word.roles or bool(
+            after.roles & (JOINTS | {"edge", "subject", "absent_before"})
+        )
 
     def _state(self, place: int, state: str, *, is_denied: bool = False) -> int:
-        word, subjects = self._words[place], self._subjects
-        is_english = word.text.isascii()
-        is_remark = not word.roles & {"states", "changes", "term"} or (
-            is_english and "term" not in word.roles
-        )
-        if state in ("hurt", "hurts"):
-            state, is_remark = "pain", False
+        word = self._words[place]
+        hurts = state in ("hurt", "hurts")
+        is_remark = "healthy" in word.roles or not word.roles & STATES or (state.isascii() and not hurts)
         self._take_subject()
-        for subject in subjects:
-            name = name_at(subject.name, state)
-            if is_english and is_remark:
-                name = f"{state} {subject.name}"
-            after = self._mention(
-                place,
-                subject.start,
-                name,
-                f"{subject.name}: {state}",
-                is_denied=is_denied,
-                is_remark=is_remark,
-            )
+        for subject in self._subjects:
+            name = name_at(subject.name, "pain" if hurts else state)
+            if state.isascii() and not hurts and self._is_a_sentence(subject, place):
+                name = self._written(subject, word).lower()
+            described = (f"{subject.name}: {state}",)
+            mention = Mention(name, described, "guessed" in subject.roles, is_denied, is_remark)
+            after = self._mention(subject, place, mention)
         return after
 
-    def _term(self, place: int, *, is_denied: bool = False) -> int:
-        word = self._words[place]
-        if "care_before" in self._at(place - 1).roles or "care_after" in self._at(place + 1).roles:
-            self._keep_loose(word._replace(roles=frozenset({"care"})))
-            return place + 1
-        sites = [one for one in self._subjects if "functions" not in one.roles]
-        is_placed = "placed" in word.roles or "report_items" in word.roles
-        takes_side = self._is_fresh and sites and "sides" in sites[-1].roles and word.text.startswith("腹")
-        if not (sites and (takes_side or (is_placed and (self._is_fresh or self._is_report)))):
-            self._lacks_subject |= self._is_report and is_placed and not self._subjects
-            self._take_subject()
-            if not self._is_report:
-                self._subjects = _site_in(word)
-            return self._mention(place, word.start, word.name, is_denied=is_denied)
-        self._take_subject()
-        for site in sites:
-            after = self._mention(place, site.start, name_at(site.name, word.name), is_denied=is_denied)
-        return after
+    def _is_a_sentence(self, subject: Word, place: int) -> bool:
+        """Whether the state here follows its subject and a verb, with no denial: `lungs are clear`."""
+        for start in range(place - 1, max(place - _MOST_SUBJECTS, -1), -1):
+            if self._words[start] is subject:
+                return "copulas" in self._words[start + 1].roles
+            if not self._words[start].roles & (LIGHT | {"fillers"}):
+                break
+        return False
+
+    def _course_of_function(self, place: int) -> int:
+        """睡眠改善 is a finding of its own, and 体重无明显变化 denies 体重变化."""
+        text = self._words[place].text
+        if text.startswith(("无", "未见")):
+            return self._state(place, "变化", is_denied=True)
+        return self._state(place, text)
+
+    def _not(self, place: int) -> int | None:
+        """不 denies a complaint (不发热, 口不渴), and makes a finding of what is healthy (欠光滑)."""
+        word, following = self._words[place], self._words.at(place + 1)
+        if following.roles & CHANGE and not self._is_fresh:
+            return place + 2
+        if following.roles & STATES and self._subjects and "term" not in following.roles:
+            if "healthy" in following.roles or word.text == "欠":
+                return self._state(place + 1, word.text + following.text)
+            return self._state(place + 1, following.name, is_denied=True)
+        if "term" in following.roles and word.text != "欠":
+            return self._term(place + 1, is_denied=True)
+        if word.text == "未" and following.text in _DAILY:
+            return self._mention(word, place + 1, Mention(word.text + following.text, is_remark=True))
+        self._lacks_subject |= bool(following.roles & STATES) and not self._items and not self._loose
+        return None
 
     def _take_subject(self) -> None:
-        """Leaves among the loose words only those before the subject."""
+        """Leaves among the loose words only those that are no part of the finding."""
         if self._is_fresh:
             self._loose = [word for word in self._loose if word.end <= self._subjects[0].start]
         if self._loose and self._loose[-1].text.isascii():
-            self._loose = []  # They qualify the finding
+            self._loose = []
+
+    # ---- Terms
+
+    def _term(self, place: int, *, is_denied: bool = False) -> int:
+        words = self._words
+        word = words[place]
+        if "care_before" in words.at(place - 1).roles or "care_after" in words.at(place + 1).roles:
+            self._loose.append(word._replace(roles=_CARE))
+            return place + 1
+        mention = Mention(
+            word.name,
+            is_denied=is_denied,
+            is_remark=word.text.startswith(_LACKS) or "reassuring" in word.roles,
+        )
+        sites = self._sites_of(word)
+        self._take_subject()
+        if not sites:
+            self._subjects = _site_in(word)
+            if "placed" in word.roles and (site := self._site_after(place)):
+                return self._mention(
+                    word, site, mention._replace(name=self._written(word, words[site]).lower())
+                )
+            return self._mention(word, place, mention)
+        for site in sites:
+            after = self._mention(site, place, mention._replace(name=name_at(site.name, word.name)))
+        return after
+
+    def _sites_of(self, term: Word) -> list[Word]:
+        sites = [one for one in self._subjects if "functions" not in one.roles]
+        if not sites or not (self._is_fresh or self._is_report):
+            return []
+        if term.roles & {"placed", "report_items"}:
+            if self._is_report:  # 胃窦黏膜溃疡 is 胃窦溃疡
+                sites = [site._replace(name=site.name.removesuffix("黏膜")) for site in sites]
+            return [site for site in sites if site.name]
+        return sites if "sides" in sites[-1].roles and term.text.startswith("腹") else []
+
+    def _site_after(self, place: int) -> int | None:
+        """The place of the site in `pain in the left arm`."""
+        if self._words.at(place + 1).text not in ("in", "of"):
+            return None
+        site = place + 2 + (self._words.at(place + 2).text == "the")
+        is_site = self._words.at(site).roles >= {"subject", "sites"}
+        return site if is_site and not self._words.at(site + 1).roles & {"term", "unknown", "care"} else None
 
     def _is_report_item(self, place: int) -> bool:
-        return "report_items" in self._words[place].roles and "term" not in self._at(place + 1).roles
+        return "report_items" in self._words[place].roles and "term" not in self._words.at(place + 1).roles
 
-    def _mention(
-        self,
-        place: int,
-        start: int,
-        name: str,
-        state: str = "",
-        *,
-        is_denied: bool = False,
-        is_remark: bool = False,
-    ) -> int:
+    def _mention(self, first: Word, place: int, mention: Mention) -> int:
+        """Notes the finding that runs from the first word to this place, by its entity's name."""
         self._flush(beside_a_term=True)
-        word = self._words[place]
-        written = self._text[start : word.end]
-        term = self._glossary.term(written) or self._glossary.term(name)
-        is_users = term and term.origin == "user"
-        name = term.name if term else name
+        written = self._written(first, self._words[place])
+        if term := self._glossary.term(written) or self._glossary.term(mention.name):
+            described = () if term.origin == "user" else mention.described
+            mention = mention._replace(name=term.name, described=described, by_shape=False)
         grades, end = self._grades_around(place)
-        following = self._at(place + 1)
-        described = [f"{name}: {grade}" for grade in grades] or ([state] if state and not is_users else [])
-        mention = Mention(
-            name,
-            tuple(described) if self._is_report else (),
-            is_denied=is_denied,
-            is_remark=is_remark or self._is_spoken_of(place),
-            is_bare=not grades and bool(following.roles & _ENDS_A_MEMBER or following is _END),
-            is_rejected=any(map(self._glossary.is_rejected, (name, written, *described))),
+        described = tuple(f"{mention.name}: {grade}" for grade in grades) or mention.described
+        mention = mention._replace(
+            described=described if self._is_report else (),
+            is_remark=mention.is_remark or self._is_spoken_of(place),
+            is_bare=not grades and bool(self._words.at(place + 1).roles & _ENDS_A_MEMBER),
+            is_rejected=any(map(self._glossary.is_rejected, (mention.name, written, *described))),
         )
         self._items.append(Item("mention", mention))
         self._member, self._is_fresh = None, False
@@ -248,150 +292,83 @@ class _PhraseReader:
 
     def _grades_around(self, place: int) -> tuple[list[str], int]:
         """The grades before a finding, and one after it that is not the next one's; and where they end."""
-        grades, self._grades = self._grades, []
-        ahead = self._next(place, frozenset({"copulas"}))
-        if self._at(ahead).roles & _GRADES and not self._at(ahead + 1).roles & {"term", "subject"}:
-            return [*grades, self._written(self._words[ahead])], ahead + 1
+        words, grades, self._grades = self._words, self._grades, []
+        ahead = words.after(place, frozenset({"copulas"}))
+        if words.at(ahead).roles & GRADES and not words.at(ahead + 1).roles & {"term", "subject"}:
+            return [*grades, self._written(words[ahead], words[ahead])], ahead + 1
         return grades, place + 1
 
     def _is_spoken_of(self, place: int) -> bool:
         """Whether the words after a finding say that it is there: 嗳气频作, `cough is worse`, 压痛(+)."""
-        following = self._at(self._next(place, frozenset({"adverbs", "copulas"})))
-        if "copulas" in self._at(place + 1).roles:
-            return not following.roles & {"seen", "absent_before", "end"}
-        said = self._at(place + 1).roles | following.roles
-        if "seen" in said:
+        words = self._words
+        if (next_word := words.at(place + 1)) is EDGE:
+            return False
+        following = words.at(words.after(place, frozenset({"adverbs", "copulas"})))
+        if "copulas" in next_word.roles:
+            return not following.roles & {"seen", "absent_before", "edge"}
+        if "seen" in following.roles:
             return following.text == "present"
-        return bool(said & {"course", "positive", "score", "span"})
+        return bool((next_word.roles | following.roles) & {"course", "stressed", "positive", "score", "span"})
 
     # ---- Cues
 
-    def _cue(self, place: int) -> int | None:
-        """Reads a cue, if that is what the word is here."""
-        word = self._words[place]
-        roles, ahead = word.roles, self._next(place)
-        following = self._at(ahead)
-        if "not" in roles:
-            return self._not(place)
-        if self._is_heading(place):
-            kinds = [kind for kind in ("family_history", "past_before") if kind in roles]
-            return self._add(place, "headings", *kinds)
-        if "absent_before" in roles and following.roles & _CHANGE and not self._leads(ahead):
-            if not (following.roles & _STATES and self._is_fresh):
-                return ahead + 1  # 未见好转: it is still there
-        if "relatives" in roles or "family_history" in roles:
-            return self._relative(place)
-        before = next((kind for kind in _BEFORE if kind in roles), None)
-        after = next((kind for kind in _AFTER if kind in roles), None)
-        if before and (not after or self._leads(place)):
-            is_of_care = following.roles & NOT_CLINICAL - {"number"} and not following.roles & _CUES
-            if is_of_care and before in ("absent_before", "past_adjectives") and not self._is_listed(ahead):
-                return None
-            return self._add(place, before)
-        if after:
-            is_of_all = after == "absent_after" and self._at(place - 1).text in _OF_ALL
-            return self._add(place, "resolved" if is_of_all or word.text == "denied" else after)
-        if "course" in roles and not self._leads(place):
-            return None
-        kind = next((kind for kind in _PLAIN_CUES if kind in roles), None)
-        if kind and len(word.text) == 1 and self._is_inside_a_word(place):
-            return None
-        if kind == "pronouns" and place and not self._at(place - 1).roles & {"ands", "contrasts"}:
-            return None
-        return self._add(place, kind) if kind else None
-
-    def _is_heading(self, place: int) -> bool:
-        names_a_section = self._words[place].roles & {"headings", "family_history", "past_before"}
-        return self._at(place + 1).text == ":" and bool(names_a_section)
-
-    def _leads(self, place: int) -> bool:
-        """Whether a finding may follow the word here."""
-        following = self._at(self._next(place))
-        if self._at(place + 1).text == ")":
-            return False
-        return bool(following.roles & (_CONTENT | {"affirmations", "fillers", "care", "past_before", "not"}))
-
-    def _is_listed(self, place: int) -> bool:
-        return bool(self._at(place + 1).roles & _JOINTS) or self._at(place + 1) is _END
-
-    def _is_inside_a_word(self, place: int) -> bool:
-        """Whether a cue of one character stands between unknown ones, as 和 does in 营卫不和证."""
-        word = self._words[place]
-        follows_unknown = "unknown" in self._at(place - 1).roles and word.text not in "、/伴"
-        return follows_unknown and bool(self._at(place + 1).roles & {"unknown", "end"})
-
-    def _not(self, place: int) -> int | None:
-        """不 denies a complaint (不发热, 口不渴), and makes a finding of what is healthy (欠光滑)."""
-        word, following = self._words[place], self._at(place + 1)
-        if following.roles & _CHANGE and not self._is_fresh:
-            return place + 2
-        if following.roles & _STATES and self._subjects and "term" not in following.roles:
-            if "healthy" in following.roles or word.text == "欠":
-                return self._state(place + 1, word.text + following.text)
-            return self._state(place + 1, following.name, is_denied=True)
-        if "term" in following.roles and word.text != "欠":
-            return self._term(place + 1, is_denied=True)
-        self._lacks_subject |= bool(following.roles & _STATES) and not self._items and not self._loose
-        return None
-
-    def _relative(self, place: int) -> int | None:
-        word, before, following = self._words[place], self._at(place - 1), self._at(self._next(place))
-        lead = self._at(place - 2) if before.text in ("his", "her", "a", "the", "their") else before
-        if "family_history" in word.roles:
-            return self._add(place, "family_history" if self._leads(place) or not place else "family_after")
-        if lead.text in ("in", "(") and place > 1:
-            return self._add(place, "family_after")
-        is_witness = following.roles & {"witnessing", "care", "people"} or lead.text in _BESIDE_A_WITNESS
-        if is_witness:
-            self._keep_loose(word._replace(roles=frozenset({"people"})))
-            return place + 1
-        return self._add(place, "relatives")
-
-    def _add(self, place: int, *kinds: str) -> int:
-        word = self._words[place]
-        joins_subjects = kinds[0] in _JOINTS and self._is_fresh and "subject" in self._at(place + 1).roles
-        if joins_subjects:
-            return place + 1
-        if (
-            self._is_fresh
-            and self._loose
-            and self._loose[-1] is self._subjects[-1]
-            and kinds[0] not in _AFTER
-        ):
-            self._loose.pop()  # The subject waits for its finding: 双下肢无水肿
+    def _cue(self, place: int, kinds: tuple[str, ...]) -> int:
+        words, kind = self._words, kinds[0]
+        if kind in JOINTS and self._is_fresh and "subject" in words.at(place + 1).roles:
+            return place + 1  # 头、颈部疼痛
+        if kind == "after" and self._loose and not self._text.isascii():  # 饮冷后 is a circumstance
+            self._loose = []
+            self._items.append(_OTHER)
+        if kind not in AFTER:
+            self._let_subject_wait()
         self._flush()
-        if kinds[0] in _JOINTS or kinds[0] in ("contrasts", "headings"):
+        if kind in JOINTS or kind in ("contrasts", "headings"):
             self._end_member()
-        if kinds[0] in ("contrasts", "headings", "pronouns", "breaks") or (
-            word.text.isascii() and "with" in kinds
-        ):
+        if kind in _ENDS_A_SUBJECT:
             self._subjects, self._is_fresh = [], False
+        if kind not in JOINTS:
+            self._is_announced = "announcing" in words[place].roles and not is_heading(words, place)
         self._items += map(Item, kinds)
         return place + 1
 
+    def _let_subject_wait(self) -> None:
+        """Keeps a subject for the finding that may follow, as in 双下肢无水肿."""
+        if self._is_fresh:
+            self._loose = _trimmed(self._loose)
+            if self._loose and self._loose[-1] is self._subjects[-1]:
+                self._loose.pop()
+
     # ---- What no list holds
 
-    def _keep_loose(self, word: Word) -> None:
-        is_soft = word.roles & _SOFT and not word.roles & NOT_CLINICAL
+    def _keep_loose(self, place: int) -> None:
+        word = self._words[place]
+        is_soft = word.roles & SOFT and not word.roles & (NOT_CLINICAL | {"heads"})
         is_english = word.text.isascii()
-        if not is_soft and (
-            is_english or word.roles & NOT_CLINICAL or not self._is_fresh or len(word.text) > 3
-        ):
-            if not (self._is_report and self._is_fresh):
-                self._subjects = self._subjects if self._is_report else []
-            self._is_fresh = False
-        if (
-            is_soft
-            and (is_english or word.roles & {"span", "mark", "not_cues"})
-            and "heads" not in word.roles
-        ):
-            if self._is_fresh and self._loose and self._loose[-1] is self._subjects[-1]:
-                self._loose.pop()
-            if is_english and word.text.isalpha() and not word.roles & (_LIGHT | {"seen"}):
-                self._subjects, self._is_fresh = [], False
+        if "positive" in word.roles and self._loose and not is_english and self._loose[-1].text.isascii():
+            self._keep_result(word)
+        elif is_soft and (is_english or word.roles & {"span", "mark", "not_cues"}):
+            self._let_subject_wait()
             self._flush()
+            if is_english and word.text[0].isalpha() and not word.roles & (LIGHT | {"seen"}):
+                self._subjects, self._is_fresh = [], False
+                self._is_announced &= word.text in ("a", "an", "any", "some") or "fillers" not in word.roles
         else:
             self._loose.append(word)
+            # A few unknown characters may qualify the finding to come: 左下肢放射样疼痛
+            if not is_soft and (
+                is_english or word.roles & NOT_CLINICAL or not self._is_fresh or len(word.text) > 3
+            ):
+                self._subjects, self._is_fresh = [], False
+
+    def _keep_result(self, positive: Word) -> None:
+        """A marker that is said to be positive: HBsAg阳性."""
+        first = len(self._loose)
+        while first and self._loose[first - 1].text.isascii() and len(self._loose) - first < 3:
+            first -= 1
+        marker, self._loose = self._loose[first:], self._loose[:first]
+        self._flush()
+        if marker[0].text.isalpha():
+            self._keep_by_shape(self._written(marker[0], positive))
 
     def _flush(self, *, beside_a_term: bool = False) -> None:
         """Takes the loose words for a finding, if they have the shape of one."""
@@ -400,48 +377,47 @@ class _PhraseReader:
         words, self._loose = _trimmed(self._loose), []
         if not words:
             return
-        text = self._text[words[0].start : words[-1].end]
-        denied = self._is_in_denial()
+        text = self._written(words[0], words[-1])
         if text.isascii():
-            is_finding = is_english_finding(words, denied=denied) and not self._is_of_a_person(text)
+            is_finding = is_english_finding(text, words, is_announced=self._is_announced)
         elif beside_a_term or self._member is None:
-            is_finding = len(text) > 3 and is_chinese_finding(text, words, denied=False)
+            is_finding = "不" not in text and is_chinese_finding(text, words)
+        elif self._is_fresh and self._subjects[-1].end < words[0].start:  # 小便有血
+            subject = self._subjects[-1].name
+            text = subject + "有" * (self._text[words[0].start - 1] == "有") + text
+            is_finding = is_chinese_finding(text, words, is_announced=self._is_announced)
         else:
-            is_finding = is_chinese_finding(text, words, denied=denied)
-        if not is_finding:
+            is_finding = is_chinese_finding(text, words, is_announced=self._is_announced)
+        if is_finding:
+            self._keep_by_shape(text)
+        else:
             self._items.append(_OTHER)
-            return
+
+    def _keep_by_shape(self, text: str) -> None:
         described = tuple(f"{text}: {grade}" for grade in self._grades) if self._is_report else ()
         mention = Mention(text, described, by_shape=True, is_rejected=self._glossary.is_rejected(text))
         self._items.append(Item("mention", mention))
-        self._member, self._grades = None, []
-
-    def _is_in_denial(self) -> bool:
-        return bool(self._items) and self._items[-1].kind == "absent_before"
-
-    def _is_of_a_person(self, text: str) -> bool:
-        return has_english_name(text) and not text.lower().endswith(("disease", "syndrome", "sign"))
+        self._member, self._grades, self._is_fresh = None, [], False
 
     def _end_member(self) -> None:
         self._flush()
-        words = _trimmed(self._member or [], _CUES | _SOFT - {"times"})
-        if words:
-            text = self._text[words[0].start : words[-1].end][:_LONGEST_UNREAD]
+        if words := _trimmed(self._member or [], CUES | SOFT - {"times"}):
+            text = self._written(words[0], words[-1])[:_LONGEST_UNREAD]
             if any(map(str.isalpha, text)) and not self._glossary.is_rejected(text):
+                # Capitals are kept where they may be a person's, so that it is never learned
                 self._unread.append(text if has_english_name(text) else fold(text))
         self._member = []
 
-    def _written(self, word: Word) -> str:
-        return self._text[word.start : word.end]
+    def _weak_reading(self) -> Phrase | None:
+        if len(self._unread) != 1 or self._items != [_OTHER] or self._lacks_subject:
+            return None
+        words = _trimmed(self._words)
+        if not words or not may_be_chinese_finding(text := self._written(words[0], words[-1]), words):
+            return None
+        return Phrase([Item("mention", Mention(text, by_shape=True, is_bare=False))], [])
 
 
-_OF_ALL = ("均", "皆", "all", "both", "are", "were")
-_BESIDE_A_WITNESS = ("by", "with", "per", "to", "from", "由", "被", "与", "同", "和", "随")
-_PARTICLES = "的了于在因为以是呈约稍略较已均亦也都仍且"
-
-
-def _trimmed(words: list[Word], edges: frozenset[str] = _SOFT) -> list[Word]:
-    """Without the light words at either end. A single character may be part of a word, and stays."""
+def _trimmed(words: list[Word], edges: Roles = SOFT) -> list[Word]:
     start, end = 0, len(words)
     while start < end and _is_edge(words[start], edges):
         start += 1
@@ -450,15 +426,12 @@ def _trimmed(words: list[Word], edges: frozenset[str] = _SOFT) -> list[Word]:
     return words[start:end]
 
 
-def _is_edge(word: Word, edges: frozenset[str]) -> bool:
-    if not word.roles & edges or word.roles & NOT_CLINICAL:
+def _is_edge(word: Word, edges: Roles) -> bool:
+    """Whether it is a light word. A single character may be part of another word, and mostly stays."""
+    if not word.roles & edges or word.roles & NOT_CLINICAL or "heads" in word.roles:
         return False
-    return (
-        len(word.text) > 1
-        or word.text.isascii()
-        or word.text in _PARTICLES
-        or bool(word.roles & _CUES - {"not"})
-    )
+    is_plain = word.text in _PARTICLES or word.roles & (CUES | LIGHT)
+    return len(word.text) > 1 or word.text.isascii() or bool(is_plain)
 
 
 def _site_in(term: Word) -> list[Word]:

@@ -4,17 +4,15 @@ import re
 from functools import cache
 
 from ..terms.built_in import spellings, word_lists
-from .glossary import Word
 from .names import HAN
+from .words import NOT_CLINICAL, Word
 
-LONGEST_CHINESE = 8
+LONGEST_CHINESE = 9
 """In characters."""
 LONGEST_ENGLISH = 4
 """In words."""
 
-NOT_CLINICAL = frozenset({"care", "people", "names", "number", "rejected"})
-BODY = frozenset({"sites", "functions"})
-_ALL_CHINESE = re.compile(f"{HAN}+")
+_SHORT_CHINESE = re.compile(f"{HAN}{{2,{LONGEST_CHINESE}}}")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]+,? (?:[A-Z]\.? )?[A-Z][a-z]+")
 _DOUBLE_SURNAMES = (
     "欧阳",
@@ -30,39 +28,52 @@ _DOUBLE_SURNAMES = (
     "夏侯",
     "令狐",
 )
+_NEVER = NOT_CLINICAL | {"relatives"}
 
 
-def is_chinese_finding(text: str, words: list[Word], *, denied: bool) -> bool:
+def is_chinese_finding(text: str, words: list[Word], *, is_announced: bool = False) -> bool:
     """A short clause with a character of complaint, or one that says something of the body."""
-    if not 2 <= len(text) <= LONGEST_CHINESE or not _ALL_CHINESE.fullmatch(text):
-        return False
-    if any(word.roles & NOT_CLINICAL for word in words):
+    if not _SHORT_CHINESE.fullmatch(text) or any(word.roles & _NEVER for word in words):
         return False
     if _holds(text, "telling_characters"):
         return True
-    if len(text) > 2 and text.endswith(_endings()):
-        return not is_chinese_name(text)
-    of_the_body = _holds(text, "body_characters") and not is_chinese_name(text)
-    return of_the_body and (denied or _holds(text, "hinting_characters"))
+    if len(words) == 3 and "functions" in words[0].roles and "not" in words[1].roles:
+        return True  # 月经未至
+    if not may_be_chinese_finding(text, words):
+        return len(text) > 3 and text.endswith(_endings()) and not _holds(text, "narrative_characters")
+    return is_announced or (_holds(text, "body_characters") and _holds(text, "hinting_characters"))
 
 
-def is_english_finding(words: list[Word], *, denied: bool) -> bool:
-    """A few words that end as a finding does, or that a denial is about."""
-    if len(words) > LONGEST_ENGLISH or any(word.roles & NOT_CLINICAL for word in words):
+def may_be_chinese_finding(text: str, words: list[Word]) -> bool:
+    """A weaker shape, which is enough among other findings or in many patients' notes."""
+    if not _SHORT_CHINESE.fullmatch(text) or any(word.roles & _NEVER for word in words):
         return False
+    if all("subject" in word.roles for word in words) or text[0] in "如似" or text[-1] in "不色样状":
+        return False
+    is_clinical = any(_holds(text, f"{kind}_characters") for kind in ("telling", "hinting", "body"))
+    return is_clinical and not _holds(text, "narrative_characters") and not is_chinese_name(text)
+
+
+def is_english_finding(text: str, words: list[Word], *, is_announced: bool) -> bool:
+    """A few words that end as a finding does, or that `denies` or `complains of` announces."""
     last = words[-1]
-    if "heads" in last.roles:
-        return len(words) > 1
-    if "unknown" not in last.roles or len(last.text) < 3:
+    never = _NEVER - {"number"} if words[0].text.isalpha() else _NEVER  # vitamin B12 deficiency
+    if len(words) > LONGEST_ENGLISH or any(word.roles & never for word in words):
         return False
-    return denied or (len(last.text) > 5 and last.text.endswith(_endings()))
+    if "heads" in last.roles:
+        return len(words) > 1 or (is_announced and last.text not in ("changes", "process"))
+    if "unknown" not in last.roles or len(last.text) < 3 or has_english_name(text):
+        return False
+    if len(last.text) > 5 and last.text.endswith(_endings()):
+        return True
+    return is_announced and not last.text.endswith(("ed", "ly", "ectomy", "otomy", "plasty", "scopy"))
 
 
 def is_chinese_name(text: str) -> bool:
     """A surname with one or two characters, none of which is a complaint."""
-    given = text[2:] if text.startswith(_DOUBLE_SURNAMES) else text[1:]
-    has_surname = text.startswith(_DOUBLE_SURNAMES) or text[0] in _characters("surnames")
-    return has_surname and len(given) <= 2 and not _holds(text, "telling_characters")
+    is_double = text.startswith(_DOUBLE_SURNAMES)
+    has_surname = is_double or text[0] in _characters("surnames")
+    return has_surname and len(text) <= 3 + is_double and not _holds(text, "telling_characters")
 
 
 def has_english_name(text: str) -> bool:

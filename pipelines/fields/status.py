@@ -30,7 +30,7 @@ FORWARD = {
     "absent_before": Reach("absent", _ENDS_A_DENIAL, "in a list"),
     "suspected_before": Reach("suspected", _ENDS_A_DENIAL, "never"),
     "past_before": Reach("past", _NEW_STATEMENT | _FRAMES | {"past_before"}, "always"),
-    "past_adjectives": Reach("past", _ENDS_A_DENIAL | {"past_adjectives"}, "never"),
+    "past_adjectives": Reach("past", _ENDS_A_DENIAL - {"breaks"} | {"past_adjectives"}, "never"),
     "relatives": Reach("family", _ENDS_A_FAMILY | {"pronouns"}, "always"),
     "family_history": Reach("family", _ENDS_A_FAMILY | {"pronouns"}, "always"),
     "hypothetical_before": Reach("hypothetical", _TURNS | {"hypothetical_before"}, "always"),
@@ -48,6 +48,7 @@ _PRECEDENCE: tuple[Verdict, ...] = ("hypothetical", "absent", "family", "suspect
 _LEADS_ON = frozenset({"affirmations", "present_again", "with", "breaks", "course_before"})
 """Between a cue and its first finding these end nothing: `denies having`, 未再出现."""
 _CLOSES_A_LIST = frozenset({"ors", "ands", "and_so_on", "past_after"})
+_NO_MENTION = Mention("")
 _IN_A_LIST = frozenset({"joints", "ands", "ors", "and_so_on"})
 
 
@@ -79,58 +80,72 @@ def _settled(said: set[Verdict]) -> Status | None:
 
 
 def _forward(items: list[Item], cue: int, reach: Reach) -> list[int]:
-    """The mentions after a cue. One past a doubtful comma counts only if a later word closes the list."""
+    places = _until_it_ends(items, cue, reach)
+    if reach.commas == "always":
+        return _over_commas(items, places, reach.verdict)
+    return _over_a_list(items, cue, places)
+
+
+def _until_it_ends(items: list[Item], cue: int, reach: Reach) -> range:
+    """The places after a cue, up to the word that ends its reach."""
+    has_begun = False
+    for place in range(cue + 1, len(items)):
+        kind = items[place].kind
+        if kind in reach.ends_at and (has_begun or kind not in _LEADS_ON):
+            return range(cue + 1, place)
+        if kind == "comma" and reach.commas != "always" and (reach.commas == "never" or not has_begun):
+            return range(cue + 1, place)
+        has_begun |= kind in ("mention", "other")
+    return range(cue + 1, len(items))
+
+
+def _over_commas(items: list[Item], places: range, verdict: Verdict) -> list[int]:
+    """A Chinese sentence runs on to other matters, so there a history ends at narrative after a comma."""
+    reached: list[int] = []
+    is_chinese = past_comma = False
+    for place in places:
+        kind, mention = items[place]
+        past_comma |= kind == "comma"
+        is_chinese |= bool(mention and not mention.name.isascii())
+        is_narrative = kind == "other" or (verdict == "family" and mention and mention.is_remark)
+        if is_chinese and past_comma and is_narrative and verdict != "hypothetical":
+            break
+        if mention:
+            reached.append(place)
+    return reached
+
+
+def _over_a_list(items: list[Item], cue: int, places: range) -> list[int]:
+    """The members of a list. One past a doubtful comma counts only if a later word closes the list."""
     sure: list[int] = []
     doubtful: list[int] = []
     last: Mention | None = None
-    has_begun = past_comma = in_doubt = has_own_commas = is_closed = False
-    previous = ""
-    for place in range(cue + 1, len(items)):
+    joint = ""
+    in_doubt = past_comma = has_other_joints = is_closed = False
+    for place in places:
         kind, mention = items[place]
-        if (
-            kind in reach.ends_at
-            and (has_begun or kind not in _LEADS_ON)
-            and kind != "past_before" * (not has_begun)
-        ):
+        is_english = (mention or last or _NO_MENTION).name.isascii()
+        if kind in _CLOSES_A_LIST and not (kind == "ands" and in_doubt and is_english):
+            sure += doubtful
+            doubtful, in_doubt, is_closed = [], False, True
+        elif kind == "other" and past_comma and not is_english:
             break
-        if kind == "comma":
-            if reach.commas == "never" or (not has_begun and reach.verdict == "absent"):
-                break
-            past_comma = True
-        elif kind in _CLOSES_A_LIST and not (kind == "ands" and in_doubt and last and last.name.isascii()):
-            sure, doubtful, in_doubt, is_closed = sure + doubtful if doubtful else sure, [], False, True
-        elif kind == "joints":
-            has_own_commas |= not past_comma
-        elif (
-            kind == "other"
-            and past_comma
-            and reach.verdict != "hypothetical"
-            and not (last and last.name.isascii())
-        ):
-            if last or reach.commas != "always":
-                break
         elif mention:
-            is_english = mention.name.isascii()
-            if reach.commas == "always":
-                if past_comma and not is_english and reach.verdict != "hypothetical" and mention.is_remark:
-                    if items[place + 1 : place + 2] != [Item("past_after")] and reach.verdict != "past":
-                        break
-            elif has_begun and mention.is_remark and previous != "ors" and (past_comma or last):
-                if not is_english or previous != "comma":
+            if mention.is_remark and joint not in ("", "ors") and (last or past_comma):
+                if not is_english or joint != "comma":
                     break
                 in_doubt = True
-            elif previous == "comma" and is_english:
-                in_doubt |= is_closed or _repeats_cue(items, cue)
-            elif previous == "comma":
+            elif joint == "comma" and is_english:
+                in_doubt |= is_closed or _repeats_cue(items, cue) or items[cue + 1].kind == "narrow"
+            elif joint == "comma":
                 if not mention.is_bare:
                     break
-                in_doubt |= (
-                    has_own_commas or is_closed or not (last and _go_together(last.name, mention.name))
-                )
+                in_doubt |= is_closed or has_other_joints or not _go_together(last or _NO_MENTION, mention)
             (doubtful if in_doubt else sure).append(place)
             last = mention
-        has_begun |= kind in ("mention", "other")
-        previous = kind if kind != "other" else previous
+        past_comma |= kind == "comma"
+        has_other_joints |= kind == "joints" and not past_comma
+        joint = joint if kind in ("other", "narrow") else kind
     return sure
 
 
@@ -163,8 +178,8 @@ def _backward(items: list[Item], cue: int, how_far: str) -> list[int]:
     return reached
 
 
-def _go_together(one: str, other: str) -> bool:
-    return any(one in group and other in group for group in _companions())
+def _go_together(one: Mention, other: Mention) -> bool:
+    return any(one.name in group and other.name in group for group in _companions())
 
 
 @cache

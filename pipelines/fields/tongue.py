@@ -41,6 +41,7 @@ _ENGLISH_FILLER = compiled(r"\b(?:the|an?|is|was|has|had|that|which) |^(?:and|wi
 _NOUNS: dict[ExamSite, str] = {"tongue": "舌", "coating": "苔", "pulse": "脉"}
 _LONG_FORM = compiled("(?<=舌)[质象体色]|舌(?=苔.)|(?<=苔)[质色]|(?<=脉)[象来诊]")
 _VARIANTS = str.maketrans("黯脈紅黃膩細數", "暗脉红黄腻细数")
+_PLACE_OF_PULSE = compiled("[左右两双二]?[寸关尺](?!节)")
 _LONGEST_ENGLISH = 8
 
 
@@ -56,7 +57,13 @@ class TongueAndPulse:
             part: compiled(any_of(its, _DEGREES, _DEGREES_IN_ENGLISH)) for part, its in words.items()
         }
         letters = "".join(
-            [*cues.tongue, *cues.coating, *cues.pulse, *_DEGREES, "舌苔脉脈手侧六二由相间上布满罩似如欲绝取"]
+            [
+                *cues.tongue,
+                *cues.coating,
+                *cues.pulse,
+                *_DEGREES,
+                "舌苔脉脈手侧六二由相间上布满罩似如欲绝取极",
+            ]
         )
         self._description = compiled(
             f"(?:、?[{re.escape(''.join(sorted(set(letters) - set(printable))))}]){{1,16}}"
@@ -102,12 +109,20 @@ class TongueAndPulse:
         found = self._description.match(stretch)
         end = found.end() if found else len(stretch)
         end += len(stretch) - end == 1 and stretch[-1].isalpha()
-        name = _LONG_FORM.sub("", stretch[:end].replace("、", "")).translate(_VARIANTS).rstrip("而且有见兼带")
-        return _NOUNS[part] + name if name.startswith("质") else name or stretch, stretch[end:]
+        name = stretch[:end].replace("、", "")
+        name = (
+            _LONG_FORM.sub("", _NOUNS[part] + name if name.startswith("质") else name)
+            .translate(_VARIANTS)
+            .rstrip("而且有见兼带")
+        )
+        return name or stretch, stretch[end:]
 
     def in_full(self, part: ExamSite, text: str) -> str | None:
         """A clause with the subject that it leaves unsaid, if it goes on about the tongue or pulse."""
-        if not (about := self.continues(part, text)):
+        about = self.continues(part, text)
+        if not about and part == "pulse" and _PLACE_OF_PULSE.match(text):
+            about = part
+        if not about:
             return None
         return f"{about} {text}" if text.isascii() else _NOUNS[about] + text
 

@@ -3,8 +3,10 @@
 # A short Chinese clause with one of these characters is a finding
 telling_characters: 痛疼痒肿胀麻晕眩咳嗽喘呕吐泻痢秘溏渴疹斑疮疡疖痈癣瘤癌炎痰涕涎衄脓悸痹痿瘫搐颤挛厥聋哑痞闷烦躁倦乏呆噎呛汗寐僵瘀淤疱痂癥瘕疝痔鸣秽腥臭
 # And with one of these, if it also names a part of the body
-hinting_characters: 热寒冷凉温干燥湿苦酸淡腻黏粘红赤黄白黑青紫暗黯血硬软紧沉重弱虚差少多短频难塞堵涩滞满坠缩垂裂烂枯瘦胖稀浊灼困不欠失乱跳抖响动粗细大小低高陷突出
-body_characters: 头面目眼耳鼻口唇舌牙齿咽喉颈项肩背胸胁乳心肺肝胆脾肾胃脘腹肠肛腰肢手足指趾腿膝皮肤肌筋骨身体形神气息声语言尿便溲经带食饮纳眠睡卧梦色质量脉步行
+hinting_characters: 热寒冷凉温干燥湿苦酸淡腻黏粘红赤黄白黑青紫暗黯血硬软紧沉重弱虚差少多短频难塞堵涩滞满坠缩垂裂烂枯瘦胖稀浊灼困不欠失乱跳抖响动粗细大小低高陷突出怒恼哭笑悲恐惊忧虑思懒遗漏泄脱块积逆
+body_characters: 头面目眼耳鼻口唇舌牙齿咽喉颈项肩背胸胁乳心肺肝胆脾肾胃脘腹肠肛腰肢手足指趾腿膝皮肤肌筋骨身体形神气息声语言尿便溲经带食饮纳眠睡卧梦色质脉步
+# A clause with one of these tells a story, and needs a telling character to be a finding
+narrative_characters: 吃影的了已未再又次每别能要将被把让等予请求给我他她该此这那些及并其所为以于因故遂者受样约共份考示组织细胞型期院医术药查
 # The ends of the names of diseases and signs
 telling_endings: >
   病, 症, 征, 感, 音, 影, 灶, 貌,
@@ -13,8 +15,9 @@ telling_endings: >
 # English nouns that make a finding with the word before them
 heads: >
   disease, disorder, syndrome, deficiency, failure, dysfunction, defect, defects, deficit, deficits, sign, signs, symptoms, problems, complaints, anomaly, malformation,
-  intolerance, impairment, abuse, dependence, attack, attacks, reaction, palsy, retention, instability, compression, collapse, degeneration, density, densities, elevation,
-  irritation, disturbance, disturbances, process, feeling, sensation, discharge, sounds, block, toxicity, exacerbation, pathology
+  issues, intolerance, impairment, abuse, dependence, attack, attacks, reaction, palsy, retention, instability, compression, collapse, degeneration, density, densities, elevation,
+  irritation, disturbance, disturbances, feeling, sensation, discharge, toxicity, exacerbation,
+  process, changes
 
 # A clause with one of these is about care, and a finding that no list holds is not looked for in it
 care: >
@@ -29,15 +32,19 @@ care: >
   images, technique, report, results, medication, medications, medicine, medicines, meds, drug, drugs, antibiotics, dose, tablet, tablets, mg, iv, po, p.o., prescription,
   prescribed, given, taking, take, takes, started on, continue, placed, performed, obtained, ordered, scheduled, recommended, reviewed, diet, instructions, questions,
   signed, dictated, phone, call, address, insurance, work, lives, married, diagnosis, diagnoses, prognosis, analysis, urinalysis, dialysis, hemodialysis, anastomosis,
-  mechanism, organism, stoma, diploma, oklahoma, tacoma, sonoma, vitamin, need, further, information, details
+  mechanism, organism, stoma, diploma, oklahoma, tacoma, sonoma, need, further, information, details,
+  放射治疗, 放射性粒子, 放射科, 拒绝, 愈合, 恢复, 耐受, 忍受, using, use, usage, hospitalizations, surgeries, allergy, allergies, condition, reason, effects, guarantees, pets, children, siblings, travel, saline, sutures, suture, dressing, position, fashion, manner, benefits, discussion, description, data, disposition, immunizations,
+  拟行, treated, tolerating, tolerated
 
 # A term beside one of these names the care and not the finding: 抗感染, 发热门诊, pain medication
 care_before: >
-  抗, 止, 镇, 退, 防, anti
+  抗, 止, 镇, 退, 防, anti,
+  纠正, 改善, 延缓, 控制
 care_after: >
   科, 门诊, 医院, 内科, 外科, 病房, 中心, 药, 药物, 标志物, 标记物, 指标, 疫苗, 评分, 筛查, 饮食,
   medication, medications, medicine, medicines, meds, clinic, center, service, team, unit, specialist, screening, screen, prophylaxis, prevention, precautions,
-  protocol, vaccine, vaccination, shot, scale, score, education, cessation, test, testing, panel, markers, risk, therapy, care, management
+  protocol, vaccine, vaccination, shot, scale, score, education, cessation, test, testing, panel, markers, risk, therapy, care, management,
+  术, 松解, 松解术, 修补术, 剔除术, 剥除术
 
 people: >
   医生, 医师, 大夫, 主任, 教授, 护士, 护师, 药师, 技师, 老师, 先生, 女士, 小姐, 同志, 阿姨, 家属, 陪同, 陪护, 朋友, 同事, 邻居, 保姆, 联系人, 姓名, 签名, 审核, 记录者, 某, 男, 女, 男性, 女性, 岁, 已婚, 未婚, 工人, 农民, 干部, 职员, 学生,
@@ -63,4 +70,6 @@ fillers: >
   over, under, up, down, out, off, about, around, through, throughout, within, along, per, than, then, when, while, before, so, very, quite, also, only, just, here,
   be, been, being, do, does, did, will, would, can, could, may, might, evidence, episode, episodes, onset, new, recent, associated, acute, chronic, intermittent,
   occasional, recurrent, gross, grossly, definite, overt, frank, obvious, palpable, appreciable, audible, visible, focal, diffuse, generalized, otherwise, overall,
-  bilaterally, including, includes, include, like, either, what, where, how, more, less, most, further, additional, amount, degree, type, kind, sort, etc, at all
+  bilaterally, including, includes, include, like, either, what, where, how, more, less, most, further, additional, amount, degree, type, kind, sort, etc, at all,
+  特殊, 反反复复, again, always, often, usually, well, too, all, each, both, much, many, several, few, one, two, three, first, second, same, own, once, twice, above, below, between,
+  表面, known, patient's

@@ -5,28 +5,37 @@ absent_before: >
   不支持, 不考虑, 不符合, 未伴有, 未合并, 未提及, 未扪及到, 未触及到, 未闻, 未扪, 无伴, 无伴有, 未再有, 未见明确, 排除, 除外, 排除了, 未查到, 未找到,
   -ve for, is negative for, no findings of, no findings to suggest, nothing to suggest, no suggestion of, not suggestive of, not consistent with, fails to reveal,
   failed to reveal, failed to show, clear of, ruled out for, rules out, unremarkable for, doesn't, didn't, don't, hasn't, isn't, wasn't, does not, did not, do not,
-  no h/o, denies any history of, denies history of, without history of, no prior, no previous, no past history of
+  no h/o, denies any history of, denies history of, without history of, no prior, no previous, no past history of,
+  negative, denies having, in no, not show, not reveal, not demonstrate, not associated, no definite evidence of, without any evidence of
 absent_after: >
-  已除外, 可排除, 可除外, 基本排除, not appreciated, not visualized, not evident, not palpable, not felt, not heard, not demonstrated, free
+  已除外, 可排除, 可除外, 基本排除, not appreciated, not visualized, not evident, not palpable, not felt, not heard, not demonstrated, free,
+  negative
 resolved: >
   已根除, 根除, 已治愈, 已缓解消失, 已停, 已戒, 戒除, eradicated, resolution
+# Denials that go on over a comma only if `or` closes the list
+narrow: >
+  without, in no, not, does not, did not, negative
 # Deny only the word after them: 口不渴
 not: >
   不, 未, 欠
 suspected_before: >
-  以排除, 为排除, 以除外, 建议排除, 倾向, 倾向于, 拟, 可能有, 似有,
+  以排除, 为排除, 以除外, 建议排除, 倾向, 倾向于, 可能有, 似有,
   suggestive of, suggests, suggesting, may represent, could represent, may be, could be, might be, question of, worrisome for, evaluate for, evaluation for,
-  assess for, differential includes, presumptive, versus, vs
+  assess for, differential includes, presumptive, versus, vs,
+  考虑诊断, 考虑诊断为, 疑诊为
 
 past_before: >
   曾, 曾经, 曾有, 曾患, 曾因, 既往, 既往有, 以往, 过去, 幼时, 幼年, 自幼, 早年, 原有,
   history of, hx of, hx, h/o, history, past history, medical history, past medical history, past surgical history, surgical history, pmh, pmhx, psh,
-  previously, formerly, used to, known history of, in the past, as a child, survivor of, 既往史, 既往病史, 过去史
+  previously, formerly, used to, known history of, in the past, as a child, survivor of, 既往史, 既往病史, 过去史,
+  underwent, was diagnosed with, had been diagnosed with, was treated for, past medical, last year, at age, long history of, longstanding history of
 # Of the next finding alone
 past_adjectives: >
-  prior, previous, former, remote, old, status post, s/p, childhood, quit, healed
+  prior, previous, former, remote, old, status post, s/p, childhood, quit, healed,
+  stopped, past
 past_after: >
-  史, 病史, 术后, 切除术后, 根治术后, in the past, years ago, year ago, months ago, as a child, in childhood, in remission, history, previously, by history, survivor, status post, s/p
+  史, 病史, 术后, 切除术后, 根治术后, in the past, years ago, year ago, months ago, as a child, in childhood, in remission, history, previously, by history, survivor, status post, s/p,
+  last year, many years ago
 # After these a past is over, and the visit is spoken of again
 present_again: >
   现, 现在, 目前, 现症, 刻下, 今, 近, 近日, 近来, 近期, 最近, 本次, 此次, 这次, 再发,
@@ -41,7 +50,9 @@ hypothetical_before: >
   return to, come back, call for, call with, call your, to call, please call, seek, notify, watch for, watch out for, look for, look out for, monitor for, monitored for, observe for,
   check for, tested for, testing for, screen for, screened for, screening for, as needed for, prn, p.r.n., p.r.n, to prevent, prevention of, prophylaxis for, prophylaxis against,
   to avoid, risk of, risks, risk for, at risk of, may cause, can cause, could cause, may develop, may experience, side effects include, warning signs, return precautions,
-  warned, counseled, educated, instructed, advised to, told to, informed consent, possibility of, potential complications, possible complications, not limited to, vaccinated against
+  warned, counseled, educated, instructed, advised to, told to, informed consent, possibility of, potential complications, possible complications, not limited to, vaccinated against,
+  return, call, contact, should, for any, with any, report any, precautions, instructions, instructed to, asked to, encouraged to, reasons to, go to, as needed, as necessary, but not limited to,
+  monitor, watch, prevent, avoid, at risk for, potential for, potential, chance of, in the future, explained, understands, aware of, alternatives
 hypothetical_after: >
   风险, 的风险, 时就诊, 时及时就诊, 时随诊, 请及时, 随诊, were discussed, was discussed, were explained, was explained, should occur
 
@@ -49,11 +60,18 @@ hypothetical_after: >
 not_cues: >
   无明显诱因, 无诱因, 无明确诱因, 无任何诱因, 没有明显诱因, 无明显原因, 无原因, 不明原因, 原因不明, 无明显诱因下, 无特殊, 无特殊处理, 与进食无关, 无痛性, 无关, 若干, 非常, 现病史, 不规则,
   no obvious cause, no apparent cause, no apparent reason, without difficulty, without incident, no doubt, not only, gram negative, gram positive, prior to, years old,
-  social history, as well, if any, no known cause, with or without, not otherwise specified, no-show, nil by mouth, not sure, not certain, no acute events
+  social history, as well, if any, no known cause, with or without, not otherwise specified, no-show, nil by mouth, not sure, not certain, no acute events,
+  venous return, return of, return visit, blood return, on call, eye contact, contact dermatitis, should be noted, cardiac monitor, holter monitor, 's,
+  can't, couldn't, won't
 course_before: >
   no interval change in, no significant interval change in, without change in, no progression of, not relieved, no better
 course: >
-  变化, 进展, 明显, 频作, 频繁, 时作, 时轻时重, 时好时坏, 加剧, 转好, 恢复, 减, controlled, radiating, radiates, relieved by
+  变化, 进展, 频作, 频繁, 时作, 时轻时重, 时好时坏, 加剧, 转好, 恢复, 减, controlled, radiating, radiates, relieved by
+# After a finding: it is marked
+stressed: >
+  明显, 显著
+contrasts: >
+  with the exception of, besides
 # End the reach of a denial
 breaks: >
   导致, 引起, 以致, 因, 遂, 故,
@@ -72,6 +90,11 @@ affirmations: >
   解, 排, 呈, 合并, 查出, 显示, 扪及, 触及, 闻及, 探及, 存在, 发生, 突发, 继发, 遗留,
   shows, show, showed, showing, reveals, reveal, revealed, revealing, demonstrates, demonstrate, demonstrated, consistent with, compatible with, diagnosed with, develop,
   develops, experience, experienced, experiences, experiencing, feel, feels, felt, feeling, notice, noticed, report, complain of, exhibit, exhibits, suffers from
+# The short noun after one of these is a finding, even if no list holds it
+announcing: >
+  无, 否认, 未见, 不伴, 伴, 伴有, 出现, 自觉, 症见,
+  no, in no, denies, denied, denying, without, negative for, no evidence of, without evidence of, no signs of, no sign of, no history of, denies any history of, complains of,
+  complaining of, complained of, c/o, presents with, presented with, presenting with, positive for, diagnosed with, consistent with, endorses, suspicious for, concerning for
 # Between a subject and what is said of it
 copulas: >
   is, are, was, were, appears, appear, appeared, remains, remain, remained, seems, looks, became
