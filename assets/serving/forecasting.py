@@ -15,6 +15,8 @@ from ...pipelines.results.left_out import refuse_unknown_facts, unknown_facts, u
 from ...pipelines.results.ranked import forbidden_medicines, name_prediction
 from ...pipelines.results.trained import validation_note
 from ...schemas.errors import UserError
+from ...schemas.store.artifact import Artifact
+from ...schemas.store.parts import HISTORY
 from ...schemas.study.input import Input
 from ...schemas.study.relations import Relations
 from ...schemas.tables.forecast import Forecast, Prediction
@@ -69,10 +71,18 @@ def make_forecast(
                 remarks=[
                     validation_note(trained.output, card),
                     *([f"{card.key.model}: {card.remark}."] if card.remark else []),
+                    *_remarks_on_history(edition, reading),
                     *remarks,
                     *unknown_facts(matched),
                 ],
             )
+
+
+def _remarks_on_history(edition: Edition, reading: Reading) -> list[str]:
+    manifest = edition.history and Artifact.stage(edition.history.output, HISTORY).manifest()
+    if not (manifest and manifest.written_at):
+        return ["This folder keeps no record of deaths, so only a death in the given records is heeded."]
+    return [f"The history is that of the build of {manifest.written_at.date()}."] if reading.is_joined else []
 
 
 def _remarks_on_records(reading: Reading) -> list[str]:

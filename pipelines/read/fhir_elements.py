@@ -28,7 +28,7 @@ ELEMENTS = {
     **_each("recordedDate authoredOn dateAsserted effectiveDateTime effectiveInstant issued", _TEXT),
     **_each("performedDateTime onsetDateTime abatementDateTime abatementString", _TEXT),
     **_each("valueInteger valueString valueBoolean", _TEXT),
-    **_each("subject encounter context partOf medicationReference", _REFERENCE),
+    **_each("subject patient encounter context partOf medicationReference", _REFERENCE),
     **_each("medicationCodeableConcept valueCodeableConcept", _CONCEPT),
     # A concept, but a plain code before R4. Read as absent, it would make a refuted condition a diagnosis.
     **_each("verificationStatus clinicalStatus", "JSON"),
@@ -38,7 +38,7 @@ ELEMENTS = {
     # Only whether a resource has these matters.
     **_each("focus component modifierExtension", [{"id": _TEXT}]),
     "meta": {"versionId": _TEXT, "lastUpdated": _TEXT},
-    "doNotPerform": "BOOLEAN",
+    **_each("doNotPerform deceasedBoolean", "BOOLEAN"),
     # Before R4 these said what `status` says now.
     **_each("notDone notGiven", "BOOLEAN"),
     "taken": _TEXT,

@@ -6,7 +6,8 @@ CREATE OR REPLACE TEMP MACRO bare_id(address) AS
     nullif(regexp_extract(regexp_replace(address, '/_history/.*', ''), '[^/|:=]*$'), '');
 
 CREATE OR REPLACE TEMP TABLE fhir_parsed AS
-SELECT (part::BIGINT << 40) + row AS resource, part, row, r.*,
+SELECT (part::BIGINT << 40) + row AS resource, part, row,
+    r.* EXCLUDE (patient) REPLACE (coalesce(r.subject, r.patient) AS subject),
     NOT is_json AS malformed,
     if(is_json, NULL, [bare_id(a) FOR a IN regexp_extract_all(line, '"(?:reference|id)"\s*:\s*"([^"]*)"', 1)]) AS named,
     if(is_json, r.resourceType, nullif(regexp_extract(line, '"resourceType"\s*:\s*"(\w+)"', 1), '')) AS type

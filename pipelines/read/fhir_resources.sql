@@ -11,7 +11,8 @@ SELECT resource, part, row, malformed, named, type, id, time, "end", states.stat
     coalesce(
         CASE WHEN is_partial(deceasedDateTime)
             THEN last_day(try_cast((deceasedDateTime || '-12')[:7] || '-01' AS DATE))::VARCHAR END,
-        deceasedDateTime
+        deceasedDateTime,
+        CASE WHEN deceasedBoolean THEN 'yes' END
     ) AS death,
     -- A clinical status is that of the day of the export: most of what is resolved by then was current at its visit.
     coalesce(
@@ -38,7 +39,8 @@ DROP TABLE fhir_states;
 DROP TABLE fhir_times;
 
 CREATE OR REPLACE TEMP TABLE fhir_coded AS
-SELECT fhir_links.*, code, codes, display, CASE WHEN kind = 'Medication' THEN own_names END AS medication
+SELECT fhir_links.*, code, codes, display,
+    CASE WHEN kind IN ('Medication', 'AllergyIntolerance') THEN own_names END AS medication
 FROM fhir_links LEFT JOIN fhir_codes USING (resource) LEFT JOIN fhir_names USING (kind, code);
 
 DROP TABLE fhir_links;

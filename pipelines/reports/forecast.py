@@ -74,7 +74,7 @@ def _header(file: Path) -> list[object] | None:
             return list(pq.read_schema(file).names)
         if file.suffix.casefold() == ".xlsx":
             with CalamineWorkbook.from_path(file) as workbook:
-                return list(workbook.get_sheet_by_index(0).to_python(nrows=1)[0])
+                return list(workbook.get_sheet_by_index(0, load_merged_cells=False).to_python(nrows=1)[0])
         with file.open(encoding="utf-8-sig", newline="") as lines:
             return list(next(csv.reader(lines)))
     return None

@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
+from ...schemas.store.parts import HISTORY
 from ...schemas.study.study import Study
 from ...schemas.tables.forecast import ASKED
 from ...schemas.tables.graph import ALLERGY, ENTITIES, PATIENT, QUADRUPLES, RELATIONS, VISITS
-from ...schemas.tables.history import CAUTIONS, DEATH, FOLDER
+from ...schemas.tables.history import CAUTIONS, DEATH
 from ..database import Database, connect
 from ..fields import fold
 from ..read.files import find_files
@@ -40,7 +41,7 @@ _WITH_LACKING_VISITS = """
 
 def keeps_history(output: Path) -> bool:
     """Whether new rows can join the folder's. Formats 1 and 2 kept only the graph."""
-    return Artifact.stage(output, FOLDER).manifest_path.exists()
+    return Artifact.stage(output, HISTORY).manifest_path.exists()
 
 
 def read_patient_list(study: Study, file: Path, scratch: Path) -> list[str]:

@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from .table import Column, Table
 
-FOLDER = "history"
 UNREADABLE = "unreadable"
 """Stands for a date or a number that could not be read, whose cell may hold anything."""
 DEATH = "death"
@@ -42,7 +41,7 @@ ROLES = (
 INPUTS = ("value", "relation", "name", "range", "low", "high", "grade", "partner")
 
 HISTORY_KEYS = Table(
-    f"{FOLDER}/keys.parquet",
+    "history/keys.parquet",
     (
         _KEY,
         _CODE,
@@ -53,7 +52,7 @@ HISTORY_KEYS = Table(
     ),
 )
 HISTORY_CELLS = Table(
-    f"{FOLDER}/cells.parquet",
+    "history/cells.parquet",
     (
         _CELL,
         _SOURCE,
@@ -63,10 +62,10 @@ HISTORY_CELLS = Table(
     ),
 )
 HISTORY_ENTRIES = Table(
-    f"{FOLDER}/entries.parquet", (_KEY, *_PLACE, _CELL, _flag("is_leading", "True once for each row"))
+    "history/entries.parquet", (_KEY, *_PLACE, _CELL, _flag("is_leading", "True once for each row"))
 )
 HISTORY_VERSIONS = Table(
-    f"{FOLDER}/versions.parquet",
+    "history/versions.parquet",
     (
         _KEY,
         *_PLACE,
@@ -80,7 +79,7 @@ HISTORY_VERSIONS = Table(
 )
 """The rows of the sources that have `corrections`."""
 CAUTIONS = Table(
-    f"{FOLDER}/cautions.parquet",
+    "history/cautions.parquet",
     (
         _CODE,
         _text("caution", "death, allergy, or malformed for a row of theirs that could not be split"),

@@ -87,6 +87,20 @@ sources:
     time: time
     facts: *medicines
 
+  # By its time alone, since an allergy often cites an encounter from before the export.
+  allergies:
+    file: *files
+    sheet: AllergyIntolerance
+    optional: true
+    unless:
+      status: [refuted, entered-in-error]
+      code: ["SNOMED:716186003", "SNOMED:409137002"]    # no known allergy; no known drug allergy
+      left_out: *any_reason
+    patient_id: patient
+    time: time
+    facts:
+      allergy: {list: medication, separator: ";;"}    # by its words, which medicines are matched against
+
   procedures:
     file: *files
     sheet: Procedure
