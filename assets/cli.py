@@ -64,6 +64,12 @@ class _Commands(click.Group):
         try:
             with interrupts_kept():
                 return super().invoke(context)
+        except click.UsageError as error:
+            if "://" in error.format_message():  # It would repeat the password.
+                raise click.UsageError(
+                    "A database's URL goes after --input or --records.", error.ctx
+                ) from None
+            raise
         except KeyboardInterrupt:
             click.echo(STOPPED, err=True)
             context.exit(128 + signal.SIGINT)

@@ -17,7 +17,7 @@ from typing import IO, Any
 from ...schemas.encoding import detect_encoding
 from ...schemas.errors import UserError, did_you_mean
 from ...schemas.store.folder import MARKER
-from ...schemas.study.input import DatabaseUrl, Input
+from ...schemas.study.input import DatabaseUrl, Input, is_like_a_login
 from .limits import check_packing
 
 TABLE_SUFFIX = re.compile(
@@ -156,6 +156,8 @@ def list_input(root: Path) -> list[InputFile]:
     if root.is_file():
         return _contents(root, root.name, archives)
     if not root.is_dir():
+        if is_like_a_login(str(root)):
+            raise UserError("Only the records may be a database's URL. Give any other table as a file.")
         siblings = [path.name for path in root.parent.iterdir()] if root.parent.is_dir() else []
         hint = did_you_mean(root.name, siblings) or " Check --input, or the study's 'input'."
         raise UserError(f"There is no file or folder {root}.{hint}")

@@ -10,6 +10,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 from pydantic.fields import FieldInfo
 from pydantic_core import to_json
 
+from .input import is_like_a_login
+
 Item = TypeVar("Item")
 
 
@@ -63,7 +65,10 @@ def _sections_in(annotation: Any) -> Iterator[type[Section]]:
 
 def _from_study_folder(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return (folder / path.expanduser()).resolve()
+    file = (folder / path.expanduser()).resolve()
+    if is_like_a_login(str(path)) and not file.exists():
+        raise ValueError("name a file; only 'input' may be a database's URL")
+    return file
 
 
 def _as_list(value: Any) -> Any:

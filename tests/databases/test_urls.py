@@ -1,6 +1,7 @@
 """A database's URL, and its password."""
 
 import pickle
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -8,11 +9,13 @@ import sqlalchemy as sa
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cgtkg.pipelines.read.files import find_files
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.store.memory import Memory, Request
 from cgtkg.schemas.study.input import as_typed, locate_input
 from cgtkg.schemas.study.loading import load_study
 from support.databases import study_file
+from support.weeks import type_in
 
 
 @pytest.mark.parametrize(
@@ -65,3 +68,16 @@ def test_a_sqlite_file_is_taken_from_the_study_files_folder(tmp_path):
     study = load_study(study_file(tmp_path, "extends: facts\ninput: sqlite:///门诊 1.db"))
     assert study.input == locate_input(f"sqlite:///{tmp_path}/门诊 1.db") == locate_input(str(study.input))
     assert study.input.name == "门诊 1.db"
+
+
+def test_a_url_in_the_wrong_place_is_not_repeated(tmp_path):
+    url = "postgresql://reader:hunter2@127.0.0.1/cdm"
+    said = [type_in("build", url)]
+    for attempt in (
+        lambda: load_study(study_file(tmp_path, f"withdrawn: {url}")),
+        lambda: find_files(Path(url)),
+    ):
+        with pytest.raises(UserError) as refusal:
+            attempt()
+        said.append(str(refusal.value))
+    assert all("URL" in message and "hunter2" not in message for message in said)
