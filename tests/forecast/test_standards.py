@@ -16,7 +16,9 @@ EXPORTS = {
         "person": "person_id,gender_concept_id,year_of_birth\n1,8507,1950\n2,8532,1960",
         "death": "person_id,death_date\n2,2021-01-01",
         "visit_occurrence": "person_id,visit_occurrence_id,visit_start_date,visit_end_date\n1,1,2020-01-05,",
-        "condition_occurrence": "person_id,visit_occurrence_id,condition_start_date,condition_concept_id\n1,1,,7",
+        "condition_occurrence": (
+            "person_id,visit_occurrence_id,condition_start_date,condition_concept_id\n1,1,,7"
+        ),
     },
     "mimic": {
         "patients": "subject_id,gender,dod\n1,M,\n2,F,2151-01-01",
