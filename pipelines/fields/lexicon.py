@@ -34,9 +34,10 @@ def _built_in() -> dict[str, list[str]]:
 def any_of(*lists: Iterable[str]) -> str:
     """A pattern for the longest of these words. English ones match whole; Chinese has no word boundary."""
     words = sorted({word for words in lists for word in words if word}, key=lambda word: (-len(word), word))
-    english = "|".join(_escaped(word) for word in words if _is_latin(word[0]))
+    english = "|".join(re.escape(word) for word in words if _is_latin(word[0]))
     others = "|".join(_escaped(word) for word in words if not _is_latin(word[0]))
-    choices = [english and f"(?<!{_LATIN})(?:{english})", others]
+    # One test of the end for all, since each test is slow to compile
+    choices = [english and f"(?<!{_LATIN})(?:{english})(?!(?<={_LATIN}){_LATIN})", others]
     return f"(?:{'|'.join(filter(None, choices)) or '(?!)'})"
 
 

@@ -74,6 +74,15 @@ def statuses(items: list[Item]) -> Iterator[tuple[Mention, Status]]:
                 yield mention, status
 
 
+def reaches_out(items: list[Item]) -> bool:
+    """Whether a cue among a phrase's items may say something of another phrase."""
+    kinds = [item.kind for item in items]
+    before_a_mention = kinds[: kinds.index("mention")] if "mention" in kinds else kinds
+    return "hypothetical_after" in kinds or not (
+        FORWARD.keys().isdisjoint(kinds) and BACKWARD.keys().isdisjoint(before_a_mention)
+    )
+
+
 def _settled(said: set[Verdict]) -> Status | None:
     verdict = next(verdict for verdict in _PRECEDENCE if verdict in said)
     return None if verdict == "hypothetical" or {"absent", "family"} <= said else verdict
