@@ -45,7 +45,7 @@ class Aids:
         listed, decisions = [*map(ScopedTerm, built_in.terms), *own_terms], read_decisions(study)
         merges = read_merges(db, synonym_tables(study), relations, decisions.merges)
         listed += merged_clauses(study, decisions.merges)
-        listed += _decided_terms(decisions.terms, listed)
+        listed += _decided_terms(_settling(ambiguous, decisions.terms), listed)
         return cls(
             terms=listed + _merged_variants(merges, listed),
             rejected={*built_in.rejected, *decisions.rejected_phrases},
@@ -79,6 +79,17 @@ class Aids:
             for group in groups
         )
         save_rows(CODE_GROUPS, staging, sorted(grouped))
+
+
+def _settling(ambiguous: Ambiguities, decided: list[Term]) -> list[Term]:
+    """A decision on an ambiguous synonym holds where its list does. To accept it leaves it as it is read."""
+    unclear = {entry.spelling: (entry.kind, read_as) for entry, read_as in ambiguous.items()}
+    terms = []
+    for term in decided:
+        kind, read_as = unclear.get(term.spelling, (None, term.name))
+        name = read_as if term.name == term.spelling else term.name
+        terms.append(term._replace(name=name, kind=term.kind or kind))
+    return terms
 
 
 def _decided_terms(decided: list[Term], listed: list[ScopedTerm]) -> list[ScopedTerm]:

@@ -8,6 +8,7 @@ from ahocorasick_rs import AhoCorasick
 from ...schemas.tables.terms import TermOrigin
 from ..database import Database
 from ..fields import entity_key, fold, without_markup
+from ..terms.formulary import parent_medicine
 from ..terms.learning import learn_terms
 from ..terms.vocabulary import Term
 from .cell_findings import CellFindings
@@ -79,10 +80,10 @@ def _origin(findings: CellFindings, relation: str, name: str) -> tuple[str, str 
     interpreter, is_by_shape = findings.interpreter, (relation, name) in findings.by_shape
     if interpreter.is_as_written(relation):
         return TermOrigin.AS_WRITTEN, None, None
+    is_medicine = interpreter.relations.wording(relation) == "prescription"
     for named in (interpreter.merged(relation, name), name, name.partition(DESCRIBED)[0]):
         if term := interpreter.vocabularies.term_named(named, relation):
-            return term.origin, term.code, term.parent
-    is_medicine = interpreter.relations.wording(relation) == "prescription"
+            return term.origin, term.code, term.parent or (parent_medicine(named) if is_medicine else None)
     medicine = (
         interpreter.vocabularies.rules(relation).formulary.identify(fold(name)) if is_medicine else None
     )

@@ -6,6 +6,7 @@ import pytest
 from cgtkg.pipelines.records import term_lists
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.study.study import Study
+from cgtkg.schemas.tables.decisions import Decision, DecisionLog, Intake, Phrase
 from cgtkg.schemas.tables.terms import AMBIGUOUS_SYNONYMS
 from support.records import build
 from support.terms import build_notes, said, terms_in_use
@@ -148,6 +149,19 @@ def test_an_ambiguous_synonym_is_located_and_not_guessed(tmp_path):
         ("乙草", "乙草", "own.csv", 3, "乙草", 2),
         ("赤芍", "芍药", "own.csv", 6, "赤芍", 1),
         ("白芍", "芍药", "own.csv", 6, "白芍", 0),
+    }
+
+
+def test_an_accepted_synonym_keeps_its_herb_and_its_parent_and_stays_out_of_notes(tmp_path):
+    accepted = [Decision(about=Phrase(phrase, None), choice="accept") for phrase in ("白芍药", "酒川芎")]
+    DecisionLog(intakes=[Intake(decisions=accepted)]).write(tmp_path / "log.decisions")
+    rows = [("a", 1, "medication", "白芍药9g 白芍9g 酒川芎6g"), ("a", 1, "symptom", "服酒川芎后头痛")]
+    listed = "herb,synonyms\n芍药,白芍药\n川芎,酒川芎\n"
+    found = terms_in_use(build_notes(tmp_path, rows, "terms: own.csv\ndecisions: log.decisions", own=listed))
+    assert {name: (term["entity_type"], term["parent"]) for name, term in found.items()} == {
+        "白芍": ("medication", None),
+        "酒川芎": ("medication", "川芎"),
+        "头痛": ("symptom", None),
     }
 
 
