@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeVar
 
-from ..pipelines.records.withdrawn import Withdrawn, patients_of, read_withdrawn, withdrawal_files
+from ..pipelines.records.withdrawn import Withdrawn, read_withdrawn, withdrawal_files
+from ..pipelines.results.asked import subjects_by_code
 from ..schemas.errors import UserError
 from ..schemas.store.artifact import Artifact
 from ..schemas.store.folder import MARKER, require_output
@@ -60,11 +61,12 @@ class Edition:
         A reader takes no lock, since it may have no right to write, and must never hold up a build.
         """
         for _ in range(_ATTEMPTS):
-            edition = cls.open(output, release)
+            edition, aside = None, _set_aside_in(output)
             try:
-                result = work(edition)
+                result = work(edition := cls.open(output, release))
             except Exception:
-                if edition._is_unchanged():
+                # A build that ends deletes what it had set aside, perhaps just as that is opened.
+                if aside == _set_aside_in(output) and (not edition or edition._is_unchanged()):
                     raise
             else:
                 if edition._is_unchanged():
@@ -126,7 +128,7 @@ def withdrawn_from(study: Study, output: Path, scratch: Path) -> Withdrawn:
     graph, parts = _last_graph(output) if withdrawn else (None, {})
     if not graph:
         return withdrawn
-    patients, records = patients_of(graph.output), Artifact.stage(output, RECORDS)
+    patients, records = subjects_by_code(graph.output), Artifact.stage(output, RECORDS)
     read, quadruples = records.manifest(), parts[Artifact.stage(graph.output, "quadruples")]
     lists = {hash_file(file.path) for file in withdrawal_files(study)}
     if read and rests_on({records: read}, quadruples, [RECORDS]) and lists <= {*read.recipe.sources.values()}:
@@ -147,6 +149,10 @@ def withdrawal_lists(current: Workspace) -> list[Path]:
         return [*load_study(request.study, request.input).withdrawn, *given]
     except UserError as error:
         raise UserError(f"The study must be readable, since it says who has withdrawn. {error}") from None
+
+
+def _set_aside_in(output: Path) -> list[str]:
+    return [name for name in (LAST_TRAINED, LAST_GRAPH) if (output / name).exists()]
 
 
 def _within_its_output(output: Path, release: str | None) -> tuple[Path, str | None]:

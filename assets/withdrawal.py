@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..pipelines.formats import count
-from ..pipelines.records.withdrawn import Withdrawn, patients_of
+from ..pipelines.records.withdrawn import Withdrawn
 from ..pipelines.releases.leftovers import find_leftovers
+from ..pipelines.results.asked import subjects_by_code
 from ..pipelines.review.handout import edited_workbooks
 from ..schemas.errors import UserError
 from ..schemas.store.artifact import Artifact
@@ -44,7 +45,7 @@ def honouring_withdrawals(workspace: Workspace) -> Iterator[None]:
 def _delete_leftovers(output: Path, withdrawn: Withdrawn, scratch: Path) -> None:
     codes = {
         *withdrawn.codes,
-        *(code for one in _graphs(output) for code in withdrawn.among(patients_of(one))),
+        *(code for one in _graphs(output) for code in withdrawn.among(subjects_by_code(one))),
     }
     pages = [page for code in codes if (page := output / CASES / case_page_name(code)).exists()]
     edited = edited_workbooks(output)
@@ -68,7 +69,7 @@ def still_holding(study: Study, output: Path, scratch: Path) -> list[str]:
     withdrawn = withdrawn_from(study, output, scratch)
     sentences = []
     for folder in _graphs(output):
-        patients = patients_of(folder)
+        patients = subjects_by_code(folder)
         if subjects := {patients[code] for code in withdrawn.beside(patients).among(patients)}:
             sentences.append(_of_graph(output, folder, len(subjects)))
             if runs := _runs_with(folder, subjects):

@@ -133,6 +133,14 @@ def locate_results(study: Location, records: Location, output: Location) -> Path
         is_other_study = study and not _is_remembered(locate_study(study), memory)
         if is_other_study or named not in (memory.study.input, memory.request.input):
             raise UserError(f"{_holds(folder, memory)} To use those, give only --output {folder}.")
+        # Forecasts learn who has withdrawn from the study file that the folder remembers.
+        if study and locate_study(study) != memory.request.study_name:
+            lists = load_study(study).withdrawn
+            if not Path(memory.request.study_name).exists() and set(lists) - set(memory.study.withdrawn):
+                raise UserError(
+                    f"{folder} does not know this study file's list of withdrawn patients, since the file "
+                    "has moved. Run `cgtkg build` with it first."
+                )
     return folder
 
 

@@ -33,5 +33,5 @@ def pytest_runtest_makereport(item, call):
 
 @pytest.fixture(autouse=True)
 def without_the_users_settings(monkeypatch):
-    for name in ("CGTKG_STUDY", "CGTKG_INPUT", "CGTKG_OUTPUT", "DAGSTER_HOME"):
+    for name in ("CGTKG_STUDY", "CGTKG_INPUT", "CGTKG_OUTPUT", "CGTKG_WITHDRAWN", "DAGSTER_HOME"):
         monkeypatch.delenv(name, raising=False)

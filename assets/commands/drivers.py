@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ...pipelines.database import connect
-from ...pipelines.records.withdrawn import patients_of
+from ...pipelines.results.asked import subjects_by_code
 from ...pipelines.results.drivers import rank_drivers, visits_to_explain
 from ...pipelines.results.trained import choose_run, require_current_graph, trained_runs
 from ...schemas.errors import UserError
@@ -48,7 +48,7 @@ def _rank(edition: Edition, entity: str, model: str | None, cohort: str | int | 
         gone = []
         if withdrawn := edition.withdrawn(Path(scratch)):
             require_current_graph(output, card.key)
-            patients = patients_of(output)
+            patients = subjects_by_code(output)
             gone = [patients[code] for code in withdrawn.among(patients)]
         cases = visits_to_explain(db, split, entity, without=gone)
 

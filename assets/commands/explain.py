@@ -1,6 +1,5 @@
 """`explain`: one patient's case page."""
 
-import hashlib
 import logging
 import os
 import tempfile
@@ -17,6 +16,7 @@ from ...pipelines.results.trained import require_current_graph, trained_runs, va
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.files import atomic_write
+from ...schemas.store.release import CASES, case_page_name
 from ...schemas.study.models import CATALOGUE
 from ...schemas.study.relations import Relations
 from ...schemas.tables.runs import VOCABULARY, RunCard
@@ -63,8 +63,7 @@ def _write(edition: Edition, patient: str, model: str | None, cohort: str | int 
             _predict_case(trained, card, reading, cautions, subject, scratch)
             for card in _shown(trained, cards, subject)
         ]
-        # Named by a hash: a code may hold any character, and the path is printed.
-        page = _folder_for_cases(edition) / f"case-{hashlib.sha256(code.encode()).hexdigest()[:12]}.html"
+        page = _folder_for_cases(edition) / case_page_name(code)
         record = Record(code, reading.graph, bool(dead_patients(cautions)))
         with atomic_write(page) as draft:
             write_case(draft, trained.study, trained.output, record, cases, edition.describe())
@@ -76,7 +75,7 @@ def _folder_for_cases(edition: Edition) -> Path:
     output = edition.current.output
     if (output == edition.trained.output and edition.release) or not os.access(output, os.W_OK):
         return Path(tempfile.mkdtemp(prefix="cgtkg-cases-"))
-    return output / "cases"
+    return output / CASES
 
 
 def _shown(workspace: Workspace, cards: list[RunCard], subject: int | None) -> list[RunCard]:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from ...schemas.store.artifact import Artifact
 from ...schemas.tables.audit import CHANGES, MEMBERS, TOTALS
 from ..database import Database
+from ..records.withdrawn import Withdrawn
 from .summary import Change, Movement, Totals, rows_as
+from .withdrawn_members import mask_withdrawn
 
 GRAPH = "graph"
 
@@ -46,10 +48,11 @@ class GraphChange(NamedTuple):
 
 
 def write_changes(
-    db: Database, totals: Totals, earlier: Artifact, staging: Path, *, refused: bool
+    db: Database, totals: Totals, earlier: Artifact, withdrawn: Withdrawn, staging: Path, *, refused: bool
 ) -> GraphChange:
     """Give the change since `earlier`, the last audit. A first or refused build has none."""
     _open_earlier(db, earlier)
+    mask_withdrawn(db, withdrawn)
     if refused:
         # The next good build is to be compared with the last good one.
         for table in (MEMBERS, TOTALS):

@@ -9,7 +9,6 @@ from ...schemas.tables.audit import CHECKS, GATE_CHECK_RESULTS, GRAPH_CHECK_RESU
 from ...schemas.tables.graph import ENTITIES, QUADRUPLES, RELATIONS, VISITS
 from ...schemas.tables.records import RECORD_TABLES
 from ..database import Database, connect
-from ..records.withdrawn import read_withdrawn
 from ..review.decisions import Decisions, read_decisions
 from ..review.handout import BLANK_REVIEW, BLANK_WORKLIST
 from ..review.sample import write_review
@@ -25,6 +24,7 @@ from .precision import judge, precision
 from .scorable import widest_cohort
 from .summary import AuditSummary, Filled, Noticed, Quarantined, rows_as
 from .texts import make_text_tables, text_account
+from .withdrawn_members import left_out_of
 from .worklist import write_worklist
 
 _QUARANTINED = """
@@ -43,7 +43,8 @@ def write_audit(study: Study, output: Path, staging: Path) -> Summary:
     refused = any(result.status == "fail" for result in gate)
     earlier = Artifact.stage(output, "audit")
     with connect(study, staging) as db:
-        decisions = read_decisions(study).without(read_withdrawn(study, db.scratch))
+        withdrawn = left_out_of(study, output, db.scratch)
+        decisions = read_decisions(study).without(withdrawn)
         results = [*gate, *check_records(db, study, output, decisions)]
         if not refused:
             db.open(output, ENTITIES, RELATIONS, QUADRUPLES, VISITS)
@@ -60,7 +61,7 @@ def write_audit(study: Study, output: Path, staging: Path) -> Summary:
             and all(one.not_scored_because or one.not_trained_because for one in cohorts)
             and not study.benchmark
         )
-        change, graph_differs = write_changes(db, totals, earlier, staging, refused=refused)
+        change, graph_differs = write_changes(db, totals, earlier, withdrawn, staging, refused=refused)
         AuditSummary(
             totals=totals,
             accounts=profile.accounts(db),

@@ -1,7 +1,11 @@
 """The earlier builds' members, without the codes of those who have since withdrawn."""
 
+from pathlib import Path
+
+from ...schemas.study.study import Study
+from ...schemas.tables.records import CODE, RECORD_PATIENTS
 from ..database import Database
-from ..records.withdrawn import Withdrawn
+from ..records.withdrawn import Withdrawn, read_withdrawn
 
 _STAND_IN = "(withdrawn "
 _MASKED = f"""
@@ -16,6 +20,13 @@ _MASKED = f"""
         REPLACE (coalesce(stand_in, patient_id) AS patient_id, if(stand_in IS NULL, state, '') AS state)
     FROM earlier_members LEFT JOIN gone USING (patient_id)
 """
+
+
+def left_out_of(study: Study, output: Path, scratch: Path) -> Withdrawn:
+    """Who was left out of the folder's record tables."""
+    if not (withdrawn := read_withdrawn(study, scratch)):
+        return withdrawn
+    return withdrawn.apart_from(RECORD_PATIENTS.read(output)[CODE.name].to_pylist())
 
 
 def mask_withdrawn(db: Database, withdrawn: Withdrawn) -> None:

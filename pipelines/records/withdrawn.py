@@ -6,11 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import pyarrow.compute as pc
-
 from ...schemas.errors import UserError
 from ...schemas.study.study import Study
-from ...schemas.tables.graph import ENTITIES, PATIENT
 from ..database import Database, connect
 from ..read.files import InputFile, find_files
 from .columns import ROUNDED_BY_A_SPREADSHEET, Columns
@@ -32,7 +29,8 @@ class Withdrawn:
     staying: frozenset[str] = frozenset()
     """The look-alikes that are known to be other patients."""
 
-    def __contains__(self, code: str) -> bool:
+    def __contains__(self, patient: object) -> bool:
+        code = str(patient)
         return self._is_listed(code) or (_loosely(code) in self._look_alikes and code not in self.staying)
 
     def __len__(self) -> int:
@@ -64,12 +62,6 @@ def _unpadded(code: str) -> str:
 
 def _loosely(code: str) -> str:
     return _unpadded(code).lower()
-
-
-def patients_of(output: Path) -> dict[str, int]:
-    """The ids of a graph's patients, by code."""
-    people = ENTITIES.read(output).filter(pc.field("entity_type") == PATIENT)
-    return dict(zip(people["name"].to_pylist(), people["entity_id"].to_pylist(), strict=True))
 
 
 def withdrawal_files(study: Study) -> list[InputFile]:

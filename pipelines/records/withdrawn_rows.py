@@ -34,8 +34,13 @@ _NOTICES = f"""
 """
 
 
-def without_withdrawn(db: Database, study: Study, sources: list[OpenSource]) -> list[OpenSource]:
-    """The sources without those rows, which `withdrawn_rows` then lists."""
+def without_withdrawn(
+    db: Database, study: Study, sources: list[OpenSource], *, exactly: bool
+) -> list[OpenSource]:
+    """The sources without those rows, which `withdrawn_rows` then lists.
+
+    A week's rows are matched `exactly`: only the whole record tells a look-alike from another patient.
+    """
     db.run(_TABLES)
     if not study.withdrawn:
         return sources
@@ -44,7 +49,7 @@ def without_withdrawn(db: Database, study: Study, sources: list[OpenSource]) -> 
         patient, view = _ids(source)[0], source.columns.view
         db.run(f"INSERT INTO named_patients SELECT DISTINCT {patient} FROM {view} WHERE NOT malformed")
     db.run(_MATCHES)
-    if study.frozen_terms:  # A week's rows cannot tell a look-alike from a known patient. `Withdrawn` does.
+    if exactly:
         db.run("DELETE FROM look_alikes")
     db.run(_NOTICES)
     db.run("INSERT INTO withdrawn FROM look_alikes")

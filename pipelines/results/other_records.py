@@ -206,7 +206,8 @@ def add_training_results(run: Path, folder: Path) -> None:
     The best model is thus still chosen on the study's validation patients, and judged on the other records.
     """
     RunCard.read(run).write(folder)
-    if Cohort.read(run).not_scored_because:
+    # A release's copy without patients has no ranks.
+    if Cohort.read(run).not_scored_because or not (run / RANKS.path).exists():
         CURVE.write(folder, CURVE.schema.empty_table())
         return
     shutil.copyfile(run / CURVE.path, folder / CURVE.path)

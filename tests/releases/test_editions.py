@@ -1,8 +1,11 @@
 import shutil
+import signal
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import cgtkg
 from cgtkg.assets.edition import Edition
 from cgtkg.assets.stages.declared import ENTITIES
 from cgtkg.assets.stages.runner import running
@@ -11,7 +14,7 @@ from cgtkg.model.job import Job
 from cgtkg.pipelines.results.trained import require_current_graph, trained_runs
 from cgtkg.schemas.errors import DivergedError, UserError
 from cgtkg.schemas.tables import graph
-from support.application import REPOSITORY, clinic_rows, contents, make, write_records, write_study
+from support.application import REPOSITORY, clinic_rows, contents, make, start, write_records, write_study
 from support.weeks import GRAPH, TRAINED, again, week
 
 PARTS = ("graph", "terms", "splits", "models")
@@ -128,3 +131,21 @@ def test_the_models_of_an_earlier_format_stay_in_service(tmp_path, version):
     assert models(edition) == {"pathsum", "recurrence", "rl4tkgr"}
     assert contents(edition.trained.output, *PARTS).items() <= before.items()
     assert patients(edition.history) == 70
+    then = pd.read_parquet(folder / "forecasts.parquet").query("model == 'pathsum'")
+    records = REPOSITORY / f"tests/fixtures/format-{version}/records.csv"
+    now = cgtkg.predict(folder / "stored", records, model="pathsum", top=1, alone=True).table.to_pandas()
+    assert now["entity"].tolist() == then["entity"].tolist()
+
+
+def test_forecasts_go_on_unchanged_after_a_run_is_killed(output, tmp_path):
+    records = write_records(tmp_path / "new.csv", clinic_rows(3))
+    before = cgtkg.predict(output, records, model="popularity").table
+    write_records(output.parent / "records.csv", clinic_rows(130))
+    with start("cgtkg", "run", "--output", output, cwd=tmp_path) as run:
+        for line in run.stdout:
+            if line.startswith("entities:"):
+                run.kill()
+                break
+    assert run.returncode == -signal.SIGKILL
+    assert cgtkg.predict(output, records, model="popularity").table == before
+    assert Edition.open(output).is_set_aside

@@ -62,6 +62,15 @@ def test_it_serves_as_the_release_does(output, copy, tmp_path, model):
     assert cut["probability"].equals(whole["probability"])
 
 
+def test_it_can_be_scored_elsewhere_and_says_what_it_cannot_do(copy, tmp_path):
+    records = write_records(tmp_path / "other.csv", clinic_rows(12, seed=1))
+    metrics = cgtkg.evaluate(copy, records, to=tmp_path / "scores", model="trees")
+    assert set(metrics["model"]) == {"trees", "recurrence"}
+    for command in (["explain", "P0000"], ["drivers", "disease 6"]):
+        with pytest.raises(UserError, match="no patient"):
+            type_in(*command, "--output", copy)
+
+
 def test_rare_names_can_be_kept(output, tmp_path):
     kept = copy_release(output, "v1", tmp_path / "kept", without_patients=True, keep_rare_names=True).folder
     assert holding(kept, "Mr Rare")
@@ -69,7 +78,7 @@ def test_rare_names_can_be_kept(output, tmp_path):
     records = output.parent / "records.csv"
     assert (
         cgtkg.predict(kept, records, model="trees").table
-        == cgtkg.predict(output, records, model="trees").table
+        == cgtkg.predict(output, records, model="trees", alone=True).table
     )
 
 
