@@ -92,6 +92,29 @@ MISREAD_CHECKS = (
         listed_in="suspects",
     ),
     Check(
+        "files_mean_the_same_patients",
+        "plausibility",
+        "No two files seem to give the same patient ids to different people.",
+        "Each id was taken as one patient, though the files disagree on sex or birth, restart the visit "
+        "numbers, or cover one period on other days. If each site numbers its own patients, list the sites "
+        "as their files are named, as in 'sites: [north, south]'. If not, add 'sites: shared'.",
+        noticed(Notice.SITE_PATIENT),
+        fault="Patient ids that may be different people's",
+        unit="patient id",
+        listed_in="suspects",
+    ),
+    Check(
+        "files_are_not_garbled",
+        "conformance",
+        "No file's text reads as that of another encoding does.",
+        "Name the files' encoding in the study, as in 'encoding: gb18030', big5, cp949 for Korean, cp932, "
+        "cp1250 for Central European, cp1251 or utf-8. If only some files differ, save those as UTF-8.",
+        noticed(Notice.GARBLED_FILE),
+        fault="Files in another encoding",
+        unit="file",
+        listed_in="cells",
+    ),
+    Check(
         "no_patient_has_most_rows",
         "plausibility",
         "No one patient has most of the rows.",
@@ -127,9 +150,10 @@ MISREAD_CHECKS = (
     Check(
         "visit_ids_name_one_visit",
         "plausibility",
-        "No visit without an end has rows on days that lie a week or so apart.",
-        "Each id was kept as one visit. If it names a card or a course of treatment, remove 'visit_id', so "
-        "that each day is a visit, and give the other sources a 'time'. If it is one stay, map 'visit_end'.",
+        "No visit without an end has rows on days with a gap between them.",
+        "Each id was kept as one visit. If it is used again, or names a course of treatment, add "
+        "'several_days: separate_visits' to the study, and give the other sources a 'time'. If it is one "
+        "stay, map 'visit_end' or add 'several_days: one_visit'.",
         noticed(Notice.SPREAD_VISIT, "visit_id"),
         fault="Visit ids that may join separate visits",
         unit="visit",
@@ -141,7 +165,7 @@ MISREAD_CHECKS = (
         "No later file states a visit differently from an earlier one.",
         "Both versions were kept. If later files correct earlier ones, give the source 'corrections: "
         "{latest: file}', with 'key: visit_id' if dates change too. If they only add to them, write "
-        "'corrections: {latest: none}'.",
+        "'corrections: {latest: none}'. If each is of a site with its own patient ids, list the 'sites'.",
         noticed(Notice.RESTATED_VISIT),
         fault="Visits that a later file restates",
         unit="visit",

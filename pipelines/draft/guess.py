@@ -10,6 +10,7 @@ from .letter_case import case_keys
 from .merged_cells import fill_down
 from .patients import add_details, ask_for_patient, find_patients, padding_keys
 from .renamed import ask_about_renamed_columns
+from .sites import site_keys
 from .source import DraftSource, Noted, Question
 from .states import add_filters
 from .tables import Table
@@ -57,7 +58,7 @@ def guess_study(tables: list[Table]) -> Guess:
     if not any(source.facts for source in sources):
         question = Question("the column with the diagnoses; add other relations likewise")
         next(s for s in sources if s.declares_visits).facts["diagnosis"] = {"text": question}
-    keys = _missing_keys(sources) | padding_keys(sources) | case_keys(sources)
+    keys = _missing_keys(sources) | padding_keys(sources) | site_keys(sources) | case_keys(sources)
     return Guess(sources, keys, [table for table in left_out if table not in dictionaries])
 
 

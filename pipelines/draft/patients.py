@@ -1,6 +1,7 @@
 """Which column of each table says whose row it is, and what it says of the patient."""
 
 from collections import Counter
+from itertools import cycle
 from typing import Any
 
 from ..fields import read_sex
@@ -83,7 +84,9 @@ def _recurs_over_time(table: Table, column: Column) -> bool:
 def _keeps_details(table: Table, column: Column) -> bool:
     """One patient has one sex and one birthday, and a trial's or a ward's number has several."""
     details = [*table.named_as("sex"), *table.named_as("birth")]
-    counts = [count for detail in details for count in values_per_key(column.cells, _meanings(detail))]
+    # What differs only between files is for the question of `sites`.
+    ids = [one and f"{part} {one}" for one, part in zip(column.cells, cycle(table.row_parts))]
+    counts = [count for detail in details for count in values_per_key(ids, _meanings(detail))]
     return counts.count(1) >= MOST * len(counts)
 
 

@@ -33,6 +33,8 @@ class Table:
     header: Header
     parts: list[tuple[str, str | None]] = field(default_factory=list)
     """Each one's file and sheet."""
+    row_parts: list[int] = field(default_factory=list)
+    """For each row of the sample, its place in `parts`."""
     is_whole: bool = True
     """Whether the sample holds every row."""
 
@@ -142,5 +144,6 @@ def _add_rows(table: Table, grid: Grid, header: Header, places: dict[str, int], 
     order = [
         row for row in np.argsort(numbers).tolist() if any(sample[row].strip() for sample in cells.values())
     ]
+    table.row_parts += [len(table.parts) - 1] * len(order[:room])
     for column, sample in cells.items():
         column.cells += (sample[row].strip() for row in order[:room])

@@ -118,6 +118,17 @@ def event_with_instance(table: Table) -> str | None:
     return f"{{{event.name}}} {{{instance.name}}} | {event.name}"
 
 
+def ask_about_repeated_forms(table: Table) -> Question | None:
+    """Without dates, nothing says whether a repeated form lists one visit's medicines, or further visits."""
+    event, instance = table.first("event"), table.first("instance")
+    if not (event and instance and len(instance.values) > 1):
+        return None
+    return Question(
+        f'"redcap_visit | {event.name}" if the rows of a repeated form are of one visit, as medicines are; '
+        f'or "{{{event.name}}} {{{instance.name}}} | {event.name}" if each is a visit'
+    )
+
+
 def _within(patient: Column, column: Column) -> list[str]:
     return [one and f"{whose} {one}" for whose, one in zip(patient.cells, column.cells, strict=True)]
 

@@ -3,7 +3,7 @@
 from ...schemas.study.sources import EACH_VISIT
 from .column import MOST, NUMBER, Column, varies_within
 from .source import DraftSource, Noted, Question, perhaps
-from .visit_ids import event_with_instance
+from .visit_ids import ask_about_repeated_forms, event_with_instance
 from .words import mentions, relation_in
 
 RESULTS = ("lab_result", "endoscopy", "pathology")
@@ -36,7 +36,7 @@ def find_times(source: DraftSource) -> None:
         elif not dates + times and not source.has("visit_id"):
             roles["visit_number"] = number
             names = f"the names in {number.name}, in order, as [first, second]"
-            if value := event_with_instance(table):
+            if value := event_with_instance(table) or ask_about_repeated_forms(table):
                 source.keys["visit_number"] = value
                 names += "; a repeated event once for each instance, as [first, second 1, second 2]"
             source.keys["visit_order"] = Question(names)

@@ -4,7 +4,7 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,6 +14,8 @@ from typing import NamedTuple
 import xlrd
 from lxml import etree
 from xlrd.compdoc import CompDocError
+
+from . import xlsb
 
 WORKBOOK, LINKS, STYLES = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"
 BUILT_IN_FORMATS = {"2": "0.00"}
@@ -54,10 +56,22 @@ class CellDetails:
 
 
 def cell_details(path: Path, sheet: str) -> CellDetails:
-    """The details of one sheet; none in an .xlsb workbook."""
+    """The details of one sheet."""
     with path.open("rb") as stream:
-        is_xlsx = stream.read(2) == b"PK"
-    return _xlsx_details(path, sheet) if is_xlsx else _xls_details(path, sheet)
+        if stream.read(2) != b"PK":
+            return _xls_details(path, sheet)
+    with zipfile.ZipFile(path) as archive:
+        return (_xlsb_details if xlsb.WORKBOOK in archive.namelist() else _xlsx_details)(archive, sheet)
+
+
+def _xlsb_details(archive: zipfile.ZipFile, sheet: str) -> CellDetails:
+    details = CellDetails()
+    styles = _styles_with_zeros(*xlsb.style_formats(archive))
+    if styles and (member := _linked_member(archive, xlsb.LINKS, {xlsb.sheet_links(archive).get(sheet)})):
+        for row, column, style, number in xlsb.numbers(archive, member):
+            if zeros := styles.get(str(style)):
+                details.add_zeros(row, column, zeros, number)
+    return details
 
 
 def _xls_details(path: Path, name: str) -> CellDetails:
@@ -81,28 +95,27 @@ def _zeros_in(number_format: str) -> Zeros | None:
     return Zeros(len(zeros[1]), len(zeros[2] or "")) if zeros and (zeros[1] != "0" or zeros[2]) else None
 
 
-def _xlsx_details(path: Path, sheet: str) -> CellDetails:
+def _xlsx_details(archive: zipfile.ZipFile, sheet: str) -> CellDetails:
     details = CellDetails()
-    with zipfile.ZipFile(path) as archive:
-        if not (member := _sheet_member(archive, sheet)):
-            return details
-        styles = _styles_with_zeros(archive)
-        if not styles and not _has_formulas(archive, member):
-            return details
-        # A program that cannot calculate saves 0 for each formula, and asks Excel to do so on opening.
-        settings = _elements(archive, WORKBOOK, "calcPr")
-        is_uncalculated = any(setting.get("fullCalcOnLoad") in ("1", "true") for setting in settings)
-        for row, column, cell in _cells(archive, member):
-            has_formula, zeros = cell.find("{*}f") is not None, styles.get(cell.get("s", "0"))
-            if not (has_formula or zeros):
-                continue
-            value, kind = cell.findtext("{*}v") or "", cell.get("t", "n")
-            is_blank = value in ("", "0") if is_uncalculated else not value and kind != "str"
-            if has_formula and is_blank:
-                details.unsaved_formulas.setdefault(column, []).append(row)
-            elif zeros and value and kind == "n":
-                with suppress(ValueError):
-                    details.add_zeros(row - 1, column, zeros, float(value))
+    if not (member := _sheet_member(archive, sheet)):
+        return details
+    styles = _styles_with_zeros(*_style_formats(archive))
+    if not styles and not _has_formulas(archive, member):
+        return details
+    # A program that cannot calculate saves 0 for each formula, and asks Excel to do so on opening.
+    settings = _elements(archive, WORKBOOK, "calcPr")
+    is_uncalculated = any(setting.get("fullCalcOnLoad") in ("1", "true") for setting in settings)
+    for row, column, cell in _cells(archive, member):
+        has_formula, zeros = cell.find("{*}f") is not None, styles.get(cell.get("s", "0"))
+        if not (has_formula or zeros):
+            continue
+        value, kind = cell.findtext("{*}v") or "", cell.get("t", "n")
+        is_blank = value in ("", "0") if is_uncalculated else not value and kind != "str"
+        if has_formula and is_blank:
+            details.unsaved_formulas.setdefault(column, []).append(row)
+        elif zeros and value and kind == "n":
+            with suppress(ValueError):
+                details.add_zeros(row - 1, column, zeros, float(value))
     return details
 
 
@@ -116,18 +129,27 @@ def _elements(archive: zipfile.ZipFile, member: str, *path: str) -> list[etree._
 def _sheet_member(archive: zipfile.ZipFile, name: str) -> str | None:
     sheets = [sheet for sheet in _elements(archive, WORKBOOK, "sheets", "sheet") if sheet.get("name") == name]
     ids = {value for sheet in sheets for key, value in sheet.items() if key.endswith("}id")}
-    for link in _elements(archive, LINKS, "Relationship"):
+    return _linked_member(archive, LINKS, ids)
+
+
+def _linked_member(archive: zipfile.ZipFile, links: str, ids: Collection[object]) -> str | None:
+    for link in _elements(archive, links, "Relationship"):
         member = posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
         if link.get("Id") in ids and member in archive.namelist():
             return member
     return None
 
 
-def _styles_with_zeros(archive: zipfile.ZipFile) -> dict[str, Zeros]:
+def _style_formats(archive: zipfile.ZipFile) -> tuple[list[str], dict[str, str]]:
+    """The id of each cell style's number format, and the workbook's own formats by their ids."""
+    styles = [style.get("numFmtId", "") for style in _elements(archive, STYLES, "cellXfs", "xf")]
     custom = _elements(archive, STYLES, "numFmts", "numFmt")
-    formats = BUILT_IN_FORMATS | {one.get("numFmtId", ""): one.get("formatCode", "") for one in custom}
-    styles = _elements(archive, STYLES, "cellXfs", "xf")
-    zeros = [_zeros_in(formats.get(style.get("numFmtId", ""), "")) for style in styles]
+    return styles, {one.get("numFmtId", ""): one.get("formatCode", "") for one in custom}
+
+
+def _styles_with_zeros(styles: list[str], custom: dict[str, str]) -> dict[str, Zeros]:
+    formats = BUILT_IN_FORMATS | custom
+    zeros = [_zeros_in(formats.get(style, "")) for style in styles]
     return {str(number): one for number, one in enumerate(zeros) if one}
 
 

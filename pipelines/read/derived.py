@@ -1,4 +1,4 @@
-"""Columns that OMOP and MIMIC define through others, and that a study maps as if the table had them."""
+"""Columns that OMOP, MIMIC and REDCap define through others, which a study maps like any other."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -58,6 +58,12 @@ def _unmasked_dob(dob: pa.Array) -> pa.Array:
     return pc.if_else(is_masked, pc.add(year, MASK_LESS_91_YEARS).cast(pa.string()), dob)
 
 
+def _redcap_visit(event: pa.Array, instance: pa.Array, form: pa.Array) -> pa.Array:
+    """An event, with its instance if the whole event is repeated. A repeated form's instances are of one."""
+    numbered = pc.binary_join_element_wise(event, _without_zero_fraction(instance), " ")
+    return pc.if_else(pc.is_null(form), pc.coalesce(numbered, event), event)
+
+
 def _meant(concepts: pa.Array, meanings: dict[str, str]) -> pa.Array:
     return pa.array(meanings.values()).take(pc.index_in(concepts, pa.array(meanings.keys())))
 
@@ -91,6 +97,11 @@ DERIVED = {
     ),
     "condition_relation": Derived("condition_concept_id", "condition_status_concept_id", _condition_relation),
     "unmasked_dob": Derived("dob", "dob", _unmasked_dob),
+    "redcap_visit": Derived(
+        "redcap_event_name",
+        "redcap_event_name redcap_repeat_instance redcap_repeat_instrument",
+        _redcap_visit,
+    ),
 }
 
 

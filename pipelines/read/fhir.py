@@ -126,3 +126,20 @@ def _flatten(db: Database, files: Sequence[InputFile], encoding: str | None) -> 
         db.run_script(Path(__file__).with_name(f"fhir_{script}.sql"))
     if not db.count("SELECT count(type) FROM fhir_resources"):
         raise UserError(f"{files[0].name} holds no FHIR resources. Point --input at a FHIR R4 export.")
+    _refuse_merges(db, files)
+
+
+def _refuse_merges(db: Database, files: Sequence[InputFile]) -> None:
+    """Stop where different people, or different codes, would go by one name."""
+    for parts in db.run("FROM fhir_namesakes ORDER BY ALL LIMIT 1").fetchall():
+        names = " and ".join(dict.fromkeys(files[part].name for part in parts))
+        raise UserError(
+            f"Patients with one id differ in sex or birth, in {names}, so different people would merge. "
+            "Read each server's export apart. If these are corrections, keep only the latest Patient file."
+        )
+    for one, other in db.run("FROM fhir_alike_systems ORDER BY ALL").fetchall():
+        raise UserError(
+            f"The code systems {one} and {other} end alike, so their codes would merge. Name both in the "
+            f"study, as in 'code_systems: {{{one}: first, {other}: second}}'. Give them one name if they "
+            "share their codes."
+        )

@@ -1,30 +1,15 @@
 -- `fhir_codes`: what each resource is about, as codes. `fhir_names`: the words that may stand beside a code.
 
--- A local code system goes by the end of its address, unless that of another, for the same things, ends alike.
-CREATE OR REPLACE TEMP MACRO ending_of(system) AS regexp_extract(system, '([^/:]*)/?$', 1);
-CREATE OR REPLACE TEMP MACRO address_of(system) AS regexp_replace(system, '^https?://(www\.)?|/$| ', '', 'g');
-CREATE OR REPLACE TEMP MACRO codings_of_medicine(code, ingredient) AS
-    list_concat(code.coding, flatten([item.itemCodeableConcept.coding FOR item IN ingredient]));
-SET VARIABLE fhir_shared_endings = (
-    WITH systems AS (
-        SELECT DISTINCT kind, coding.system FROM (
-            SELECT if(type LIKE 'Medication%', 'Medication', type) AS kind, unnest(list_concat(
-                medicationCodeableConcept.coding, codings_of_medicine(code, ingredient),
-                flatten([codings_of_medicine(held.code, held.ingredient) FOR held IN contained])
-            )) AS coding
-            FROM fhir_parsed
-        )
-    )
-    SELECT coalesce(list(ending), []) FROM (
-        SELECT lower(ending_of(system)) AS ending FROM systems WHERE ending NOT IN ('atc', 'cpt', 'ndc')
-        GROUP BY kind, ending HAVING count(DISTINCT lower(address_of(system))) > 1
-    )
-);
+-- A local code system goes by the name that the study gives it, or else by the end of its address.
+CREATE OR REPLACE TEMP MACRO address_of(system) AS lower(regexp_replace(system, '^https?://(www\.)?|/$| ', '', 'g'));
+CREATE OR REPLACE TEMP MACRO given_name(system) AS
+    [pair[2] FOR pair IN getvariable('code_systems')::VARCHAR[][] IF address_of(pair[1]) = address_of(system)][1];
 
 -- A code system's prefix, by its OID in HL7's register or by its address. MIMIC's code for a drug is its name.
 CREATE OR REPLACE TEMP MACRO vocabulary(system) AS CASE
     WHEN system LIKE '%medication-name' THEN ''
     ELSE coalesce(
+        replace(given_name(system), ' ', '_') || ':',
         MAP {
             '3': 'ICD10:', '4': 'ICD10:', '90': 'ICD10:', '2': 'ICD9:', '42': 'ICD9:', '103': 'ICD9:', '104': 'ICD9:',
             '96': 'SNOMED:', '1': 'LOINC:', '88': 'RxNorm:', '12': 'cpt:', '69': 'ndc:', '73': 'atc:'
@@ -32,10 +17,7 @@ CREATE OR REPLACE TEMP MACRO vocabulary(system) AS CASE
         MAP {'icd10': 'ICD10:', 'icd9': 'ICD9:', 'snomed': 'SNOMED:', 'loinc': 'LOINC:', 'rxnorm': 'RxNorm:'}[
             replace(regexp_extract(lower(system), 'icd-?10|icd-?9|snomed|loinc|rxnorm'), '-', '')
         ],
-        if(
-            list_contains(getvariable('fhir_shared_endings'), lower(ending_of(system))),
-            address_of(system), ending_of(system)
-        ) || ':'
+        regexp_extract(system, '([^/:]*)/?$', 1) || ':'
     )
 END;
 
@@ -51,10 +33,11 @@ CREATE OR REPLACE TEMP MACRO ranked_codings(concept) AS list_sort([
         is_local: c.prefix IS NULL OR c.prefix NOT IN ('atc:', 'cpt:', 'ndc:'),
         prefix: c.prefix,
         code: concat(c.prefix, if(c.prefix <> '', replace(trim(c.code), ' ', '_'), c.code)),
-        display: c.display
+        display: c.display,
+        system: c.system
     }
     FOR c IN [
-        {prefix: vocabulary(c.system), code: c.code, display: c.display}
+        {prefix: vocabulary(c.system), code: c.code, display: c.display, system: c.system}
         FOR c IN concept.coding IF trim(c.code) <> '' AND NOT is_placeholder(c)
     ]
 ]);
@@ -126,8 +109,16 @@ chosen AS (
 SELECT resource, kind, coalesce(coding.code, words) AS code,
     CASE WHEN coding.code NOT NULL AND coding.prefix IS DISTINCT FROM ''
         THEN [coding.display, concept.text] END AS offered,
-    coalesce(coding.display, if(coding.prefix = '', coding.code, NULL), words, coding.code) AS own_name
+    coalesce(coding.display, if(coding.prefix = '', coding.code, NULL), words, coding.code) AS own_name,
+    CASE WHEN coding.rank = 9 AND coding.is_local THEN {prefix: coding.prefix, system: coding.system} END AS local
 FROM fhir_concepts JOIN chosen USING (concept);
+
+-- Two systems that end alike would merge their codes. Any name made up for them would depend on the export.
+CREATE OR REPLACE TEMP TABLE fhir_alike_systems AS
+SELECT arg_min(local.system, address_of(local.system)) AS one, arg_max(local.system, address_of(local.system)) AS other
+FROM (SELECT DISTINCT kind, local FROM fhir_codings WHERE local.system NOT NULL)
+GROUP BY kind, lower(local.prefix)
+HAVING count(DISTINCT address_of(local.system)) > 1 AND bool_or(given_name(local.system) IS NULL);
 
 -- Lists cannot spill to disk, so only the few resources with several codes go through one.
 CREATE OR REPLACE TEMP TABLE fhir_codes AS

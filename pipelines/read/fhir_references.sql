@@ -62,6 +62,18 @@ QUALIFY reason = 'deleted' OR rank() OVER (
     ORDER BY version DESC, updated DESC NULLS LAST, status IN ('entered-in-error', 'refuted', 'cancelled') IS TRUE DESC
 ) > 1;
 
+-- Two servers may give one id to two people. One correction of a birthday does not look like that, and many do.
+CREATE OR REPLACE TEMP TABLE fhir_namesakes AS
+WITH copies AS (
+    SELECT min(part) AS part, max(part) AS other_part, count(DISTINCT updated) > 1 AS may_be_corrected,
+        count(DISTINCT birthDate[:4]) > 1 OR count(DISTINCT gender) FILTER (gender IN ('female', 'male')) > 1 AS differ
+    FROM (SELECT resource, part, birthDate, gender FROM fhir_parsed WHERE type = 'Patient')
+    JOIN fhir_cited USING (resource) WHERE id IS NOT NULL GROUP BY id, version HAVING count(*) > 1
+)
+SELECT part, other_part FROM copies
+QUALIFY differ AND count(*) FILTER (differ) OVER () > 1
+    AND (NOT may_be_corrected OR 4 * count(*) FILTER (differ) OVER () > count(*) OVER ());
+
 CREATE OR REPLACE TEMP VIEW fhir_current AS FROM fhir_parsed ANTI JOIN fhir_outdated USING (resource);
 
 -- When two records prove to be one person's, either may say which of them lives on.

@@ -1,22 +1,31 @@
 """Headers below the first, as in files joined end to end, or two tables on one sheet."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...schemas.errors import UserError
 from .grid import Block
-from .header import NUMBER_OR_DATE, Header, fold
+from .header import LIKE_A_VALUE, NUMBER_OR_DATE, Header, fold
 
 PROBED_COLUMNS = 2
 """Only so many columns are searched in every row. The rest are looked at where these hold a name."""
+KEY_NAME = re.compile(
+    r"(?!no\W|un|missing|无|未|不).{0,24}(\b(id|no|number|code|date|time|day|visit|patient|mrn)|_id|_no|_date|_time"
+    r"|(?-i:[a-z](I[Dd]|No|Date|Time))|号|编码|日期|时间|患者|病人|诊次)\W?|(pid|\w*subjid|(visit|patient)\w+)",
+    re.IGNORECASE,
+)
+"""How the columns of ids and dates are named, in whichever table."""
 
 
 def repeated_headers(block: Block, header: Header, where: str) -> np.ndarray:
     """The block's rows that repeat the header. One that renames a column in use stops the run."""
     used = sorted({places[0] for places in header.places.values()})
     repeated = set(_exact_copies(block, header).tolist())
-    for index in sorted(set(_rows_of_names(block, header, used).tolist()) - repeated):
+    suspects = {*_rows_of_names(block, header, used).tolist(), *_rows_of_other_names(block, header, used)}
+    for index in sorted(suspects - repeated):
         row = {place: fold(cells[index].as_py() or "") for place, cells in block.columns.items()}
         if len(set(row.values()) - {""}) < 2 or any(map(NUMBER_OR_DATE.match, row.values())):
             continue
@@ -55,3 +64,29 @@ def _rows_of_names(block: Block, header: Header, used: list[int]) -> np.ndarray:
         return found
     held = [np.array(pc.is_in(cells.take(found), names)) for cells in block.columns.values()]
     return np.compress(np.sum(held, axis=0) >= 2, found)
+
+
+def _rows_of_other_names(block: Block, header: Header, used: list[int]) -> list[int]:
+    """The rows without any value, two of whose cells are named as this header's columns or as keys are."""
+    # Whatever starts with a digit sorts before ':', and comparing is much quicker than matching.
+    for place in used:
+        cells = block.columns[place]
+        sample = cells[:: len(cells) // 9 + 1].drop_null().to_pylist()
+        if sum(cell[:1].isdigit() for cell in sample) >= len(sample) / 2 > 0:
+            found = np.flatnonzero(np.array(pc.greater(cells, ":").fill_null(False)))
+            break
+    else:
+        return []
+    for cells in block.columns.values():
+        is_value = pc.match_substring_regex(cells.take(found), r"^\s*-?\d|\d{3}").fill_null(False)
+        found = found[~np.array(is_value, bool)]
+    names = set(map(fold, header.names)) - {""}
+    rows = zip(
+        *(cells.take(found).fill_null("").to_pylist() for cells in block.columns.values()), strict=True
+    )
+    return [
+        index
+        for index, row in zip(found.tolist(), rows, strict=True)
+        if not LIKE_A_VALUE.search(row[0])
+        and sum(fold(cell) in names or bool(KEY_NAME.fullmatch(cell.strip())) for cell in set(row)) >= 2
+    ]

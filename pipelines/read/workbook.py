@@ -1,5 +1,6 @@
 """Excel workbooks, with each cell as the text that its owner would read."""
 
+import struct
 import zipfile
 from collections.abc import Iterator
 from functools import partial
@@ -39,7 +40,7 @@ def open_sheets(path: Path, name: str, pattern: str | None) -> Iterator[Sheet | 
                     yield PassedOver(name, sheet.name, Reason.NOT_IN_STUDY)
     except PasswordError:
         raise UserError(f"{name} has a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile, etree.XMLSyntaxError) as error:
+    except (CalamineError, zipfile.BadZipFile, etree.XMLSyntaxError, struct.error) as error:
         if "limit exceeded" in str(error):
             raise UserError(
                 f"{name} has a sheet that spans over 100 million cells, the limit. "

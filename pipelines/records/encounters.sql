@@ -37,7 +37,8 @@ SELECT * REPLACE (CASE WHEN is_open IS NULL THEN until END AS until)
 FROM recorded LEFT JOIN open_stays USING (code, start, until);
 
 -- Ids restart each year, or 0 stands in for none. An id begins a new visit on a later day if another visit began
--- since its last row, if that row is over 30 days back or has another number, or if the id is such a stand-in.
+-- since its last row, if that row is over 30 days back or has another number, or if the id is such a stand-in;
+-- or always, if the study says so.
 CREATE TABLE reused_ids AS
 WITH ids AS (
     SELECT code, visit_id,
@@ -57,9 +58,10 @@ compared AS (
 ),
 marked AS (
     SELECT compared.*, (day <= ended) IS NOT TRUE AND (
-        is_renumbered OR day - ended > 30 OR other_day > ended OR (
-            day > ended AND regexp_full_match(visit_id, '0+|-1|9{4,}')
-            AND (SELECT count(*) FROM ids WHERE visit_id = '1') < 2  -- else the visits are numbered from 0
+        is_renumbered OR day - ended > 30 OR other_day > ended
+        OR (day > ended AND getvariable('several_days') = 'separate_visits') OR (
+            day > ended AND regexp_full_match(without_site(visit_id), '0+|-1|9{4,}')
+            AND (SELECT count(*) FROM ids WHERE without_site(visit_id) = '1') < 2  -- else the visits are numbered from 0
         )
     ) AS is_reuse
     FROM compared ASOF LEFT JOIN (SELECT DISTINCT code, day AS other_day FROM steps WHERE is_whole AND day NOT NULL) AS other

@@ -60,17 +60,19 @@ def add_malformed(db: Database, sources: Sequence[OpenSource]) -> None:
             continue
         view = source.columns.view
         db.run(f"INSERT INTO malformed SELECT {source.first_part} + part, row FROM {view} WHERE malformed")
+        any_id = f"at_site({source.site}, as_id(as_key(trimmed(cell))))"
         if not source.spec.patient_id:
-            db.run(f"INSERT INTO malformed_visits SELECT as_id(as_key(trimmed(cell))) FROM {view}_malformed")
+            db.run(f"INSERT INTO malformed_visits SELECT {any_id} FROM {view}_malformed")
         elif source.wide_visit or source.roles.keys() & {"visit_id", "visit_date", "visit_number", "time"}:
             db.run(f"""
                 INSERT INTO malformed_patients
                 WITH in_place AS (
-                    SELECT part, row, as_id(as_key({source.columns.sql(source.spec.patient_id)}))
+                    SELECT part, row,
+                        at_site({source.site}, as_id(as_key({source.columns.sql(source.spec.patient_id)})))
                         AS patient_id
                     FROM {view} WHERE malformed AND patient_id IN (SELECT patient_id FROM written)
                 )
                 SELECT patient_id FROM in_place
-                UNION SELECT as_id(as_key(trimmed(cell)))
+                UNION SELECT {any_id}
                 FROM {view}_malformed ANTI JOIN in_place USING (part, row)
             """)

@@ -57,7 +57,7 @@ FROM patient_rows WHERE rows >= 20 AND 2 * rows > (SELECT total(rows) FROM patie
 -- 0 and 99999 are real ids where the others count up from or to them, and stand-ins where they lie far from all.
 CREATE TABLE stand_in_patients AS
 WITH ids AS (
-    SELECT code, try_cast(code AS DOUBLE) AS number, regexp_full_match(code, '0+|-1|-9+|9{4,}') AS is_round
+    SELECT code, without_site(code) AS id, try_cast(id AS DOUBLE) AS number, regexp_full_match(id, '0+|-1|-9+|9{4,}') AS is_round
     FROM patient_rows
 ),
 others AS (
@@ -66,7 +66,7 @@ others AS (
     FROM ids WHERE NOT is_round
 )
 SELECT code FROM ids, others
-WHERE regexp_full_match(code, 'unk(nown)?|missing|anonymous|ditto|["〃?*-]+|同上|同前|无名氏?|匿名|暂无', 'i') OR (
+WHERE regexp_full_match(id, 'unk(nown)?|missing|anonymous|ditto|["〃?*-]+|同上|同前|无名氏?|匿名|暂无', 'i') OR (
     is_round AND others.ids > 1
     AND (lowest IS NULL OR number NOT BETWEEN lowest - far AND highest + far OR (number < 0 AND lowest >= 0))
 );
@@ -86,7 +86,8 @@ WHERE source_name NOT IN (SELECT main FROM main_patients) GROUP BY source_name;
 -- `007` and `7` may be two patients of one file. They are hardly so if they never meet in one, or if many do.
 CREATE TABLE respelled_patients AS
 WITH spellings AS (
-    SELECT unpadded(lower(code)) AS bare, code, first_part FROM source_patients
+    SELECT (code[:length(code) - length(without_site(code))], unpadded(lower(without_site(code)))) AS bare,
+        code, first_part FROM source_patients
     QUALIFY min(code) OVER (PARTITION BY bare) <> max(code) OVER (PARTITION BY bare)
 ),
 meeting AS (SELECT DISTINCT bare FROM spellings GROUP BY bare, first_part HAVING count(*) > 1)
@@ -136,11 +137,7 @@ CREATE MACRO differ_as_codes(spellings) AS
 CREATE TABLE suspect_names AS
 SELECT 'name_of_nothing' AS notice, entity_type, name, spellings FROM named_entities
 WHERE names_nothing(name, is_built_in) OR (is_garbled AND strlen(name) > length(name))
-    OR regexp_matches(name, '[À-ÿ]{4}|\x{FFFD}|锟斤拷') OR (
-    -- A lone word in GBK can be valid UTF-8, in which it reads as two-byte letters: 头痛 as ͷʹ.
-    regexp_full_match(name, '[\x{80}-\x{7FF}]{2,}')
-    AND (SELECT count(*) FROM named_entities WHERE strlen(name) > length(name)) <= 2
-)
+    OR regexp_matches(name, '[À-ÿ]{4}|\x{FFFD}|锟斤拷')
 UNION ALL
 SELECT 'absent_medicine', entity_type, name, spellings FROM named_entities
 WHERE starts_with(name, 'Medication/') AND NOT contains(name, ' ')

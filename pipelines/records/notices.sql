@@ -12,10 +12,11 @@ SELECT code, max(start) AS start, max(number) AS number, count(*) - 1 AS further
 ) SEMI JOIN begun_stays USING (code, stay)
 GROUP BY code, stay HAVING further > 0;
 
--- One id is one visit, though its rows may have several days. Without an end, nothing says that it was a stay.
+-- One id is one visit, though its rows may have several days. Without an end, nothing says that it was a stay,
+-- unless the study does or there is a row for every day.
 CREATE TABLE several_day_visits AS
 SELECT code, min(start) AS start, min(number) AS number, count(DISTINCT start::DATE) - 1 AS further,
-    max(start)::DATE - min(start)::DATE >= 5 * further AS is_spread
+    max(start)::DATE - min(start)::DATE > further AND getvariable('several_days') IS NULL AS is_spread
 FROM key_stays SEMI JOIN (FROM begun_stays WHERE until IS NULL AND last_day > start::DATE) USING (code, stay)
 GROUP BY code, stay, visit_id HAVING further > 0;
 
@@ -29,6 +30,7 @@ UNION ALL SELECT 'joined_day', code, start, number FROM several_day_visits
 UNION ALL SELECT 'spread_visit', code, start, number FROM several_day_visits WHERE is_spread
 UNION ALL SELECT 'reused_visit_id', code, start, number FROM begun_stays
     SEMI JOIN (SELECT code, 'id ' || own_id AS stay FROM reused_ids WHERE is_reuse) USING (code, stay)
+    WHERE getvariable('several_days') IS DISTINCT FROM 'separate_visits'
 UNION ALL SELECT 'visit_without_facts', code, start, number FROM begun_encounters ANTI JOIN visits USING (encounter)
 UNION ALL SELECT 'visit_after_death', code, start, number FROM visit_ages WHERE is_after_death
 UNION ALL SELECT 'visit_before_birth', code, start, number FROM visit_ages WHERE is_before_birth

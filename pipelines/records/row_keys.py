@@ -26,6 +26,8 @@ def gather_row_keys(db: Database, source: OpenSource, orders: Sequence[DateOrder
     keys = {key: key for key in ("kept", *source.columns.keys_of(*source.roles.values()))}
     if orders:
         keys["date_order"] = f"{constant(db, list(orders))}[part + 1]"
+    if source.sites:
+        keys["site"] = source.site
     table = RawTable(f"row_keys_{source.number}", keys)
     db.run(f"""
         CREATE TABLE {table.name} AS
@@ -46,6 +48,12 @@ def gather_row_keys(db: Database, source: OpenSource, orders: Sequence[DateOrder
         if role in KEY_ROLES:
             _refuse_rounded_ids(db, source, role)
     insert(db, "withheld_patients", ([code] for code in identifiers_among_patients(db, source)))
+    if source.sites:
+        db.run(f"""
+            UPDATE written SET visit_id = at_site(site, visit_id), part_of = at_site(site, part_of),
+                patient_id = if(patient_id IN (FROM withheld_patients), patient_id, at_site(site, patient_id))
+            FROM {table.name} AS own WHERE own.row_key = written.row_key
+        """)
     return table
 
 

@@ -8,8 +8,12 @@ import pyarrow as pa
 from ..database import Database
 
 
+def text_of(script: str) -> str:
+    return Path(__file__).with_name(f"{script}.sql").read_text(encoding="utf-8")
+
+
 def run_script(db: Database, name: str) -> None:
-    db.run_script(Path(__file__).with_name(f"{name}.sql"))
+    db.run(text_of(name))
 
 
 def insert(db: Database, table: str, rows: Iterable[Sequence[object]]) -> None:

@@ -23,6 +23,7 @@ from .columns import Columns, column_names, constant
 from .fill_down import filled_down
 from .list_entries import list_files
 from .needs import source_need
+from .sites import sites_of
 from .withdrawn import withdrawal_files, without_lists
 
 KEY_ROLES = ("patient_id", "visit_id", "part_of", "visit_number")
@@ -98,6 +99,8 @@ class OpenSource:
     """Which of the `wide_visits` this is, from 1."""
     is_history: bool = False
     """Whether its cells come from the history, which has WITHHELD for each that was quarantined."""
+    sites: tuple[str, ...] = ()
+    """Each part's site, where sites number their own patients."""
 
     @cached_property
     def rows(self) -> str:
@@ -113,6 +116,11 @@ class OpenSource:
         ]
         kept = " AND ".join(tests) or "true"
         return f"(SELECT *, {kept} AS kept FROM {self.columns.view} WHERE NOT malformed)"
+
+    @cached_property
+    def site(self) -> str:
+        """SQL for a row's site, which `at_site` puts before its ids."""
+        return f"{constant(self.columns.db, list(self.sites))}[part + 1]" if self.sites else "NULL::VARCHAR"
 
     @cached_property
     def cancels(self) -> str:
@@ -215,6 +223,7 @@ def open_sources(db: Database, study: Study) -> list[OpenSource]:
                     missing=missing,
                     all_fields=tuple(replace(field, title=general.title) for field, general in titled),
                     wide_visit=place if source.wide_visits else 0,
+                    sites=sites_of(columns.parts, study),
                 )
             )
         first_part += len(columns.parts)

@@ -53,6 +53,7 @@ from .rejections import add_verdicts
 from .repeats import resolve_repeats
 from .row_keys import gather_row_keys
 from .scripts import run_script
+from .sites import count_site_patients
 from .sources import OpenSource, named_files, open_sources
 from .texts import describe_texts, learn_and_read_again
 from .unread import add_unread
@@ -156,7 +157,8 @@ def write_records(study: Study, output: Path, staging: Path, join: Join | None =
         run_script(db, "notices")
         count_restatements(db, sources)
         run_script(db, "locating")
-        add_garbled_cells(db)
+        count_site_patients(db, study)
+        add_garbled_cells(db, study)
         run_script(db, "misreads")
         if not observations and not (join and join.leaves_someone_out(db)):
             raise UserError(_why_nothing_is_left(db, study))
@@ -183,6 +185,9 @@ def write_records(study: Study, output: Path, staging: Path, join: Join | None =
 def _set_variables(db: Database, study: Study) -> None:
     db.run("SET VARIABLE as_of = $day::DATE", day=study.as_of)
     db.run("SET VARIABLE ignore_leading_zeros = $flag", flag=study.ignore_leading_zeros)
+    db.run("SET VARIABLE has_sites = $flag", flag=bool(study.own_id_sites))
+    db.run("SET VARIABLE several_days = $word::VARCHAR", word=study.several_days)
+    db.run("SET VARIABLE code_systems = $pairs::VARCHAR[][]", pairs=[*map(list, study.code_systems.items())])
     db.run("SET VARIABLE this_year = $year", year=date.today().year)
     db.run("SET VARIABLE built_in = $names", names=list(BUILT_IN_RELATIONS))
 

@@ -75,7 +75,8 @@ def withdrawal_counts(db: Database) -> dict[str, int]:
 
 def _ids(source: OpenSource) -> tuple[str, str]:
     """SQL for a row's patient id and visit id."""
-    return f"{role_value(source, 'patient_id')}::VARCHAR", f"{role_value(source, 'visit_id')}::VARCHAR"
+    patient, visit = (f"{role_value(source, role)}::VARCHAR" for role in ("patient_id", "visit_id"))
+    return f"at_site({source.site}, {patient})", f"at_site({source.site}, {visit})"
 
 
 def _note_rows(db: Database, source: OpenSource) -> None:
@@ -90,7 +91,10 @@ def _note_rows(db: Database, source: OpenSource) -> None:
         db.run(f"""
             INSERT INTO withdrawn_rows
             SELECT {source.first_part} + part, row
-            FROM (SELECT part, row, as_id(as_key(trimmed(cell))) AS code FROM {view}_malformed)
+            FROM (
+                SELECT part, row, at_site({source.site}, as_id(as_key(trimmed(cell)))) AS code
+                FROM {view}_malformed
+            )
             GROUP BY part, row
             HAVING bool_or(code IN (FROM withdrawn)) AND NOT bool_or(code IN (FROM staying_patients))
         """)

@@ -327,5 +327,16 @@ class RecordMapping(Wording):
     """Where day numbers such as 22294 start: excel, excel1904, sas, stata, r, unix, or a day."""
     ignore_leading_zeros: bool = False
     """Whether `00012031` and `12031` are one patient id, or one visit id."""
+    sites: Many[Annotated[str, Field(min_length=1)]] = Field(default=[])
+    """The sites that number their own patients, as their files or sheets are named; or `shared`."""
+    several_days: AnyCase[Literal["one_visit", "separate_visits"]] | None = None
+    """What rows of several days are, under one visit id that has no end. Unset: one visit, with a warning."""
+    code_systems: dict[str, str] = Field(default={})
+    """Names for FHIR's local code systems, by their addresses. Unset: each goes by the end of its address."""
     encoding: str | None = None
     """The encoding of text files, such as big5. Unset: it is detected."""
+
+    @property
+    def own_id_sites(self) -> list[str]:
+        """The sites whose name is part of their patients' codes."""
+        return [] if [site.casefold() for site in self.sites] == ["shared"] else self.sites

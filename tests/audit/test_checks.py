@@ -90,6 +90,8 @@ FAIL_IN_OTHER_TESTS = {
     *(check.name for check in TEXT_CHECKS),
     "withdrawn_codes_match",
     "visits_are_not_restated",
+    "files_mean_the_same_patients",
+    "files_are_not_garbled",
     "cancellations_match_rows",
     "reviewed_facts_are_correct",
 }

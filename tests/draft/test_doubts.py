@@ -220,3 +220,13 @@ def test_ordinary_headers_need_no_question(tmp_path, header):
 def test_an_operations_date_makes_no_second_visit(tmp_path):
     table = "pid,入院日期,入院诊断,手术日期,手术诊断 / P1,2020-01-05,胃炎,2020-01-07,胃癌"
     assert not only_source(draft(tmp_path, export=table)).wide_visits
+
+
+def test_undated_redcap_with_repeated_events_and_forms_asks_and_keeps_the_events_apart(tmp_path):
+    table = """
+        record_id,redcap_event_name,redcap_repeat_instrument,redcap_repeat_instance,dx
+        P1,later,,1,gastritis / P1,later,,2,ulcer / P2,first,,, / P2,first,f,1,gout / P2,first,f,2,gout
+    """
+    study = draft(tmp_path, export=table)
+    assert questions(study) == ["visit_number", "visit_order"]
+    assert facts(study, "redcap_visit | redcap_event_name", "[first, later 1, later 2]") == HISTORY

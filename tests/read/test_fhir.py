@@ -458,7 +458,7 @@ def test_json_that_is_no_fhir_is_refused(tmp_path, content, message):
         build(tmp_path, "extends: fhir")
 
 
-def test_two_local_systems_whose_addresses_end_alike_keep_their_codes_apart(tmp_path):
+def test_two_local_systems_whose_addresses_end_alike_must_be_named_and_keep_those_names(tmp_path):
     systems = (
         "http://east.example/dx",
         "https://east.example/dx/",
@@ -467,8 +467,13 @@ def test_two_local_systems_whose_addresses_end_alike_keep_their_codes_apart(tmp_
     )
     coded = [resource("Condition", "p", "e", code=concept((system, "1"))) for system in systems]
     drug = resource("MedicationRequest", "p", "e", medicationCodeableConcept=concept(("urn:rx:own", "2")))
-    built = read(tmp_path, [encounter("p", "e", "2020-01-01"), *coded, drug])
-    assert built.history("p") == [{"east.example/dx:1", "west.example/dx:1", "own:1", "own:2"}]
+    visit = encounter("p", "e", "2020-01-01")
+    with pytest.raises(UserError, match=r"east\.example/dx/? and http://west\.example/dx end alike"):
+        read(tmp_path, [visit, *coded, drug])
+    study = "{extends: fhir, code_systems: {east.example/dx: east, 'http://west.example/dx': west}}"
+    assert build(tmp_path, study).history("p") == [{"east:1", "west:1", "own:1", "own:2"}]
+    read(tmp_path, [visit, coded[2]])
+    assert build(tmp_path, study).history("p") == [{"west:1"}]
 
 
 def test_a_medicine_that_the_export_lacks_is_told_unless_the_reference_names_it(tmp_path):
@@ -495,3 +500,14 @@ def test_a_status_or_category_counts_in_snomed_in_words_and_as_before_r4(tmp_pat
         ("no_diagnosis", "b"),
         ("suspected_diagnosis", "c"),
     }
+
+
+def test_two_servers_that_give_one_id_to_two_people_are_refused(tmp_path):
+    def people(year, **meta):
+        return [patient(name, birthDate=f"{year}-01-01", meta=meta) for name in "pq"]
+
+    visit = [encounter("p", "e", "2020-01-01"), condition("p", "e", "gout")]
+    write(tmp_path / "input/other.ndjson", ndjson(people(1950, versionId="1")))
+    with pytest.raises(UserError, match=r"differ in sex or birth, in all\.ndjson and other\.ndjson"):
+        read(tmp_path, [*people(1980, versionId="1"), *visit])
+    assert read(tmp_path, [*people(1980, versionId="2"), *visit]).visits("p", "age") == [40]

@@ -440,17 +440,18 @@ def test_dates_typed_in_two_ways_are_not_taken_for_swapped(tmp_path):
     assert build(tmp_path, facts=diagnoses(HEADER, *rows)).notices == {}
 
 
-def test_the_days_under_one_id_are_counted_and_weekly_ones_are_told(tmp_path):
-    rows = [f"weekly,x,2020-01-{day:02},{day}" for day in (1, 8, 15)]
-    rows += [f"ward,y,2020-01-{day:02},{day}" for day in (1, 2, 4)]
+def test_the_days_under_one_id_are_counted_and_those_with_a_gap_are_told(tmp_path):
+    rows = [f"weekly,x,2020-01-{day:02},{day}" for day in (1, 3, 6)]
+    rows += [f"ward,y,2020-01-{day:02},{day}" for day in (1, 2, 3)]
     built = build(tmp_path, facts=diagnoses(WITH_IDS, *rows))
     assert built.notices == {"joined_day": 4, "spread_visit": 1}
     assert (suspects(built, "joined_day"), suspects(built, "spread_visit")) == (
         ["ward", "weekly"],
         ["weekly"],
     )
-    by_day = build(tmp_path, "extends: facts\nsources: {facts: {visit_id: null}}")
-    assert (by_day.history("weekly"), by_day.notices) == ([{"1"}, {"8"}, {"15"}], {})
+    by_day = build(tmp_path, "extends: facts\nseveral_days: separate_visits")
+    assert (by_day.history("weekly"), by_day.notices) == ([{"1"}, {"3"}, {"6"}], {})
+    assert build(tmp_path, "extends: facts\nseveral_days: one_visit").notices == {"joined_day": 4}
     ended = "patient_id,visit_id,visit_date,visit_end,relation,entity\n"
     stay = diagnoses(ended, "p,x,2020-01-01,2020-01-09,a", "p,x,2020-01-08,2020-01-09,b")
     study = "extends: facts\nsources: {facts: {visit_end: visit_end}}"
@@ -491,10 +492,23 @@ TREATED = "id,day,what,drug\np,2020-01-01,a,b\n{}\np,2020-01-02,c,d\n"
 ONE_TABLE = "sources: {a: {patient_id: id, visit_date: day, facts: {diagnosis: {code: what}}}}"
 
 
-@pytest.mark.parametrize("header", ["id,day,drug,what", "ID,DAY,dose,", "day,id,what,drug", "id,day,drug"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        *("id,day,drug,what", "ID,DAY,dose,", "day,id,what,drug", "id,day,drug"),
+        *("病历号,就诊日期,药品,诊断", "MRN,VisitDate,rx,dx", "id,Date of visit,rx,dx", "subject_id,what,rx"),
+    ],
+)
 def test_a_second_header_that_renames_a_column_is_refused(tmp_path, header):
     with pytest.raises(UserError, match=r"a\.csv, row 3, is a second header"):
         build(tmp_path, ONE_TABLE, a=TREATED.format(header))
+
+
+@pytest.mark.parametrize("row", ["q,no date,what,b", "q,日期不详,a,b", "unknown patient,some day,a,b"])
+def test_a_row_with_words_for_its_date_is_no_header(tmp_path, row):
+    assert build(tmp_path, ONE_TABLE, a=TREATED.format(row)).quarantine == [
+        ("a.csv", 3, "day", "unreadable_date")
+    ]
 
 
 @pytest.mark.parametrize("header", ["ID,Day,What,Drug", "id,day,what,remark"])

@@ -20,6 +20,7 @@ Role = Literal[
 _NUMBER = r"(?:\d{1,7}(?:[.,]\d{1,4})?|\.\d{1,4})"
 _AMOUNT = rf"(?<![a-z\d.])(?<![a-z]-){_NUMBER}(?: ?[-~/:] ?{_NUMBER}){{0,2}}|(?<=[a-z]{{4}}){_NUMBER}"
 _TIMES = rf"(?:(?<![a-z])x|[×*#]) ?{_NUMBER}"
+_COUNTED = r"(?<!^)\bno\.? ?\d{1,3}(?![\w.-])"  # № 25 counts the tablets, and is folded to "no 25"
 _NUMERAL = "(?:[一二三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九半])"
 _AFTER_NUMERAL = "(?:[钱两克片枚粒袋丸支包次剂付帖天日周个条对只具张匙扎撮]|分(?!散)|小时)(?:半(?![夏枝边]))?"
 _IN_CHINESE = f"(?:(?<![一二三四五六七八九])|(?<=[三田]七)){_NUMERAL}{_AFTER_NUMERAL}"  # but 三七片 is a name
@@ -95,7 +96,7 @@ class Tokenizer:
             rf"|(?P<repeat>[守宗遵按照用服予以]?(?:{CITATION}|[上前][诊次]处?方|{any_of(cues.repeat)}))"
             rf"|(?P<condition>{_CONDITION})|(?P<adjust>{_ADJUST})|(?P<trimmed>{_TRIMMED})"
             rf"|(?P<instead>\b(?:instead|in place) of\b)|(?P<words>{longer_cues})|(?P<how>{_HOW_TO_TAKE})"
-            rf"|(?P<dose>{BRACKETED}|{dose}|{_TIMES}|{_IN_CHINESE}|{_BARE}"
+            rf"|(?P<dose>{BRACKETED}|{dose}|{_TIMES}|{_COUNTED}(?! {unit})|{_IN_CHINESE}|{_BARE}"
             rf"|\bq ?\d{{1,2}}(?:-\d{{1,2}})? ?h\b|{english}(?!-))"
             rf"|(?P<swap>\b(?:switch(?:ed)?|changed?|replaced?)\b(?: from\b)?)"
             rf"|(?P<word>{any_of(self._roles)}(?!-)|\+)|(?P<to>\bto\b)|(?P<exchange>易[为以]?(?={HAN}{{2}}|[a-z]))"

@@ -1,0 +1,95 @@
+"""A file for each site, with the same patient ids in each."""
+
+import pytest
+
+from cgtkg.schemas.errors import UserError
+from support.audit import audited, hospital, offenders, sheet_rows, write_hospital
+from support.drafts import draft, facts, questions
+from support.records import build
+from support.tables import write, write_workbook
+
+
+def export(months, day=1, detail=("note", lambda patient, visit: ""), what="a"):
+    """Ten patients' visits in these months of 2020."""
+    name, cell = detail
+    rows = (
+        f"{patient},2020-{month:02}-{day + patient:02},diagnosis,{what},{cell(patient, visit)}\n"
+        for patient in range(1, 11)
+        for visit, month in enumerate(months, 1)
+    )
+    return f"patient_id,visit_date,relation,entity,{name}\n" + "".join(rows)
+
+
+SEX = ("sex", lambda patient, visit: "FM"[patient % 2])
+NUMBER = ("visit_number", lambda patient, visit: visit)
+SITES = {
+    "sex": (export([1, 2], 1, SEX), export([3, 4], 1, ("sex", lambda patient, visit: "F"))),
+    "age": (export([1, 2], 1, ("age", lambda p, v: 30 + p)), export([3, 4], 1, ("age", lambda p, v: 70 - p))),
+    "numbers that restart": (export([1, 2], 1, NUMBER), export([3, 4], 1, NUMBER)),
+    "one period": (export([1, 3, 5]), export([1, 3, 5], day=12)),
+}
+ONE_HOSPITAL = {
+    "months": (export([1, 2]), export([3, 4])),
+    "overlapping exports": (export([1, 2, 3], 1, NUMBER), export([1, 2, 3, 4], 1, NUMBER)),
+    "departments that agree on sex": (export([1, 3, 5], 1, SEX), export([1, 3, 5], 12, SEX)),
+    "one mistyped sex": (export([1, 2], 1, SEX), export([3], 1, SEX).replace(",F\n", ",M\n", 1)),
+}
+
+
+@pytest.mark.parametrize("sign", SITES)
+def test_each_sign_is_warned_of_and_asked_about_until_the_study_settles_it(tmp_path, sign):
+    files = dict(zip(("visits_north", "visits_south"), SITES[sign], strict=True))
+    assert build(tmp_path, **files).notices["site_patient"] == 10
+    assert "site_patient" not in build(tmp_path, "{extends: facts, sites: shared}").notices
+    apart = build(tmp_path, "{extends: facts, sites: [north, south]}")
+    assert (len(apart.patients), apart.notices) == (20, {})
+
+    study = draft(tmp_path, **files)
+    assert "write [north, south]" in study.read_text(encoding="utf-8")
+    assert set(facts(study, "[north, south]")) == set(apart.facts())
+
+
+@pytest.mark.parametrize("kind", ONE_HOSPITAL)
+def test_one_hospitals_files_are_quiet(tmp_path, kind):
+    files = dict(zip(("visits_1", "visits_2"), ONE_HOSPITAL[kind], strict=True))
+    assert "site_patient" not in build(tmp_path, **files).notices
+    assert "sites" not in questions(draft(tmp_path, **files))
+
+
+def test_a_site_holds_for_all_its_tables_and_for_withdrawals(tmp_path):
+    study = """
+        sites: [site1, site10]
+        withdrawn: gone.csv
+        sources:
+          visits: {file: visits*, patient_id: id, visit_id: visit, visit_date: day}
+          drugs: {file: drugs*, visit_id: visit, facts: {medication: {code: drug}}}
+    """
+    write(tmp_path / "gone.csv", "patient_id\nsite10:2\n")
+    visits = "id,visit,day\n1,1,2020-01-01\n2,2,2020-01-01\ntotal,,\n"
+    write(tmp_path / "input/site1/visits.csv", visits + "2,3,2020-02-01,surplus\n")
+    write(tmp_path / "input/site1/drugs.csv", "visit,drug\n1,a\n2,b\n")
+    write_workbook(tmp_path / "input/drugs.xlsx", {"Site10": [["visit", "drug"], [1, "c"], [2, "d"]]})
+    built = build(tmp_path, study, visits_site10=visits)
+    assert {fact[::3] for fact in built.facts()} == {("site1:1", "a"), ("site1:2", "b"), ("site10:1", "c")}
+    assert built.unsure == {"site1:2"}
+    with pytest.raises(UserError, match=r"visits_site2\.csv must hold exactly one of the study's 'sites'"):
+        build(tmp_path, study, visits_site2=visits)
+
+
+def test_the_checks_of_sites_and_encodings_warn_and_list_their_files(tmp_path):
+    tables = hospital(12)
+    for site, year in (("east", 1950), ("west", 1980)):
+        tables[site] = [{"id": row["id"], "born": year} for row in tables["patients"]]
+    tables["other"][0]["entity"] = "ãàñòðèò"
+    built = audited(
+        write_hospital(tmp_path, tables, "  born: {file: [east, west], patient_id: id, birth: born}")
+    )
+    assert (
+        offenders(built).items() >= {"files_mean_the_same_patients": 12, "files_are_not_garbled": 1}.items()
+    )
+    listed = {(row["case"], row["file"]) for row in sheet_rows(built.output / "audit/worklist.xlsx", "cells")}
+    assert listed == {
+        ("site_patient", "east.csv"),
+        ("site_patient", "west.csv"),
+        ("garbled_file", "other.csv"),
+    }
