@@ -48,6 +48,9 @@ class Clinic(_Entry):
     contradicted_by: dict[str, Terms]
     asked_about: Terms
     cooking: dict[str, str]
+    also_written: dict[str, Terms]
+    written_together: dict[str, Terms]
+    phrases: dict[str, Terms]
     panels: dict[str, Panel]
 
     @property

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from .clinic import Clinic
 from .course import Flags, Numbers, SimulatedVisits
-from .wording import picked
+from .texts import picked
 
 _OUT_OF_RANGE_BY_CHANCE = 0.02
 _HAS_BREATH_TEST = 0.35

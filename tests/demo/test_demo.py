@@ -1,23 +1,57 @@
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from cgtkg.pipelines.demo import wording, write_export
+from cgtkg.pipelines.demo import write_export
 from cgtkg.pipelines.demo.clinic import load_clinic
 from cgtkg.pipelines.demo.course import simulate
 from cgtkg.pipelines.demo.export import visit_counts
+from cgtkg.pipelines.demo.notes import long_tail
 from cgtkg.pipelines.fields import find_identifier
 from cgtkg.schemas.tables.graph import ENTITIES, QUADRUPLES, VISITS
 from cgtkg.schemas.tables.splits import Cohort
-from support.graphs import built
+from support.graphs import built, named_facts
 from support.wording import RULES
 
 CLINIC = load_clinic()
+RELATION_OF = {"symptoms": "symptom", "diagnoses": "diagnosis", "herbs": "medication", "drugs": "medication"}
 
 
 @pytest.fixture(scope="module")
 def visits():
     return simulate(CLINIC, visit_counts(CLINIC, 0.1), np.random.default_rng(0))
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    write_export(folder / "export", 0.02)
+    return built(folder / "out", "demo", folder / "export", splits=True)
+
+
+@pytest.fixture(scope="module")
+def meant():
+    """What the simulator meant by that export, as (patient, visit, relation, name)."""
+    random = np.random.default_rng(0)
+    visits = simulate(CLINIC, random.permutation(visit_counts(CLINIC, 0.02)), random)
+    said = [(relation, terms_at(visits, field)) for field, relation in RELATION_OF.items()]
+    said.append(("symptom", np.array(long_tail(CLINIC))[visits.rare_symptoms]))
+    return {
+        (f"P{patient + 1:06d}", number + 1, relation, name)
+        for relation, by_visit in said
+        for patient, number, terms in zip(visits.patient, visits.number, by_visit, strict=True)
+        for term in terms
+        for name in names_of(str(term), relation)
+    }
+
+
+@cache
+def names_of(term, relation):
+    """A medicine must keep its very name. Another term gets the names that it has when it stands alone."""
+    read = {"symptom": RULES.findings, "diagnosis": RULES.diagnoses}.get(relation, lambda term: [])
+    return [one.name for one in read(term) if one.status == "present"] or [term]
 
 
 def terms_at(visits, field):
@@ -53,9 +87,7 @@ def test_slips_touch_only_patients_who_came_once(tmp_path):
     assert set(days[rows["患者编号"][undated | planted]]) == {1}
 
 
-def test_a_small_clinic_builds_to_its_own_shape(tmp_path):
-    write_export(tmp_path / "export", 0.02)
-    workspace = built(tmp_path / "out", "demo", tmp_path / "export", splits=True)
+def test_a_small_clinic_builds_to_its_own_shape(workspace):
     visits = VISITS.read(workspace.output).to_pandas().groupby("subject_id").size()
     assert sorted(visits) == sorted(visit_counts(CLINIC, 0.02))
     assert 65 < len(QUADRUPLES.read(workspace.output)) / visits.sum() < 75
@@ -66,23 +98,30 @@ def test_a_small_clinic_builds_to_its_own_shape(tmp_path):
     assert not [name for name in names if find_identifier(name) or "上方" in name or "measured" in name]
 
 
-def test_the_prescriptions_read_back_as_simulated(visits):
-    texts = wording.prescription(CLINIC, visits, np.random.default_rng(0)).to_pylist()
-    assert any(text.startswith("守上方") for text in texts)
-    taken = set()
-    for text, herbs, drugs in zip(texts, terms_at(visits, "herbs"), terms_at(visits, "drugs"), strict=True):
-        medicines, repeats, removed, *_ = RULES.prescription(text)
-        taken = (taken - set(removed) if repeats else set()) | set(medicines)
-        assert taken == herbs | drugs
+@pytest.mark.parametrize(
+    ("relation", "least"), [("medication", 0.999), ("diagnosis", 0.999), ("symptom", 0.9)]
+)
+def test_the_graph_holds_what_the_simulator_meant(workspace, meant, relation, least):
+    held, meant = (
+        {fact for fact in facts if fact[2] == relation} for facts in (named_facts(workspace.output), meant)
+    )
+    precision, recall = len(held & meant) / len(held), len(held & meant) / len(meant)
+    print(f"{relation}: precision {precision:.3f}, recall {recall:.3f}, of {len(meant):,} synthetic facts")
+    assert min(precision, recall) >= least
 
 
-def test_the_notes_read_back_as_simulated(visits):
-    texts = wording.present_illness(CLINIC, visits, np.random.default_rng(0)).to_pylist()
-    known = set(visits.recorded["symptoms"].terms)
-    for text, symptoms in zip(texts, terms_at(visits, "symptoms"), strict=True):
-        findings = RULES.findings(text)
-        assert {one.name for one in findings if one.status == "present"} & known == symptoms
-        assert not {one.name for one in findings if one.status == "absent"} & symptoms
+def test_what_is_no_present_finding_goes_elsewhere_or_nowhere(workspace, meant):
+    facts = named_facts(workspace.output)
+    assert {"no_symptom", "past_symptom", "family_symptom", "allergy", "no_medication"} <= {
+        f[2] for f in facts
+    }
+    absent = {
+        (patient, visit, relation[3:], name)
+        for patient, visit, relation, name in facts
+        if relation[:3] == "no_"
+    }
+    assert len(absent & meant) < 0.01 * len(absent)
+    assert not [name for *_, name in facts if any(word in name for word in ("某", "就诊", "不详", "穿孔"))]
 
 
 def test_history_and_todays_symptoms_both_tell_the_syndrome(visits):

@@ -224,7 +224,17 @@ def test_a_users_terms_and_rejections_overrule_the_built_in_ones():
 
 
 @pytest.mark.parametrize(
-    "wording", ["{}", "大枣3克{}6克", "大枣三钱{}三钱", "上方加{}", "上方去{}", "上方大枣易{}", "同前，停{}"]
+    "wording",
+    [
+        "{}",
+        "大枣3克{}6克",
+        "大枣3 {}6",
+        "大枣三钱{}三钱",
+        "上方加{}",
+        "上方去{}",
+        "上方大枣易{}",
+        "同前，停{}",
+    ],
 )
 def test_no_cue_or_dose_bites_into_a_listed_name(wording):
     def is_read(term):

@@ -53,6 +53,7 @@ _CONDITION = (
     r"|^(?:if|should|in case|unless)\b(?! (?:needed|necessary|required))"
 )
 _FORMULA_ENDINGS = "汤散丸饮方"
+_IS_NO_UNIT = compiled(rf"\d(?: {HAN}|[天月两条])$")
 _NAME_START = compiled(f"{HAN}{{2}}")
 _ONE_CHARACTER = compiled(HAN)
 # Rarer ways to say a change, each with the usual one
@@ -125,6 +126,8 @@ class Tokenizer:
             elif not role or match.start() in in_names:
                 place = match.end() if role != "dose" else match.start() + 1
                 continue
+            elif role == "dose" and place - 1 in listed and _IS_NO_UNIT.search(match[0]):
+                place -= 1  # 甘草15 天麻15 is no fifteen days
             elif role == "exchange" and match.start() - 1 not in in_names and match.start() != start > 0:
                 continue
             # A list of changes may turn in mid-phrase: 上方去黄芪、甘草加党参
