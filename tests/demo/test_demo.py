@@ -16,6 +16,7 @@ from support.graphs import built, named_facts
 from support.wording import RULES
 
 CLINIC = load_clinic()
+SYNONYMS = {"怕冷": "畏寒"}
 RELATION_OF = {"symptoms": "symptom", "diagnoses": "diagnosis", "herbs": "medication", "drugs": "medication"}
 
 
@@ -43,7 +44,7 @@ def meant():
         for relation, by_visit in said
         for patient, number, terms in zip(visits.patient, visits.number, by_visit, strict=True)
         for term in terms
-        for name in names_of(str(term), relation)
+        for name in names_of(SYNONYMS.get(term, str(term)), relation)
     }
 
 
@@ -99,7 +100,7 @@ def test_a_small_clinic_builds_to_its_own_shape(workspace):
 
 
 @pytest.mark.parametrize(
-    ("relation", "least"), [("medication", 0.999), ("diagnosis", 0.999), ("symptom", 0.9)]
+    ("relation", "least"), [("medication", 0.999), ("diagnosis", 0.999), ("symptom", 0.97)]
 )
 def test_the_graph_holds_what_the_simulator_meant(workspace, meant, relation, least):
     held, meant = (
