@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -246,6 +249,16 @@ def test_no_cue_or_dose_bites_into_a_listed_name(wording):
     assert [
         term.spelling for term in terms if (wording == "{}" or term.spelling[-1] > "z") and not is_read(term)
     ] == []
+
+
+def test_the_manuals_examples_are_true():
+    page = (Path(__file__).parents[2] / "docs" / "prescriptions.md").read_text(encoding="utf-8")
+    tables = [part.split("\n\n")[0] for part in page.split("| Text | Facts |\n|---|---|\n")[1:]]
+    assert len(tables) == 2
+    for row in "\n".join(tables).splitlines():
+        text, *facts = re.findall("`(.+?)`", row)
+        findings = RULES.prescription(text).reading.findings
+        assert [f"{one.relation('medication')} {one.name}" for one in findings] == facts
 
 
 def test_as_written_no_name_is_looked_up():
