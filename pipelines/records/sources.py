@@ -20,6 +20,7 @@ from ..read.sql.plan import Need
 from ..read.sql.snapshot import Snapshot, snapshot
 from ..review.intake import named_tables
 from .columns import Columns, column_names, constant
+from .decimal_commas import with_decimal_points
 from .fill_down import filled_down
 from .list_entries import list_files
 from .needs import source_need
@@ -210,6 +211,9 @@ def open_sources(db: Database, study: Study) -> list[OpenSource]:
         if source.fill_down:
             names = [name for spec in visits for name in spec.fill_down]
             columns = filled_down(columns, names, source.patient_id, len(opened))
+        results = [field for spec in visits for field in fields_of(spec) if field.kind == "measurement"]
+        numbers = [field.inputs[name] for field in results for name in ("value", "low", "high")]
+        columns = with_decimal_points(columns, numbers)
         missing = (*study.missing, *source.missing)
         for place, spec in enumerate(visits, 1):
             titled = zip(fields_of(spec), fields_of(source), strict=True)

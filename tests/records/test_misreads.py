@@ -548,3 +548,14 @@ def test_a_web_pages_formatting_makes_no_second_code_and_infinity_no_result(tmp_
     export = "id,visit,one,several,lines,ratio\np,1,<b>a</b>&nbsp;,b &amp; c;a,d<br>e,-Inf\n"
     built = build(tmp_path, study, a=export)
     assert (built.history("p"), built.notices["failed_test"]) == ([{"a", "b & c", "d", "e"}], 1)
+
+
+def test_a_files_other_results_tell_its_thousands_from_its_decimals(tmp_path):
+    study = """
+        reference_ranges: {PLT: 100-350, SG: 1.005-1.030}
+        sources: {a: {patient_id: id, visit_number: n, facts: {lab_result: {measurement: [PLT, SG]}}}}
+    """
+    commas = "id;n;PLT;SG\np;1;1.250;1,020\np;2;99,5;\n"
+    points = "id;n;PLT;SG\nq;1;1,250;1.020\nq;2;99.5;\n"
+    built = build(tmp_path, study, commas=commas, points=points)
+    assert built.history("p") == built.history("q") == [{"PLT: high", "SG: normal"}, {"PLT: low"}]
