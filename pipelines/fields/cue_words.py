@@ -1,6 +1,6 @@
 """Which cue a word is where it stands: 无 denies what follows in 无发热, and what precedes in 发热：无."""
 
-from .words import CHANGE, EDGE, JOINTS, NOT_CLINICAL, Words
+from .words import CHANGE, EDGE, JOINTS, LIGHT, NOT_CLINICAL, Words
 
 BEFORE = ("absent_before", "hypothetical_before", "suspected_before", "past_before", "past_adjectives")
 AFTER = ("resolved", "absent_after", "hypothetical_after", "suspected_after", "past_after")
@@ -17,6 +17,7 @@ _ARTICLES = ("his", "her", "a", "the", "their")
 _CAUSE_UNKNOWN = ("待查", "待诊")
 _DISEASES = tuple("癌瘤炎病症征疡染梗")
 _LONGEST_CLAUSE = 20
+_IN_A_NAME = LIGHT | {"unknown", "subject", "states", "changes", "healthy"}
 _ENDS = JOINTS | {"edge", "mark", "span", "contrasts", "and_so_on"}
 
 
@@ -101,5 +102,6 @@ def _of_family(words: Words, place: int) -> tuple[str, ...]:
     lead = words.at(place - 2 if words.at(place - 1).text in _ARTICLES else place - 1)
     if lead.text in ("in", "(") and place > 1:
         return ("family_after",)
-    is_witness = words.at(words.after(place)).roles & {"witnessing", "care", "people"}
+    ahead = words.after(place, LIGHT if words[place].text.isascii() else _IN_A_NAME)
+    is_witness = words.at(ahead).roles & {"witnessing", "care", "people"} or words.at(ahead).text == "患者"
     return () if is_witness or lead.text in _BESIDE_A_WITNESS else ("relatives",)

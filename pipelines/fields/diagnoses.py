@@ -15,10 +15,13 @@ from .trimming import EDGES, without_duration
 from .words import Word
 
 _CODE = re.compile(
-    r"^[A-Z]\d\d(?:\.[\dx]{1,6})?[+*†]? ?(?=[A-Za-z]{3}|[\u3400-\u9fff]{2})|\([A-Z]\d\d\.[\dx]{1,6}\)$"
+    r"^[A-Z]\d\d\.[\dx]{1,6}[+*†]? ?(?=[A-Za-z]{3}|[\u3400-\u9fff]{2})|\([A-Z]\d\d\.[\dx]{1,6}\)$"
 )
 _EXCLUDED = ("排除", "除外")
-_ONLY_A_PLAN = compiled(r"^(?:建议|嘱|若|如有|如果|必要时|return |if )|随[诊访]$")
+_COUNTED_IN_WEEKS = ("孕", "妊娠", "后", "停经", "胎龄")
+_ABOUT_CARE = compiled(
+    r"^(?:建议|嘱|若|如有|如果|必要时|return (?:if|in|to|for) |if )|(?:随[诊访]|就诊|入院|不详)$"
+)
 
 
 class DiagnosisReader:
@@ -50,11 +53,13 @@ class DiagnosisReader:
         ):
             kept = [Finding(one, "allergy") for one in allergens if not self._glossary.is_rejected(one)]
             return Reading(kept, [], [])
-        name = without_duration(_CODE.sub("", name).strip() or name)
+        name = _CODE.sub("", name).strip() or name
+        if not without_duration(name).endswith(_COUNTED_IN_WEEKS):
+            name = without_duration(name)
         words = self._glossary.words(name)
         if not words or _is_only_feared(words) or (status == "family" and _is_denied(words)):
             return Reading([], [], [])
-        if _ONLY_A_PLAN.search(name) or _is_a_person(words):
+        if _ABOUT_CARE.search(name) or _is_a_person(words):
             return Reading([], [] if self._glossary.is_rejected(name) else [fold(name)], [])
         if past := _without_past(name, words):
             name, status = past, "past" if status == "present" else status

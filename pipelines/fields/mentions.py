@@ -62,6 +62,7 @@ _PARTICLES = "的了于在因为以是呈约且"
 _MOST_SUBJECTS = 5
 _LONGEST_UNREAD = 200
 _OTHER = Item("other")
+_DENIALS = ([Item("absent_before")], [Item("narrow")])
 _CARE = frozenset({"care"})
 
 
@@ -78,6 +79,8 @@ class PhraseReader:
         self._is_fresh = False
         """Whether nothing has been said of the subjects yet."""
         self._lacks_subject = False
+        self._is_circumstance = False
+        """Whether a preposition came since the last joint, as in `no pain on exertion`."""
         self._loose: list[Word] = []
         """The words since the last cue or finding."""
         self._member: list[Word] | None = []
@@ -107,6 +110,9 @@ class PhraseReader:
         """Reads the word here, and returns the place of the next one."""
         words = self._words
         word, roles = words[place], words[place].roles
+        if place and "titles" in words[place - 1].roles and self._text[word.start].isupper():
+            self._loose.append(word._replace(roles=_CARE))
+            return place + 1
         if "subject" in roles:
             return self._subject(place)
         if roles & STATES and self._is_said_of_subject(place):
@@ -141,7 +147,11 @@ class PhraseReader:
         if is_described and not self._words.at(place + 1).roles & {"term", "heads"}:  # poor appetite
             self._subjects, self._loose = [word], []
             mention = Mention(f"{before.name} {word.name}", (f"{word.name}: {before.name}",))
-            return self._mention(before, place, mention._replace(by_shape="guessed" in word.roles))
+            return self._mention(
+                before,
+                place,
+                mention._replace(by_shape="guessed" in word.roles, is_remark="healthy" in before.roles),
+            )
         if self._is_fresh and before.text in (":", ")") and not is_english:  # (胃窦)黏膜
             name = self._subjects[-1].name + word.name * (word.name != self._subjects[-1].name)
             word = word._replace(name=name[-12:], start=self._subjects[-1].start)
@@ -175,6 +185,7 @@ class PhraseReader:
         word = self._words[place]
         hurts = state in ("hurt", "hurts")
         is_remark = "healthy" in word.roles or not word.roles & STATES or (state.isascii() and not hurts)
+        is_remark &= self._items[-1:] not in _DENIALS  # liver and spleen not enlarged
         self._take_subject()
         for subject in self._subjects:
             name = name_at(subject.name, "pain" if hurts else state)
@@ -282,7 +293,7 @@ class PhraseReader:
         described = tuple(f"{mention.name}: {grade}" for grade in grades) or mention.described
         mention = mention._replace(
             described=described if self._is_report else (),
-            is_remark=mention.is_remark or self._is_spoken_of(place),
+            is_remark=mention.is_remark or self._is_spoken_of(place) or self._opens_with_a_degree(),
             is_bare=not grades and bool(self._words.at(place + 1).roles & _ENDS_A_MEMBER),
             is_rejected=any(map(self._glossary.is_rejected, (mention.name, written, *described))),
         )
@@ -297,6 +308,9 @@ class PhraseReader:
         if words.at(ahead).roles & GRADES and not words.at(ahead + 1).roles & {"term", "subject"}:
             return [*grades, self._written(words[ahead], words[ahead])], ahead + 1
         return grades, place + 1
+
+    def _opens_with_a_degree(self) -> bool:
+        return not self._items and bool(self._words[0].roles & {"grades", "degrees"})
 
     def _is_spoken_of(self, place: int) -> bool:
         """Whether the words after a finding say that it is there: 嗳气频作, `cough is worse`, 压痛(+)."""
@@ -327,7 +341,11 @@ class PhraseReader:
         if kind in _ENDS_A_SUBJECT:
             self._subjects, self._is_fresh = [], False
         if kind not in JOINTS:
-            self._is_announced = "announcing" in words[place].roles and not is_heading(words, place)
+            goes_on = kind == "affirmations" and self._items[-1:] in _DENIALS  # did not notice any
+            self._is_announced = goes_on or (
+                "announcing" in words[place].roles and not is_heading(words, place)
+            )
+            self._is_circumstance = False
         self._items += map(Item, kinds)
         return place + 1
 
@@ -351,14 +369,15 @@ class PhraseReader:
             self._flush()
             if is_english and word.text[0].isalpha() and not word.roles & (LIGHT | {"seen"}):
                 self._subjects, self._is_fresh = [], False
-                self._is_announced &= word.text in ("a", "an", "any", "some") or "fillers" not in word.roles
+                self._is_circumstance |= "prepositions" in word.roles
         else:
             self._loose.append(word)
             # A few unknown characters may qualify the finding to come: 左下肢放射样疼痛
             if not is_soft and (
                 is_english or word.roles & NOT_CLINICAL or not self._is_fresh or len(word.text) > 3
             ):
-                self._subjects, self._is_fresh = [], False
+                if not (self._is_report and self._is_fresh and not self._text.isascii()):
+                    self._subjects, self._is_fresh = [], False
 
     def _keep_result(self, positive: Word) -> None:
         """A marker that is said to be positive: HBsAg阳性."""
@@ -379,7 +398,9 @@ class PhraseReader:
             return
         text = self._written(words[0], words[-1])
         if text.isascii():
-            is_finding = is_english_finding(text, words, is_announced=self._is_announced)
+            is_finding = is_english_finding(
+                text, words, is_announced=self._is_announced and not self._is_circumstance
+            )
         elif beside_a_term or self._member is None:
             is_finding = "不" not in text and is_chinese_finding(text, words)
         elif self._is_fresh and self._subjects[-1].end < words[0].start:  # 小便有血

@@ -73,7 +73,9 @@ class Phrases:
         return None
 
     def _phrase(self, text: str, is_announced: bool) -> Phrase:
-        stretches = self._tongue_and_pulse.split(text) if self._tongue_and_pulse else []
+        # In the plural they are the arteries' pulses, and not TCM's
+        is_tcm = "pulses" not in text.lower()
+        stretches = self._tongue_and_pulse.split(text) if self._tongue_and_pulse and is_tcm else []
         if not self._tongue_and_pulse or not any(part for _, part in stretches):
             phrase = PhraseReader(tidy(text), self._glossary, Setting(self._is_report, is_announced)).read()
             return self._as_item_and_value(tidy(text), phrase) if self._is_report else phrase

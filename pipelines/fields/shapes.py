@@ -28,6 +28,7 @@ _DOUBLE_SURNAMES = (
     "夏侯",
     "令狐",
 )
+_BODY = frozenset({"sites", "functions"})
 _NEVER = NOT_CLINICAL | {"relatives"}
 
 
@@ -40,7 +41,12 @@ def is_chinese_finding(text: str, words: list[Word], *, is_announced: bool = Fal
     if len(words) == 3 and "functions" in words[0].roles and "not" in words[1].roles:
         return True  # 月经未至
     if not may_be_chinese_finding(text, words):
-        return len(text) > 3 and text.endswith(_endings()) and not _holds(text, "narrative_characters")
+        return (
+            len(text) > 2
+            and text.endswith(_endings())
+            and not is_chinese_name(text)
+            and not _holds(text, "narrative_characters")
+        )
     return is_announced or (_holds(text, "body_characters") and _holds(text, "hinting_characters"))
 
 
@@ -50,7 +56,13 @@ def may_be_chinese_finding(text: str, words: list[Word]) -> bool:
         return False
     if all("subject" in word.roles for word in words) or text[0] in "如似" or text[-1] in "不色样状":
         return False
-    is_clinical = any(_holds(text, f"{kind}_characters") for kind in ("telling", "hinting", "body"))
+    is_of_the_body = _holds(text, "body_characters") or any(word.roles & _BODY for word in words)
+    # A colour or a mood alone is common in given names
+    is_clinical = (
+        is_of_the_body
+        or _holds(text, "telling_characters")
+        or (len(text) > 3 and _holds(text, "hinting_characters"))
+    )
     return is_clinical and not _holds(text, "narrative_characters") and not is_chinese_name(text)
 
 
@@ -62,11 +74,17 @@ def is_english_finding(text: str, words: list[Word], *, is_announced: bool) -> b
         return False
     if "heads" in last.roles:
         return len(words) > 1 or (is_announced and last.text not in ("changes", "process"))
+    if is_announced and len(words) > 1 and last.roles & {"subject", "states", "changes"}:
+        return "unknown" in words[0].roles and not has_english_name(text)
     if "unknown" not in last.roles or len(last.text) < 3 or has_english_name(text):
         return False
     if len(last.text) > 5 and last.text.endswith(_endings()):
         return True
-    return is_announced and not last.text.endswith(("ed", "ly", "ectomy", "otomy", "plasty", "scopy"))
+    return (
+        is_announced
+        and not text.istitle()
+        and not last.text.endswith(("ed", "ly", "ectomy", "otomy", "plasty", "scopy"))
+    )
 
 
 def is_chinese_name(text: str) -> bool:

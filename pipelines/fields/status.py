@@ -100,7 +100,9 @@ def _until_it_ends(items: list[Item], cue: int, reach: Reach) -> range:
     has_begun = False
     for place in range(cue + 1, len(items)):
         kind = items[place].kind
-        if kind in reach.ends_at and (has_begun or kind not in _LEADS_ON):
+        if kind in reach.ends_at and (
+            kind not in _LEADS_ON or (has_begun and items[place - 1].kind != "ors")
+        ):
             return range(cue + 1, place)
         if kind == "comma" and reach.commas != "always" and (reach.commas == "never" or not has_begun):
             return range(cue + 1, place)
@@ -182,7 +184,7 @@ def _backward(items: list[Item], cue: int, how_far: str) -> list[int]:
                 or items[place - 1].kind == "comma"
             ):
                 break
-        elif kind not in _IN_A_LIST and (reached or kind not in _LEADS_ON):
+        elif kind not in _IN_A_LIST and (reached or kind not in _LEADS_ON - {"present_again"}):
             break
     return reached
 

@@ -93,3 +93,19 @@ def test_a_long_cell_is_read_in_good_time(piece):
         started = time.process_time()
         read(piece * (10_000 // len(piece)) + "!")
         assert time.process_time() - started < 2
+
+
+REPEATED_IN_NOTES = (
+    "左|胃|胃、|精神，|头:|轻度|痛|无恶心，|恶心、|史|若|父亲|与|1天|(胃窦)|癌|脉沉，|消失，|风险，|阳性|咳嗽史，|轻度，|"
+    "no |history of |left |is |ago |pain in |normal a |allergic to |fever or |if a, |PMH: a; "
+)
+
+
+@pytest.mark.parametrize("piece", REPEATED_IN_NOTES.split("|"))
+def test_no_cue_looks_over_the_whole_of_a_long_note(piece):
+    """Each of these 5,000 words looking at every other would take a minute."""
+    for read in (RULES.findings, RULES.examination):
+        read(piece)
+        started = time.process_time()
+        read(piece * 5000)
+        assert time.process_time() - started < 3

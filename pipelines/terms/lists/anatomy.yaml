@@ -70,7 +70,8 @@ changes: >
   poor, decreased, reduced, diminished, low, depressed, impaired, increased, elevated, high, absent, hypoactive, hyperactive, loose, watery, bloody, dark, black, hard,
   irregular, rapid, slow, labored, coarse, distant, flat, limited, unsteady, abnormal, enlarged, dilated, thickened, calcified, sclerotic, hypokinetic, akinetic,
   inflamed, injected, dry, cool, cold, red, sore, painful, numb, stiff, firm, rigid, friable, nodular, congested, hurt, hurts, aching, difficulty, trouble, loss, change, changes, paradoxical, borderline, mobile, redundant,
-  hyperdynamic, restricted, tortuous, atrophic, hypertrophied, sluggish, unequal, prominent, hazy, protuberant
+  hyperdynamic, restricted, tortuous, atrophic, hypertrophied, sluggish, unequal, prominent, hazy, protuberant,
+  erythematous, edematous, hyperemic, granular, eroded, ulcerated, pale
 # Said of either, when all is well
 healthy: >
   正常=如常, 可=尚可=还可=还可以, 好=佳=尚好, 良好, 一般, 调=自调=调畅=尚调, 安, 清=清楚=清醒=清晰, 通畅=畅, 平稳=稳定, 规律, 齐, 成形, 软=平软, 柔软, 平坦, 光滑, 红润, 灵敏, 自如, 清亮, 圆, 开闭好,

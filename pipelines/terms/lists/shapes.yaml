@@ -9,15 +9,15 @@ body_characters: 头面目眼耳鼻口唇舌牙齿咽喉颈项肩背胸胁乳心
 narrative_characters: 吃影的了已未再又次每别能要将被把让等予请求给我他她该此这那些及并其所为以于因故遂者受样约共份考示组织细胞型期院医术药查
 # The ends of the names of diseases and signs
 telling_endings: >
-  病, 症, 征, 感, 音, 影, 灶, 貌,
-  itis, osis, iasis, emia, aemia, algia, dynia, pathy, oma, omas, penia, uria, rrhea, rrhoea, rrhage, rrhagia, plegia, paresis, megaly, phagia, phasia,
+  过敏, 病, 症, 征, 感, 音, 影, 灶, 貌,
+  itis, osis, iasis, emia, aemia, algia, dynia, pathy, oma, omas, penia, uria, rrhea, rrhoea, rrhage, rrhagia, plegia, paresis, megaly, phagia, phasia, geusia, osmia, acusis,
   pnea, pnoea, plasia, trophy, ectasia, ectasis, cardia, esthesia, kinesia, kinesis, opia, phobia, cele, lysis, spasm, thorax, ism, rhythmia, thymia, somnia
 # English nouns that make a finding with the word before them
 heads: >
   disease, disorder, syndrome, deficiency, failure, dysfunction, defect, defects, deficit, deficits, sign, signs, symptoms, problems, complaints, anomaly, malformation,
   issues, intolerance, impairment, abuse, dependence, attack, attacks, reaction, palsy, retention, instability, compression, collapse, degeneration, density, densities, elevation,
   irritation, disturbance, disturbances, feeling, sensation, discharge, toxicity, exacerbation,
-  process, changes
+  allergy, process, changes
 
 # A clause with one of these is about care, and a finding that no list holds is not looked for in it
 care: >
@@ -33,7 +33,7 @@ care: >
   prescribed, given, taking, take, takes, started on, continue, placed, performed, obtained, ordered, scheduled, recommended, reviewed, diet, instructions, questions,
   signed, dictated, phone, call, address, insurance, work, lives, married, diagnosis, diagnoses, prognosis, analysis, urinalysis, dialysis, hemodialysis, anastomosis,
   mechanism, organism, stoma, diploma, oklahoma, tacoma, sonoma, need, further, information, details,
-  放射治疗, 放射性粒子, 放射科, 拒绝, 愈合, 恢复, 耐受, 忍受, using, use, usage, hospitalizations, surgeries, allergy, allergies, condition, reason, effects, guarantees, pets, children, siblings, travel, saline, sutures, suture, dressing, position, fashion, manner, benefits, discussion, description, data, disposition, immunizations,
+  放射治疗, 放射性粒子, 放射科, 拒绝, 愈合, 恢复, 耐受, 忍受, using, use, usage, hospitalizations, surgeries, allergies, condition, reason, effects, guarantees, pets, children, siblings, travel, saline, sutures, suture, dressing, position, fashion, manner, benefits, discussion, description, data, disposition, immunizations,
   拟行, treated, tolerating, tolerated
 
 # A term beside one of these names the care and not the finding: 抗感染, 发热门诊, pain medication
@@ -50,7 +50,10 @@ people: >
   医生, 医师, 大夫, 主任, 教授, 护士, 护师, 药师, 技师, 老师, 先生, 女士, 小姐, 同志, 阿姨, 家属, 陪同, 陪护, 朋友, 同事, 邻居, 保姆, 联系人, 姓名, 签名, 审核, 记录者, 某, 男, 女, 男性, 女性, 岁, 已婚, 未婚, 工人, 农民, 干部, 职员, 学生,
   dr, dr., doctor, physician, surgeon, nurse, attending, resident, provider, pcp, md, m.d., rn, np, mr, mr., mrs, mrs., ms, ms., miss, prof, name, friend, neighbor,
   caregiver, interpreter, man, woman, male, female, gentleman, lady, boy, girl, year old
-surnames: 王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢姚沈钟姜崔谭陆范汪廖石金韦贾夏付傅方邹熊白孟秦邱侯江尹薛闫阎段雷龙黎史陶贺毛郝顾龚邵万覃武钱戴严莫孔向常汤康易乔赖文施洪辛柯庄温牛樊葛邢安齐伍庞颜倪聂章鲁岳翟殷詹申耿关兰焦俞左柳甘祝包宁尚符舒阮纪梅童凌毕单季裴霍涂成苗谷盛曲翁冉骆蓝路游靳欧管柴蒙鲍华喻祁蒲房滕屈饶解牟艾尤阳时穆农司卓古吉缪简车项连芦麦褚娄窦戚岑景党宫费卜冷晏席卫米柏宗瞿桂全佟应臧闵苟邬边卞姬师和仇栾隋商刁沙荣巫寇桑郎甄丛仲虞敖巩明佘池查麻苑迟邝官封谈匡鞠惠荆乐冀郁胥南班储原栗燕楚鄢劳谌奚皮粟冼蔺楼盘满闻位厉伊仝区郜海阚花权强帅屠豆朴盖练廉禹井祖漆巴丰支卿国狄平计索宣晋相初门云容敬来扈晁芮都普阙浦戈伏鹿薄邸雍辜羊乌母裘亓修邰赫杭况那宿鲜印逯隆茹诸战慕危玉银亢嵇公哈湛宾戎勾茅利呼居揭干但尉冶斯元束檀衣信展阴昝智幸奉植衡富尧闭由老小
+# The capitalised word after one of these is a name, whatever else it may be
+titles: >
+  dr, dr., doctor, nurse, mr, mr., mrs, mrs., ms, ms., miss, prof
+surnames: 阿王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢姚沈钟姜崔谭陆范汪廖石金韦贾夏付傅方邹熊白孟秦邱侯江尹薛闫阎段雷龙黎史陶贺毛郝顾龚邵万覃武钱戴严莫孔向常汤康易乔赖文施洪辛柯庄温牛樊葛邢安齐伍庞颜倪聂章鲁岳翟殷詹申耿关兰焦俞左柳甘祝包宁尚符舒阮纪梅童凌毕单季裴霍涂成苗谷盛曲翁冉骆蓝路游靳欧管柴蒙鲍华喻祁蒲房滕屈饶解牟艾尤阳时穆农司卓古吉缪简车项连芦麦褚娄窦戚岑景党宫费卜冷晏席卫米柏宗瞿桂全佟应臧闵苟邬边卞姬师和仇栾隋商刁沙荣巫寇桑郎甄丛仲虞敖巩明佘池查麻苑迟邝官封谈匡鞠惠荆乐冀郁胥南班储原栗燕楚鄢劳谌奚皮粟冼蔺楼盘满闻位厉伊仝区郜海阚花权强帅屠豆朴盖练廉禹井祖漆巴丰支卿国狄平计索宣晋相初门云容敬来扈晁芮都普阙浦戈伏鹿薄邸雍辜羊乌母裘亓修邰赫杭况那宿鲜印逯隆茹诸战慕危玉银亢嵇公哈湛宾戎勾茅利呼居揭干但尉冶斯元束檀衣信展阴昝智幸奉植衡富尧闭由老小
 names: >
   james, john, robert, michael, william, david, richard, joseph, thomas, charles, daniel, matthew, paul, peter, george, mary, patricia, jennifer, linda, elizabeth,
   barbara, susan, jessica, sarah, karen, nancy, lisa, jane, anna, maria, emily, smith, johnson, williams, jones, garcia, miller, davis, rodriguez, martinez, wilson,
@@ -62,6 +65,9 @@ times: >
   times, date, ago, last, next, daily, monday, tuesday, wednesday, thursday, friday, saturday, sunday, january, february, march, april, june, july, august,
   september, october, november, december
 
+# The noun after one of these is a circumstance, and no member of a list of findings
+prepositions: >
+  of, to, in, on, at, by, into, over, under, about, around, through, within, along, per, than, that, when, while, before, as, between, above, below
 # Words that hold a sentence together, and are part of no name
 fillers: >
   的, 了, 于, 在, 因, 因为, 由于, 为, 以, 是, 呈, 约, 遂, 故, 即, 至, 到, 来, 后, 时, 前, 自, 其, 该, 此, 每, 可, 能, 再次, 开始, 逐渐, 主要, 为主, 为主症, 为主诉, 为甚, 为著, 尤甚, 症状, 情况, 表现, 现象, 性质, 程度, 部位, 位于, 大小, 诱因, 原因, 样, 性,
@@ -72,4 +78,5 @@ fillers: >
   occasional, recurrent, gross, grossly, definite, overt, frank, obvious, palpable, appreciable, audible, visible, focal, diffuse, generalized, otherwise, overall,
   bilaterally, including, includes, include, like, either, what, where, how, more, less, most, further, additional, amount, degree, type, kind, sort, etc, at all,
   特殊, 反反复复, again, always, often, usually, well, too, all, each, both, much, many, several, few, one, two, three, first, second, same, own, once, twice, above, below, between,
-  表面, known, patient's
+  表面, known, patient's,
+  difficulty with, difficulties with, problems with, problem with, trouble with, issues with

@@ -28,7 +28,8 @@ past_before: >
   曾, 曾经, 曾有, 曾患, 曾因, 既往, 既往有, 以往, 过去, 幼时, 幼年, 自幼, 早年, 原有,
   history of, hx of, hx, h/o, history, past history, medical history, past medical history, past surgical history, surgical history, pmh, pmhx, psh,
   previously, formerly, used to, known history of, in the past, as a child, survivor of, 既往史, 既往病史, 过去史,
-  underwent, was diagnosed with, had been diagnosed with, was treated for, past medical, last year, at age, long history of, longstanding history of
+  underwent, was diagnosed with, had been diagnosed with, was treated for, past medical, last year, at age, long history of, longstanding history of,
+  personal history of
 # Of the next finding alone
 past_adjectives: >
   prior, previous, former, remote, old, status post, s/p, childhood, quit, healed,
@@ -83,6 +84,8 @@ after: >
 # Open a new clause after a comma or `and`
 pronouns: >
   患者, 病人, 患儿, 本人, the patient, patient, pt, he, she, they, there, it, the, his, her, this, we, i
+relatives: >
+  其子, 其女, 其夫, 其妻, 孙子, 孙女, 儿媳, 女婿, niece, nephew, grandson, granddaughter
 # A relative who does one of these is a witness
 witnessing: >
   发现, 诉, 代诉, 述, 送, 带, 陪, 发觉, states, stated, says, said, notes, noticed, noted, reports, reported, found, brought, called, feels, felt, thinks, denies, at, present
@@ -94,7 +97,11 @@ affirmations: >
 announcing: >
   无, 否认, 未见, 不伴, 伴, 伴有, 出现, 自觉, 症见,
   no, in no, denies, denied, denying, without, negative for, no evidence of, without evidence of, no signs of, no sign of, no history of, denies any history of, complains of,
-  complaining of, complained of, c/o, presents with, presented with, presenting with, positive for, diagnosed with, consistent with, endorses, suspicious for, concerning for
+  complaining of, complained of, c/o, presents with, presented with, presenting with, positive for, diagnosed with, consistent with, endorses, suspicious for, concerning for,
+  no known, nor, neither, free of, absence of, no evidence for, without any evidence of, without signs of, no symptoms of, no complaint of, no complaints of,
+  no episodes of, no further, no prior, no previous, no h/o, no hx of, denies history of, without history of, denies having, does not have, did not have, do not have,
+  has not had, does not report, did not report, does not complain of, not associated with, not show, not reveal, not demonstrate, -ve for, is negative for, neg for,
+  no findings of, no findings to suggest, no definite evidence of, no suggestion of, failed to reveal, failed to show, fails to reveal
 # Between a subject and what is said of it
 copulas: >
   is, are, was, were, appears, appear, appeared, remains, remain, remained, seems, looks, became
