@@ -30,6 +30,7 @@ class DiagnosisReader:
         changes = {
             "absent_before": [*cues.absent_before, *_EXCLUDED, "不支持", "不考虑"],
             "suspected_before": [word for word in cues.suspected_before if word not in _EXCLUDED],
+            "not_negations": [*cues.not_negations, *glossary.own_terms(("无", "没", "未见", "no "))],
             "resolved": [*cues.resolved, "已根除", "eradicated"],
         }
         self._listed = NoteReader(cues.model_copy(update=changes), "diagnoses")

@@ -82,6 +82,12 @@ class Glossary:
         renamed = term and term.origin == "built_in" and self._terms.get(_key(term.name))
         return renamed if renamed and renamed.origin == "user" else term
 
+    def own_terms(self, opening: tuple[str, ...]) -> list[str]:
+        """The user's terms that open with one of these."""
+        return [
+            word for word, term in self._terms.items() if term.origin == "user" and word.startswith(opening)
+        ]
+
     def is_rejected(self, name: str) -> bool:
         return bool(self._rejected) and _key(name) in self._rejected
 

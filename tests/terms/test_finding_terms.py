@@ -37,6 +37,11 @@ def test_a_users_term_is_found_inside_a_clause_and_takes_a_status():
     assert brief(rules.diagnoses("甲乙丙？")) == "?Alpha sign"
 
 
+def test_a_users_term_that_looks_like_a_denial_is_none():
+    rules = rules_with(Term("无甲症", "无甲症", origin="user"))
+    assert brief(rules.findings("无甲症")) == brief(rules.diagnoses("无甲症")) == "无甲症"
+
+
 def test_a_users_name_for_a_built_in_term_holds_for_its_variants():
     rules = rules_with(Term("腹痛", "Abdominal pain", origin="user"))
     assert {finding.name for finding in rules.findings("腹痛，肚子疼，腹部疼痛")} == {"Abdominal pain"}
