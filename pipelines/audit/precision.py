@@ -62,11 +62,11 @@ def precision(db: Database) -> list[Precision]:
 
 def _with_terms(db: Database, study: Study, verdicts: dict[Fact, Choice]) -> list[dict[str, object]]:
     """Give each verdict its term, following its fact through merges that came after the review."""
-    with connect(study, db.scratch) as apart:
-        run_script(apart, "setup")
-        keys = entity_keys(verdicts, Interpreter(apart, study))
     listed = db.run("SELECT relation, name, term FROM terms").fetchall()
     terms = {(relation, entity_key(name)): term for relation, name, term in listed}
+    with connect(study, db.scratch) as apart:
+        run_script(apart, "setup")
+        keys = entity_keys(verdicts, Interpreter(apart, study), terms)
     return [
         fact._asdict()
         | {

@@ -1,6 +1,6 @@
 """The facts that a reviewer rejected, on their way to being withheld."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 
 from ...schemas.study.study import Study
@@ -14,13 +14,16 @@ from .scripts import insert
 
 
 def add_verdicts(db: Database, study: Study, interpreter: Interpreter) -> None:
-    rejected = (fact for fact, verdict in read_decisions(study).verdicts.items() if verdict == "wrong")
-    keyed = entity_keys(rejected, interpreter)
+    rejected = [fact for fact, verdict in read_decisions(study).verdicts.items() if verdict == "wrong"]
+    stated = set(db.run("SELECT relation, folded FROM findings").fetchall()) if rejected else set()
+    keyed = entity_keys(rejected, interpreter, stated)
     insert(db, "verdicts", ((*fact, key) for fact, keys in keyed.items() for key in keys))
 
 
-def entity_keys(facts: Iterable[Fact], interpreter: Interpreter) -> dict[Fact, list[str]]:
-    """The keys that each reviewed entity may have today.
+def entity_keys(
+    facts: Iterable[Fact], interpreter: Interpreter, stated: Container[tuple[str, str]]
+) -> dict[Fact, list[str]]:
+    """The keys that each reviewed entity may have today. `stated` has the relations and keys in use.
 
     It may since have been merged, have become a term's variant or, as a code, have lost its words. A clause
     is not followed to a term inside it: the verdict may have been that it is no finding as a whole.
@@ -28,10 +31,10 @@ def entity_keys(facts: Iterable[Fact], interpreter: Interpreter) -> dict[Fact, l
     by_spelling = cache(interpreter.vocabularies.by_spelling)
     keys = {}
     for fact in facts:
-        term = by_spelling(fact.relation).get(fact.name)
-        names = [
-            interpreter.merged(fact.relation, name) for name in (fact.name, *([term.name] if term else []))
-        ]
-        names.append(code_alone(interpreter.relations.object_type(fact.relation), names[0]))
+        name = interpreter.merged(fact.relation, fact.name)
+        names = [name, code_alone(interpreter.relations.object_type(fact.relation), name)]
+        is_gone = (fact.relation, entity_key(name)) not in stated
+        if is_gone and (term := by_spelling(fact.relation).get(fact.name)):
+            names.append(interpreter.merged(fact.relation, term.name))
         keys[fact] = list(dict.fromkeys(map(entity_key, names)))
     return keys

@@ -2,12 +2,21 @@
 
 from collections.abc import Container, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from ...schemas.store.hashes import hash_json
 from ...schemas.study.study import Study
-from ...schemas.tables.decisions import Choice, Decision, DecisionLog, Fact, Intake, Phrase, Spelling, Subject
+from ...schemas.tables.decisions import (
+    Choice,
+    Decision,
+    DecisionLog,
+    Fact,
+    Intake,
+    Phrase,
+    Spelling,
+    Subject,
+    key_of,
+)
 from ..terms.vocabulary import Term
 from .intake import next_intake
 
@@ -90,19 +99,8 @@ class Decisions:
     @property
     def version(self) -> str:
         """A hash of those that change the graph. A verdict of correct, or a second copy, leaves it alone."""
-        return hash_json(self._bearing_on_graph().model_dump(mode="json"))
-
-    def freeze(self, path: Path) -> None:
-        """Write those that change the graph as a log, for a study's `decisions`. Always the same bytes."""
-        self._bearing_on_graph().write(path)
-
-    def _bearing_on_graph(self) -> DecisionLog:
-        decisions = [
-            one.model_copy(update={"drawn_for": 0})
-            for one, *_ in self.in_force
-            if one.choice not in ("correct", "unsure")
-        ]
-        return DecisionLog(intakes=[Intake(decisions=decisions)])
+        bearing = (one for one, *_ in self.in_force if one.choice not in ("correct", "unsure"))
+        return hash_json([(key_of(one.about), *one.answer) for one in bearing])
 
 
 def read_decisions(study: Study) -> Decisions:

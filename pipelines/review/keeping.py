@@ -33,7 +33,7 @@ def with_decision_log(study: Study, study_name: str, output: Path) -> Study:
     stem = ".".join(dict.fromkeys((output.name, study.name)))
     places += [output.parent / (stem + LOG_SUFFIX), output / (study.name + LOG_SUFFIX)]
     usable = [*filter(Path.exists, places), *filter(_may_be_made, places), *places]
-    return study.model_copy(update={"decisions": usable[0]})
+    return study.model_copy(update={"decisions": usable[0].resolve()})
 
 
 def _may_be_made(path: Path) -> bool:
@@ -100,5 +100,6 @@ def _refuse_to_forget(path: Path, output: Path) -> None:
     if not path.exists() and (earlier := _last_kept_in(output)):
         raise UserError(
             f"The last build used the decisions in {earlier}, and now there is no {path}. Move or restore "
-            "them to that path. To go on without them, put an empty file there."
+            "them to that path. To go on without them, put an empty file there, and remove the filled-in "
+            "workbooks from the output's audit folder."
         )

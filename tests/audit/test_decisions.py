@@ -155,6 +155,13 @@ def test_where_the_log_lies(tmp_path, monkeypatch):
     assert place(write_study(project, "decisions: ../shared.log", ROWS)) == tmp_path / "shared.log"
 
 
+def test_a_log_that_cannot_be_written_stops_the_build(tmp_path):
+    review(tmp_path / "audit/a.xlsx", {FACTS[0]: "wrong"})
+    (tmp_path / "file").touch()
+    with pytest.raises(UserError, match="The new decisions cannot be kept in"):
+        take_in(Study(name="test", decisions=tmp_path / "file" / "log"), tmp_path)
+
+
 # The rules of the log, without a build.
 
 FACTS = [Fact("007", None, float(visit), "diagnosis", "asthma") for visit in range(4)]
@@ -205,7 +212,7 @@ def test_a_later_merge_turns_an_earlier_one_round_and_two_at_once_are_refused(tm
     assert "SECRET" not in str(raised.value)
 
 
-def test_decisions_on_terms_and_their_frozen_copy(tmp_path):
+def test_decisions_on_terms_can_be_changed(tmp_path):
     rows = [("Gut Rot", "finding", "接受", None), ("tummy ache", "finding", None, "abdominal pain")]
     rows += [("came by bus", "finding", "reject", None), ("unseen", "finding", None, None)]
     save(tmp_path / "audit/a.xlsx", ("phrase", "read_as", "decision", "merge_into"), rows)
@@ -215,13 +222,10 @@ def test_decisions_on_terms_and_their_frozen_copy(tmp_path):
         ("tummy ache", "abdominal pain", "finding", "user"),
     ]
     assert decisions.rejected_phrases == ["came by bus"]
-    decisions.freeze(tmp_path / "frozen")
 
     changes = [(key_of(Phrase("gut rot", "finding")), "reject", 2)]
     save(tmp_path / "audit/b.xlsx", ("decision_key", "change_to", "round"), changes)
     assert taken(tmp_path).rejected_phrases == ["came by bus", "gut rot"]
-    frozen = read_decisions(Study(name="test", decisions=tmp_path / "frozen"))
-    assert (frozen.terms, frozen.version) == (decisions.terms, decisions.version)
 
 
 def test_nothing_that_was_filled_in_or_kept_is_passed_over(tmp_path):
