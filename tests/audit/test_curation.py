@@ -2,6 +2,7 @@
 
 import pytest
 
+from cgtkg.schemas.tables.decisions import Fact
 from support.audit import audited, fill_in, offenders, page_text, sheet_rows
 from support.graphs import named_facts
 
@@ -87,10 +88,19 @@ def test_an_ambiguous_synonym_warns_until_it_is_decided(tmp_path, scope):
     assert names(workspace.output, "medication") & {"甲草", "某某神草"} == {"甲草"}
 
 
-def test_a_merge_from_an_earlier_worklist_still_finds_its_clause(tmp_path):
-    """Before there were terms, every clause was an entity, and the spellings sheet listed it."""
-    sheet = f"relation,spelling,facts,looks_like,merge_into\nsymptom,a {IDIOM},20,,malaise\n"
-    (tmp_path / "worklist.csv").write_text(sheet, encoding="utf-8")
-    assert "malaise" in names(
-        audited(clinic(tmp_path, "synonyms: worklist.csv"), page=False).output, "symptom"
+def test_workbooks_from_before_there_were_terms_still_apply(tmp_path):
+    """Every clause was then an entity, and so was every variant of a herb."""
+    study = clinic(tmp_path, "synonyms: worklist.csv\nreview: review.tsv")
+    with (tmp_path / "visits.csv").open("a", encoding="utf-8") as records:
+        records.write("\nQ,1,胃疼；入院前三天出现反酸,杭白芍6g 云茯苓6g")
+    merges = (
+        f"relation,spelling,looks_like,merge_into\nsymptom,a {IDIOM},,malaise\nmedication,云茯苓,,云苓块\n"
     )
+    (tmp_path / "worklist.csv").write_text(merges, encoding="utf-8")
+    rejected = (("symptom", "胃疼"), ("symptom", "入院前三天出现反酸"), ("medication", "杭白芍"))
+    verdicts = "".join(f"wrong\t{Fact('Q', None, 1, *fact).key}\n" for fact in rejected)
+    (tmp_path / "review.tsv").write_text(f"verdict\tfact_key\n{verdicts}", encoding="utf-8")
+    workspace = audited(study, page=False)
+    assert "malaise" in names(workspace.output, "symptom")
+    assert {fact[3] for fact in named_facts(workspace.output) if fact[0] == "Q"} == {"反酸", "云苓块"}
+    assert offenders(workspace)["verdicts_apply"] == 1
