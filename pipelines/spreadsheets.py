@@ -29,7 +29,7 @@ class Heading(NamedTuple):
 class Sheet:
     name: str
     headings: Sequence[Heading]
-    rows: Sequence[Sequence[str | int | None]]
+    rows: Sequence[Sequence[str | float | None]]
 
     @classmethod
     def of_text(cls, name: str, title: str, paragraphs: Iterable[str]) -> "Sheet":
