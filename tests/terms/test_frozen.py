@@ -35,7 +35,7 @@ STUDY = """
           procedure: {code: op}
 """
 HEADER = ["id", "visit", "note", "dx", "op"]
-ROWS = [[f"p{number}", 1, "头痛，咳嗽，魄门翕张，丙丁痛", "D1", "X1"] for number in range(12)]
+ROWS = [[f"p{number}", 1, "头痛，咳嗽，borborygm，丙丁痛", "D1", "X1"] for number in range(12)]
 ROWS += [["q", 1, "梦魇缠身不休，腹泻，乏力", "D4", ""]]
 DECISIONS = [
     Decision(about=Fact("q", None, 1, "symptom", "腹泻"), choice="wrong"),
@@ -82,15 +82,18 @@ def test_the_same_records_give_the_same_graph_and_the_folder_is_only_read(traine
     before = contents(folder, ".")
     again = read_through(study, folder, tmp_path, ROWS)
     assert {entity for _, entity in said(again)} == {
-        *("headache", "魄门翕张", "甲乙痛", "Gastritis", "Endoscopy", "多梦", "fatigue", "D4")
+        *("headache", "borborygm", "甲乙痛", "Gastritis", "Endoscopy", "多梦", "fatigue", "D4")
     }
     assert again.graph_bytes() == Built(folder, None).graph_bytes()
     assert contents(folder, ".") == before
 
 
 def test_what_was_learned_holds_for_one_row_and_nothing_more_is_learned(trained, tmp_path):
-    rows = [["new", 1, "魄门翕张", "", ""], *([f"n{number}", 1, "瘛疭", "", ""] for number in range(20))]
-    assert said(read_through(*trained, tmp_path, rows)) == {("symptom", "魄门翕张")}
+    rows = [
+        ["new", 1, "borborygm", "", ""],
+        *([f"n{number}", 1, "pibloktoq", "", ""] for number in range(20)),
+    ]
+    assert said(read_through(*trained, tmp_path, rows)) == {("symptom", "borborygm")}
 
 
 def test_of_a_dictionary_only_what_can_give_a_known_entity_is_kept(trained, tmp_path):

@@ -10,7 +10,7 @@ from cgtkg.schemas.tables.terms import SHAPED_NAMES, TERM_SPELLINGS, TEXT_COLUMN
 from support.records import build
 from support.terms import HEADER, as_csv, build_notes, said, terms_in_use
 
-LEARNABLE = "魄门翕张"
+LEARNABLE = "borborygm"
 NARRATIVE = "由家属王小明陪同前来"
 COMMON = [(f"p{number}", 1, "symptom", f"头痛，{LEARNABLE}") for number in range(12)]
 
@@ -36,7 +36,7 @@ def test_patients_count_for_learning_and_not_rows_or_those_who_withdrew(tmp_path
 
 
 def test_neither_the_order_of_rows_nor_the_cut_of_files_changes_the_terms(tmp_path):
-    rows = [*COMMON, *((f"p{number}", 2, "sign", f"{NARRATIVE}。瘛疭") for number in range(12))]
+    rows = [*COMMON, *((f"p{number}", 2, "sign", f"{NARRATIVE}。pibloktoq") for number in range(12))]
     whole = build_notes(tmp_path / "whole", rows)
     random.Random(0).shuffle(rows)
     cut = build(tmp_path / "cut", **{f"part{n}": as_csv([HEADER, *rows[n::12]]) for n in range(12)})
