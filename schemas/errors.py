@@ -28,6 +28,10 @@ class DivergedError(UserError):
     """One run's training diverged, which stops no other."""
 
 
+class NoSuchSheetError(UserError):
+    """A workbook lacks the sheet that a source names."""
+
+
 class UnsettledDateOrderError(UserError):
     """The dates do not show whether the day or the month comes first."""
 

@@ -192,7 +192,7 @@ def _recipe(edition: Edition, runs: list[RunKey], other: OtherRecords, records: 
         settings={
             "evaluated_at": datetime.now().astimezone().isoformat(),
             "release": edition.release,
-            "since": other.since and other.since.isoformat(),
+            "since": other.since.isoformat() if other.since else None,
             **(input_versions(other.study) if records else {}),
         },
     )

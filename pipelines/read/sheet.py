@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from ...schemas.errors import UserError, did_you_mean
+from ...schemas.errors import NoSuchSheetError, did_you_mean
 from .grid import Block
 from .header import HEAD_ROWS, Header, Row, fold
 
@@ -43,7 +43,7 @@ def named_sheets(names: list[str], file: str, pattern: str | None) -> list[str]:
     if chosen := [sheet for sheet in names if fnmatchcase(fold(sheet), fold(pattern))]:
         return chosen
     hint = did_you_mean(pattern, names) or f" Its sheets are: {', '.join(names)}."
-    raise UserError(f"{file} has no sheet '{pattern}'.{hint}")
+    raise NoSuchSheetError(f"{file} has no sheet '{pattern}'.{hint}")
 
 
 def as_text(cell: object) -> str:

@@ -131,7 +131,9 @@ def _as_source(db: Database, study: Study, number: int, name: str, spec: Source)
     """The source without a table of its own, and without the filters that its rows have passed."""
     unfiltered = spec.model_copy(update={"where": {}, "unless": {}})
     nothing = Columns(db, "", (), {}, ())
-    return OpenSource(number, name, unfiltered, nothing, 0, study.missing, (), is_history=True)
+    return OpenSource(
+        number, name, unfiltered, nothing, 0, (*study.missing, *spec.missing), (), is_history=True
+    )
 
 
 def _read_again(reader: CellReader, source: OpenSource, field: Field) -> None:
@@ -154,10 +156,7 @@ def _read_again(reader: CellReader, source: OpenSource, field: Field) -> None:
     partner = ["partner"] if field.inputs["partner"] else []
     facts = field.facts.model_copy(update=beside | {"code": partner, "text": partner})
     columns = Columns(db, view, (SourceFile("the history", None, given),), given, ())
-    missing = (*source.missing, *source.spec.missing)
-    table = reader.read(
-        replace(source, columns=columns, missing=missing), replace(field, value="value", facts=facts)
-    )
+    table = reader.read(replace(source, columns=columns), replace(field, value="value", facts=facts))
     db.run(
         f"""INSERT INTO cells_read_again
         SELECT row, cell FROM {view} AS lines JOIN {table.name} ON {table.match}"""

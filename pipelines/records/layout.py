@@ -12,7 +12,7 @@ from ..formats import listing
 from ..read.files import find_files
 from .sources import fields_of
 
-_LAYOUT = ("missing", "date_order", "date_epoch", "ignore_leading_zeros", "encoding")
+_LAYOUT = ("missing", "date_order", "date_epoch", "ignore_leading_zeros", "encoding", "sites", "several_days")
 
 
 def in_latest_layout(trained: Study, latest: Study) -> Study:
@@ -54,9 +54,11 @@ def lacking_tables(study: Study, graph: Path) -> list[str]:
     """The required sources that were not read into the folder `graph`. It refuses if one may be misnamed."""
     read = set(PARTS.read(graph)["source"].to_pylist())
     lacking = [name for name, source in study.sources.items() if not source.optional and name not in read]
-    strangers = (pc.field("notice") == Notice.UNREAD_FILE.value) & pc.field("source").is_null()
-    if lacking and len(NOTICES.read(graph).filter(strangers)):
-        patterns = [repr(pattern) for name in lacking for pattern in study.sources[name].file]
+    unread = pc.field("notice").isin([Notice.UNREAD_FILE.value, Notice.UNREAD_SHEET.value])
+    strangers = NOTICES.read(graph).filter(unread & pc.field("source").is_null() & (pc.field("count") > 0))
+    if lacking and len(strangers):
+        sources = [study.sources[name] for name in lacking]
+        patterns = [repr(name) for one in sources for name in ([one.sheet] if one.sheet else one.file)]
         raise UserError(
             f"The records lack {listing(patterns)}, and hold a table that the study does not read. "
             "Name that table as the study does, or take it out."

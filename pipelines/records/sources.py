@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
-from ...schemas.errors import UserError
+from ...schemas.errors import NoSuchSheetError, UserError
 from ...schemas.study.input import DatabaseUrl
 from ...schemas.study.sources import EACH_VISIT, Corrections, Facts, Lookup, Source
 from ...schemas.study.study import Study
@@ -201,13 +201,18 @@ def database_needs(study: Study) -> tuple[Need, ...]:
     )
 
 
-def open_sources(db: Database, study: Study) -> list[OpenSource]:
+def open_sources(db: Database, study: Study, *, may_lack_sheets: bool = False) -> list[OpenSource]:
     opened: list[OpenSource] = []
     first_part = 0
     for name, (source, files) in _present(study).items():
         visits = _each_visit(source)
         needed, optional = _values_of_all_visits(source)
-        columns = Columns.open(db, files, needed, optional, source.sheet, study.encoding)
+        try:
+            columns = Columns.open(db, files, needed, optional, source.sheet, study.encoding)
+        except NoSuchSheetError:
+            if may_lack_sheets and len(files) == 1:
+                continue
+            raise
         if source.fill_down:
             names = [name for spec in visits for name in spec.fill_down]
             columns = filled_down(columns, names, source.patient_id, len(opened))

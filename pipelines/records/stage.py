@@ -122,7 +122,8 @@ def write_records(study: Study, output: Path, staging: Path, join: Join | None =
         run_script(db, "setup")
         run_script(db, "text_setup")
         reader = CellReader(db, study)
-        opened = open_sources(db, study) if study.input or not join else []
+        is_joined = bool(join and join.folder)
+        opened = open_sources(db, study, may_lack_sheets=is_joined) if study.input or not join else []
         sources = without_withdrawn(db, study, opened, exactly=bool(join))
         by_name = groupby(sources, lambda source: source.name)
         date_order = only_order([_enter(db, study, reader, list(table)) for _, table in by_name])

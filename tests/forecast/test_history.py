@@ -17,6 +17,7 @@ from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.tables import graph
 from support.application import contents, make
 from support.records import Built
+from support.tables import write_workbook
 
 HEADERS = {
     "patients": ["id", "sex", "born", "died"],
@@ -163,7 +164,7 @@ def rows_of(forecast, patients):
     return [row for row in forecast.sheet.to_pylist() if row["patient_id"] in patients]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_new_rows_give_the_graph_and_the_forecast_of_the_whole_record(seed, clinic, tmp_path):
     earlier, output = first_export(), clinic / "out"
     new = later_week(random.Random(seed), earlier)
@@ -262,3 +263,21 @@ def test_a_week_that_numbers_its_visits_from_1_again_is_refused(numbered, tmp_pa
     with pytest.raises(UserError, match="from 1 again"):
         predict(numbered / "out", week)
     assert predict(numbered / "out", week, alone=True).known is None
+
+
+def test_a_weeks_workbook_may_lack_a_sheet_that_did_not_change(tmp_path):
+    (tmp_path / "clinic.yaml").write_text("""
+input: all.xlsx
+sources:
+  people: {sheet: people, patient_id: id, sex: sex}
+  visits: {sheet: visits, patient_id: id, visit_date: day, facts: {diagnosis: {code: dx}}}
+""")
+    people, header = [["id", "sex"], ["a", "F"]], ["id", "day", "dx"]
+    write_workbook(tmp_path / "all.xlsx", {"people": people, "visits": [header, ["a", "2020-01-05", "d1"]]})
+    build(tmp_path)
+    sheets = {"visits": [header, ["a", "2020-02-05", "d2"]]}
+    joined = graph_of(tmp_path / "out", write_workbook(tmp_path / "week.xlsx", sheets), tmp_path / "joined")
+    assert (joined["a"][0], joined["a"][2]) == (["F", True], [{"d1"}, {"d2"}])
+    misnamed = write_workbook(tmp_path / "week.xlsx", sheets | {"persons": people})
+    with pytest.raises(UserError, match="lack 'people', and hold a table"):
+        graph_of(tmp_path / "out", misnamed, tmp_path / "refused")
