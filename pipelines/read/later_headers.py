@@ -68,14 +68,15 @@ def _rows_of_names(block: Block, header: Header, used: list[int]) -> np.ndarray:
 
 def _rows_of_other_names(block: Block, header: Header, used: list[int]) -> list[int]:
     """The rows without any value, two of whose cells are named as this header's columns or as keys are."""
+    is_suspect = np.isin(block.rows, list(block.malformed))
     # Whatever starts with a digit sorts before ':', and comparing is much quicker than matching.
     for place in used:
         cells = block.columns[place]
         sample = cells[:: len(cells) // 9 + 1].drop_null().to_pylist()
         if sum(cell[:1].isdigit() for cell in sample) >= len(sample) / 2 > 0:
-            found = np.flatnonzero(np.array(pc.greater(cells, ":").fill_null(False)))
+            is_suspect |= np.array(pc.greater(cells, ":").fill_null(False))
             break
-    else:
+    if not len(found := np.flatnonzero(is_suspect)):
         return []
     for cells in block.columns.values():
         is_value = pc.match_substring_regex(cells.take(found), r"^\s*-?\d|\d{3}").fill_null(False)
