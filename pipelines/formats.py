@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from ..schemas.language import gettext, pgettext
+
 MISSING = "–"
 
 
@@ -34,10 +36,15 @@ def points(fraction: float, *, signed: bool = False) -> str:
 
 def duration(seconds: float) -> str:
     if seconds < 99.95:
-        return f"{seconds:.1f} s"
-    return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+        return gettext("{seconds:.1f} s", seconds=seconds)
+    if seconds < 6000:
+        return gettext("{minutes:.1f} min", minutes=seconds / 60)
+    return gettext("{hours:.1f} h", hours=seconds / 3600)
 
 
 def listing(items: Sequence[str]) -> str:
     """`a, b and c`."""
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+    if len(items) < 2:
+        return "".join(items)
+    comma = pgettext("between the items of a list", ", ")
+    return gettext("{items} and {last}", items=comma.join(items[:-1]), last=items[-1])

@@ -36,8 +36,9 @@ from ...schemas.tables.terms import TERM_ORIGINS
 from . import external_scores, forecasts, training
 from .stage import Details, Planner, Stage, Task, counts
 
-_HEADING = ("name", "description", "synthetic")
-_CATALOGUE, _SENTENCES = "schemas.study.models", "schemas.sentences"
+_HEADING = ("name", "description", "synthetic", "language")
+_CATALOGUE = "schemas.study.models"
+_SENTENCES = ("schemas.sentences", "schemas.translations")
 _RUN_TABLE = RANKS.moved_to(f"models/<cohort>/<model>/seed-<n>/{RANKS.path}")
 
 
@@ -235,7 +236,7 @@ QUALITY_REPORT = Stage(
     reports_on=[RECORD_CHECKS],
     settings=[*_HEADING, "benchmark", "as_of", "calendar_cutoff"],
     writer=quality_page.write_quality_report,
-    modules=[_SENTENCES],
+    modules=_SENTENCES,
     plan=_plan_quality_report,
     afterwards=hand_out,
     withdrawn_when_stale=True,
@@ -332,7 +333,7 @@ EVALUATION_REPORT = Stage(
     reports_on=MODELS,
     settings=_HEADING,
     writer=evaluation_page.write_evaluation_report,
-    modules=[_CATALOGUE, _SENTENCES],
+    modules=[_CATALOGUE, *_SENTENCES],
     plan=_plan_evaluation_report,
     withdrawn_when_stale=True,
     page=evaluation_page.PAGE,

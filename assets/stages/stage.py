@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol
 from pydantic_core import to_jsonable_python
 
 from ...pipelines.audit.check import Check
+from ...schemas.language import speaking
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Manifest, Recipe, Summary
 from ...schemas.study.study import Study
@@ -78,7 +79,11 @@ class Planner:
         recipe = Recipe.of(
             _module_of(writer), *stage.modules, inputs=self.inputs, sources=sources, settings=settings
         )
-        write = partial(writer, study.only(stage.settings), self.output, **arguments)
+        write: Callable[[Path], Summary] = partial(
+            writer, study.only(stage.settings), self.output, **arguments
+        )
+        if "language" in stage.settings:
+            write = speaking(study.language)(write)
         return WriterTask(artifact or Artifact.stage(self.output, stage.name), recipe, write)
 
 

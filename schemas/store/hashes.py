@@ -74,7 +74,7 @@ def _imported_by(source: Path) -> list[Path]:
 
 
 def _data_files(folder: Path) -> Iterator[Path]:
-    for pattern in ("*.yaml", "*.sql", "lists/*", "templates/*.html", "templates/*.css"):
+    for pattern in ("*.yaml", "*.sql", "*/*.po", "lists/*", "templates/*.html", "templates/*.css"):
         yield from folder.glob(pattern)
 
 

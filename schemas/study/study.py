@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import ByteSize, Field, PositiveFloat, PositiveInt
 
+from ..language import Language
 from .audit import AuditSettings
 from .cohorts import CohortDesign
 from .experiment import Experiment
@@ -22,6 +23,8 @@ class Study(RecordMapping, CohortDesign, AuditSettings, Experiment, ExternalScor
     """The study's name, which its default output folder takes. In a file it defaults to the file's name."""
     description: str = ""
     """A sentence about the study, shown at the top of its reports."""
+    language: AnyCase[Language] = "en"
+    """The language of its pages, workbooks and common errors: en or zh."""
     synthetic: bool = False
     """Whether the records are made up, which every report then says."""
     input: StudyInput | None = None

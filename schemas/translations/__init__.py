@@ -1,0 +1,1 @@
+"""The gettext catalogues: a folder per language, and in it a file per subject. They are model-written."""
