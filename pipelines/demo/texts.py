@@ -1,6 +1,7 @@
 """Putting words together for all visits at once. Each function gives one text per visit."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from .course import Flags, Numbers
 
-Text = str | pa.Array
+Text: TypeAlias = str | pa.Array
 """One for all visits, or one for each."""
 
 
@@ -20,7 +21,7 @@ def any_of(terms: Sequence[str], size: int, random: np.random.Generator) -> pa.A
     return picked(terms, random.integers(len(terms), size=size))
 
 
-def where(holds: Flags, text: Text) -> pa.Array:
+def where(holds: Flags | np.bool_, text: Text) -> pa.Array:
     return pc.if_else(holds, text, "")
 
 

@@ -7,7 +7,8 @@ repeat: >
   no changes, ditto, repeat, refill, continue, cont, ct, previous prescription, last prescription,
   current medications, current medication, current meds, current regimen, current treatment, previous medications,
   previous medication, previous meds, previous regimen, home meds, home medications, previous formula,
-  继用, 继续口服, 续用, 续前药, 原处方, 上次处方, 维持原方案, continued, continuing, same as last time, same as before
+  继用, 继续口服, 续用, 续前药, 原处方, 上次处方, 维持原方案, continued, continuing, same as last time, same as before,
+  继续目前治疗, 继续目前用药, 继续当前治疗, 维持目前治疗
 
 add: >
   加用, 加入, 加服, 另加, 再加, 酌加, 加, 增, 增加, 增入, 合用, 联合, 联用, 予, 给予, 予以, 开始, 恢复, 不停, 未停, 勿停, 不可停, 不能停, 目前服用, 现服, 现用,
@@ -54,7 +55,8 @@ not_medicines: >
   yesterday, week, weeks, month, months, day, days, ago, refills, dispense, quantity, pain, symptoms, food, meals, alcohol,
   smoking, rest, exercise, fluids, also, now, currently, please, current, home, other, new, unknown, unclear, effects,
   过敏, 交替, 嘱, 清淡,
-  正常, 精神, 见好, 甚好, 但
+  正常, 精神, 见好, 甚好, 但,
+  risk, risks, benefit, benefits, options, history, adherence, compliance, education, labs
 
 # Between the medicine that goes and the one that comes
 replace: >
@@ -88,7 +90,8 @@ directions: >
   烊冲, 烊, 兑入, 兑, 冲入, 分冲, 溶化, 化服, 调服, 泡服, 先下, 后入, 后煎, 久煎, 布包煎, 为引, 各半, 各等分, 等分, 适量, 少许, 颗粒剂, 免煎颗粒, 配方颗粒, 汤剂, 中草药,
   自煎, 静推, 静点, 纳肛, 灌肠, 含漱, 外洗, 外涂, 隔日, 一日, 余同, 方用, 药用, 方选, 拟方, 处方如下, 如下,
   杵, 连皮, 拭毛, 另溶, 随药, 鼻饲, 汤药, push, bolus, infusion, continuous,
-  外贴
+  外贴,
+  方案
 
 # A clause of a prescription that holds one of these is advice or a remark, and names no medicine
 advice: >

@@ -25,6 +25,7 @@ _PERSON = re.compile(
     f"[王李张刘陈杨赵周吴徐孙朱胡郭何林高罗郑梁谢宋唐许韩冯邓曹彭曾肖董袁潘蒋蔡余程魏吕丁沈任姚卢某]{HAN}{{1,2}}"
     "|[A-Z][a-z]+ [A-Z][a-z]+"
 )
+_VERB_OR_ADVERB = compiled(r"(?:ly|ed|ing|times)$")
 _EDGES = " .-/*"
 _LONGEST_NAME = {"characters": 8, "product": 24, "words": 4}
 _MOST_BESIDE_A_HERB = 5
@@ -98,7 +99,11 @@ class NameReader:
         has_unlisted = any(not self._listed(part) and any(self._unlisted(part)) for part in parts)
         if name.isascii():
             # A word before a listed name is mostly prose, but says which insulin it is.
-            goes_on = has_unlisted and (bool(self._listed(parts[0])) or "insulin" in name.lower())
+            goes_on = (
+                has_unlisted
+                and not _VERB_OR_ADVERB.search(name)
+                and (bool(self._listed(parts[0])) or "insulin" in name.lower())
+            )
             return goes_on or "/" in name or "-" in name
         if any(map(_PRODUCT.search, parts[:-1])) or self._direction.search(name):
             return False

@@ -43,6 +43,7 @@ class PrescriptionReader:
 
     def read(self, text: str, *, as_written: bool = False) -> Prescription:
         text = prose(_SLIP.sub(lambda slip: "1" if slip[0] == "l" else ".", text))
+        text = text.replace("過敏", "过敏")
         if "过敏" in text:
             text = _LISTED_ALLERGENS.sub(lambda listed: listed[1].replace("、", "过敏、"), text)
         sentences = _sentences(_RUN_ON.sub("g ", text))

@@ -49,11 +49,12 @@ _ALLERGY = (
     r"(?<![抗防])过敏史?(?![性原药])|皮试 ?(?:阳性|\(\+\))|\b(?:allergy|allergic)\b(?! (?:relief|rhinitis))"
 )
 _CONDITION = (
-    "如果|假如|倘若|一旦|^若|^如(?!意|前|上|常)"
+    "(?<![要同暂及小按临现])时(?=[停加去改减])|如果|假如|倘若|一旦|^若|^如(?!意|前|上|常)"
     r"|^(?:if|should|in case|unless)\b(?! (?:needed|necessary|required))"
 )
 _FORMULA_ENDINGS = "汤散丸饮方"
 _IS_NO_UNIT = compiled(rf"\d(?: {HAN}|[天月两条])$")
+_FORMULA = compiled(f"{HAN}{{2,12}}[汤散丸饮]")
 _NAME_START = compiled(f"{HAN}{{2}}")
 _ONE_CHARACTER = compiled(HAN)
 # Rarer ways to say a change, each with the usual one
@@ -132,7 +133,7 @@ class Tokenizer:
                 continue
             # A list of changes may turn in mid-phrase: 上方去黄芪、甘草加党参
             elif role in ("add", "remove", "stop", "replace") and _is_inside_name(match, start, role):
-                beside_listed = role == "replace" and match.start() - 1 in in_names and place in in_names
+                beside_listed = place in listed and not _FORMULA.match(phrase, place)
                 if not (is_changing or beside_listed or (amid_changes and _NAME_START.match(phrase, place))):
                     continue
             if name := phrase[start : match.start()].strip():
