@@ -11,7 +11,8 @@ _NAME = r"[^,:;()]{2,60}?"
 _ALLERGY = compiled(
     rf"(?:过敏史|过敏药物|过敏原|\ballerg(?:y|ies)) ?: ?(?P<listed>.{{1,200}})"
     rf"|\ballerg(?:ic|y|ies) (?:reaction )?(?:to|include|includes) (?P<after>.{{2,200}}?)"
-    rf"(?=$| (?:which|but|with|since|causing|and (?:has|is|was|takes|he|she))\b|, (?:has|is|no|denies|reports)\b)"
+    rf"(?=$| (?:which|but|with|since|causing|and (?:has|is|was|takes|he|she))\b"
+    r"|, (?:has|is|no|denies|reports)\b)"
     rf"|(?:^|(?<=[,:] )|(?<=[,:]))(?P<before>{_NAME})(?:过敏(?![性原体试反])史?| allergy\b)"
 )
 _DENIED = compiled(r"[无否未没不若如]|\b(?:no|not|none|denies|denied|nkda|nka|without|if|unknown)\b")

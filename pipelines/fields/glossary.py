@@ -14,8 +14,12 @@ from .lexicon import lexicon
 from .names import HAN, fold
 from .words import Roles, Word
 
-_SHARED_CUES = """absent_before absent_after resolved suspected_before suspected_after relatives family_history
-    course course_before headings lead_ins affirmations contrasts adverbs grades""".split()  # noqa: SIM905
+_SHARED_CUES = """absent_before absent_after resolved suspected_before suspected_after relatives
+    family_history course course_before headings lead_ins affirmations
+    contrasts adverbs grades""".split()  # noqa: SIM905
+_OWN_CUES = ("past_before", "past_after", "hypothetical_before", "hypothetical_after", "care")
+_OVERRULING = {"absent_before", "past_before", "hypothetical_before", "not_cues", "with", "copulas"}
+"""A word in one of these lists has lost its meanings in cues.yaml."""
 _NO_WORD_LISTS = ("companions", "surnames", "telling_endings")
 _ROLE_OF_CUE = {"descriptors": "states", "not_negations": "unknown", "lacks": "unknown"}
 
@@ -24,7 +28,8 @@ _ENGLISH_COUNT = r"(?:\d{1,3}|\b(?:an?|one|two|three|four|five|six|several|few))
 _QUANTITY = re.compile(
     rf"(?P<changes>(?:每日|每天|一日|日)[行解]?{_COUNT}[余多]?[次行]|{_COUNT}[日天][一1][次行解更]|{_COUNT}次/[日天d])"
     rf"|(?P<span>近?{_COUNT}[余多+]?个?[余多半+]?(?:小时|分钟|天|日|周|星期|月|年|载)[余多半]?(?:以?来|前|后|左右)?"
-    rf"|\b(?:for|x|in|over) ?(?:the (?:past|last) |about )?{_ENGLISH_COUNT} ?(?:hour|day|week|month|year)s?\b)"
+    rf"|\b(?:for|x|in|over) ?(?:the (?:past|last) |about )?{_ENGLISH_COUNT} ?"
+    r"(?:hour|day|week|month|year)s?\b)"
     r"|(?P<past_after>\bin (?:19|20)\d\d\b)"
     r"|(?P<not_cues>与[^,、与]{1,10}?无(?:明显|明确)?(?:相关性?|关系?))"
     r"|(?P<score>(?<![a-z\d])[1-4]\+|\+{1,4}|±|(?<![a-z\d])(?:[1-4]|i{1,3}|iv|[a-d])[级度期]"
@@ -33,7 +38,7 @@ _QUANTITY = re.compile(
 )
 _MAY_HOLD_A_QUANTITY = re.compile(r"[\d+±天日周期月年载时钟级度与-]|hour|day|week|month|year|grade")
 _LEFT_OVER = re.compile(
-    rf"(?P<unknown>{HAN}+|[^\W\d_\u3400-\u9fff]+(?:'[a-z]{1, 2})?)|(?P<number>\d[\d.]*)|(?P<mark>\S)"
+    rf"(?P<unknown>{HAN}+|[^\W\d_\u3400-\u9fff]+(?:'[a-z]{{1,2}})?)|(?P<number>\d[\d.]*)|(?P<mark>\S)"
 )
 _HYPHEN = re.compile("(?<=[a-z])-(?=[a-z])")
 _LATIN = frozenset("abcdefghijklmnopqrstuvwxyzàáâäçèéêëíîïñóôöúûüß")
@@ -170,10 +175,6 @@ def _words(own: Cues) -> tuple[dict[str, set[str]], dict[str, str]]:
         for word in map(_key, map(fold, getattr(own, role))):
             roles[word] = {_ROLE_OF_CUE.get(role, role)}
     return roles, names
-
-
-_OWN_CUES = ("past_before", "past_after", "hypothetical_before", "hypothetical_after", "care")
-_OVERRULING = {"absent_before", "past_before", "hypothetical_before", "not_cues", "with", "copulas"}
 
 
 def _other_numbers(terms: dict[str, Term]) -> Iterator[tuple[str, str, str]]:

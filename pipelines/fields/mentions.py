@@ -3,62 +3,31 @@
 from typing import NamedTuple
 
 from .cue_words import AFTER, CUES, cue_kinds, denies_a_change, is_heading
-from .finding import ExamSite
 from .glossary import Glossary
+from .items import Item, Mention, Phrase
 from .names import fold
-from .shapes import has_english_name, is_chinese_finding, is_english_finding, may_be_chinese_finding
-from .subjects import name_at, with_subjects
-from .words import CHANGE, EDGE, GRADES, JOINTS, LIGHT, NOT_CLINICAL, SOFT, STATES, Roles, Word
-
-
-class Mention(NamedTuple):
-    name: str
-    described: tuple[str, ...] = ()
-    """Its names in a report, where it is present: `萎缩: 轻度`."""
-    by_shape: bool = False
-    is_denied: bool = False
-    """By a word inside it: 口不渴."""
-    is_remark: bool = False
-    """Whether it is a statement of its own, such as 纳可 or 嗳气频作, rather than a member of a list."""
-    is_bare: bool = True
-    """Whether nothing is said of it, such as how much or how long."""
-    is_rejected: bool = False
-    part: ExamSite | None = None
-
-
-class Item(NamedTuple):
-    kind: str
-    """`mention`, `other` for words that mean nothing here, or the key of a list of cues."""
-    mention: Mention | None = None
-
-
-class Phrase(NamedTuple):
-    items: list[Item]
-    unread: list[str]
-    subject: str = ""
-    """What its last finding was said of, which the next phrase may go on about."""
-    lacks_subject: bool = False
-    """Whether it opens with a state and no subject, as 不痛 does after 胃胀."""
-    is_subject: bool = False
-    """Whether it is a subject alone, as 精神 is before 睡眠可."""
-    among_findings: "Phrase | None" = None
-    """How it reads beside a phrase with a finding, where a weaker shape is enough."""
-    announces: bool = False
-    """Whether it ends inside a list that `denies` or `history of` opened."""
+from .neighbours import is_a_sentence, is_report_item, is_spoken_of, is_state_of, site_after, trimmed
+from .shapes import (
+    has_english_name,
+    is_chinese_finding,
+    is_english_finding,
+    may_be_chinese_finding,
+    without_a_name,
+)
+from .subjects import name_at, site_in, with_subjects
+from .words import CHANGE, GRADES, JOINTS, LIGHT, NOT_CLINICAL, SOFT, STATES, Word
 
 
 class Setting(NamedTuple):
     is_report: bool = False
     is_announced: bool = False
-    """Whether the phrase goes on with a list that `denies` or `history of` opened."""
+    """Whether the phrase goes on with a list that `denies` or `complains of` opened."""
 
 
 _ENDS_A_MEMBER = JOINTS | {"term", "subject", "and_so_on", "past_after", "seen", "edge"}
 _ENDS_A_SUBJECT = ("contrasts", "headings", "pronouns", "breaks", "with")
 _LACKS = ("无", "没", "no ", "not ", "unable ", "cannot ")
 _DAILY = ("大便", "小便", "排便", "排尿", "排气")
-_ADJECTIVES = ("异常", "不适")
-_PARTICLES = "的了于在因为以是呈约且"
 _MOST_SUBJECTS = 5
 _LONGEST_UNREAD = 200
 _OTHER = Item("other")
@@ -117,7 +86,7 @@ class PhraseReader:
             return self._subject(place)
         if roles & STATES and self._is_said_of_subject(place):
             return self._state(place, word.name)
-        if "term" in roles or (self._is_report and self._is_report_item(place)):
+        if "term" in roles or (self._is_report and is_report_item(words, place)):
             return self._term(place)
         if roles & CHANGE and self._is_fresh and "functions" in self._subjects[-1].roles:
             return self._course_of_function(place)
@@ -130,7 +99,7 @@ class PhraseReader:
                 return self._cue(place, kinds)
         if roles & GRADES:
             self._grades.append(self._written(word, word))
-        elif roles & STATES and not (self._subjects or self._items or _trimmed(self._loose)):
+        elif roles & STATES and not (self._subjects or self._items or trimmed(self._loose)):
             self._lacks_subject = not words.at(place + 1).roles & {"unknown", "subject", "term"}
         self._keep_loose(place)
         return place + 1
@@ -162,24 +131,10 @@ class PhraseReader:
         return place + 1
 
     def _is_said_of_subject(self, place: int) -> bool:
-        word, before, after = self._words[place], self._words.at(place - 1), self._words.at(place + 1)
+        word = self._words[place]
         if not self._subjects or (not self._is_fresh and word.roles & (CUES | CHANGE)):
             return False
-        subject = self._subjects[-1].roles
-        if word.text.isascii():
-            return not after.roles & {"subject", "term", "unknown"}
-        if "sides" in subject or not ("functions" in subject or word.roles & {"states", "healthy"}):
-            return False
-        if word.name in _ADJECTIVES and (after.roles & {"term", "unknown"} or not self._is_fresh):
-            return False  # 异常流血, 疼痛不适
-        if len(word.text) > 1:
-            return "term" not in word.roles or "functions" not in subject or self._is_fresh
-        # One character may well be part of another word
-        if "unknown" in before.roles or "unknown" in after.roles:
-            return False
-        return "healthy" not in word.roles or bool(
-            after.roles & (JOINTS | {"edge", "subject", "absent_before"})
-        )
+        return is_state_of(self._subjects[-1], self._words, place, is_first=self._is_fresh)
 
     def _state(self, place: int, state: str, *, is_denied: bool = False) -> int:
         word = self._words[place]
@@ -189,21 +144,12 @@ class PhraseReader:
         self._take_subject()
         for subject in self._subjects:
             name = name_at(subject.name, "pain" if hurts else state)
-            if state.isascii() and not hurts and self._is_a_sentence(subject, place):
+            if state.isascii() and not hurts and is_a_sentence(subject, self._words, place):
                 name = self._written(subject, word).lower()
             described = (f"{subject.name}: {state}",)
             mention = Mention(name, described, "guessed" in subject.roles, is_denied, is_remark)
             after = self._mention(subject, place, mention)
         return after
-
-    def _is_a_sentence(self, subject: Word, place: int) -> bool:
-        """Whether the state here follows its subject and a verb, with no denial: `lungs are clear`."""
-        for start in range(place - 1, max(place - _MOST_SUBJECTS, -1), -1):
-            if self._words[start] is subject:
-                return "copulas" in self._words[start + 1].roles
-            if not self._words[start].roles & (LIGHT | {"fillers"}):
-                break
-        return False
 
     def _course_of_function(self, place: int) -> int:
         """睡眠改善 is a finding of its own, and 体重无明显变化 denies 体重变化."""
@@ -251,8 +197,8 @@ class PhraseReader:
         sites = self._sites_of(word)
         self._take_subject()
         if not sites:
-            self._subjects = _site_in(word)
-            if "placed" in word.roles and (site := self._site_after(place)):
+            self._subjects = site_in(word)
+            if "placed" in word.roles and (site := site_after(words, place)):
                 return self._mention(
                     word, site, mention._replace(name=self._written(word, words[site]).lower())
                 )
@@ -271,17 +217,6 @@ class PhraseReader:
             return [site for site in sites if site.name]
         return sites if "sides" in sites[-1].roles and term.text.startswith("腹") else []
 
-    def _site_after(self, place: int) -> int | None:
-        """The place of the site in `pain in the left arm`."""
-        if self._words.at(place + 1).text not in ("in", "of"):
-            return None
-        site = place + 2 + (self._words.at(place + 2).text == "the")
-        is_site = self._words.at(site).roles >= {"subject", "sites"}
-        return site if is_site and not self._words.at(site + 1).roles & {"term", "unknown", "care"} else None
-
-    def _is_report_item(self, place: int) -> bool:
-        return "report_items" in self._words[place].roles and "term" not in self._words.at(place + 1).roles
-
     def _mention(self, first: Word, place: int, mention: Mention) -> int:
         """Notes the finding that runs from the first word to this place, by its entity's name."""
         self._flush(beside_a_term=True)
@@ -290,10 +225,11 @@ class PhraseReader:
             described = () if term.origin == "user" else mention.described
             mention = mention._replace(name=term.name, described=described, by_shape=False)
         grades, end = self._grades_around(place)
+        opens_with_a_degree = not self._items and bool(self._words[0].roles & {"grades", "degrees"})
         described = tuple(f"{mention.name}: {grade}" for grade in grades) or mention.described
         mention = mention._replace(
             described=described if self._is_report else (),
-            is_remark=mention.is_remark or self._is_spoken_of(place) or self._opens_with_a_degree(),
+            is_remark=mention.is_remark or opens_with_a_degree or is_spoken_of(self._words, place),
             is_bare=not grades and bool(self._words.at(place + 1).roles & _ENDS_A_MEMBER),
             is_rejected=any(map(self._glossary.is_rejected, (mention.name, written, *described))),
         )
@@ -308,21 +244,6 @@ class PhraseReader:
         if words.at(ahead).roles & GRADES and not words.at(ahead + 1).roles & {"term", "subject"}:
             return [*grades, self._written(words[ahead], words[ahead])], ahead + 1
         return grades, place + 1
-
-    def _opens_with_a_degree(self) -> bool:
-        return not self._items and bool(self._words[0].roles & {"grades", "degrees"})
-
-    def _is_spoken_of(self, place: int) -> bool:
-        """Whether the words after a finding say that it is there: 嗳气频作, `cough is worse`, 压痛(+)."""
-        words = self._words
-        if (next_word := words.at(place + 1)) is EDGE:
-            return False
-        following = words.at(words.after(place, frozenset({"adverbs", "copulas"})))
-        if "copulas" in next_word.roles:
-            return not following.roles & {"seen", "absent_before", "edge"}
-        if "seen" in following.roles:
-            return following.text == "present"
-        return bool((next_word.roles | following.roles) & {"course", "stressed", "positive", "score", "span"})
 
     # ---- Cues
 
@@ -352,7 +273,7 @@ class PhraseReader:
     def _let_subject_wait(self) -> None:
         """Keeps a subject for the finding that may follow, as in 双下肢无水肿."""
         if self._is_fresh:
-            self._loose = _trimmed(self._loose)
+            self._loose = trimmed(self._loose)
             if self._loose and self._loose[-1] is self._subjects[-1]:
                 self._loose.pop()
 
@@ -373,11 +294,10 @@ class PhraseReader:
         else:
             self._loose.append(word)
             # A few unknown characters may qualify the finding to come: 左下肢放射样疼痛
-            if not is_soft and (
-                is_english or word.roles & NOT_CLINICAL or not self._is_fresh or len(word.text) > 3
-            ):
-                if not (self._is_report and self._is_fresh and not self._text.isascii()):
-                    self._subjects, self._is_fresh = [], False
+            qualifies = not (is_english or word.roles & NOT_CLINICAL or len(word.text) > 3)
+            is_a_size = self._is_report and not self._text.isascii()  # 胃窦见一0.5cm息肉
+            if not is_soft and not (self._is_fresh and (qualifies or is_a_size)):
+                self._subjects, self._is_fresh = [], False
 
     def _keep_result(self, positive: Word) -> None:
         """A marker that is said to be positive: HBsAg阳性."""
@@ -393,7 +313,7 @@ class PhraseReader:
         """Takes the loose words for a finding, if they have the shape of one."""
         if not self._loose:
             return
-        words, self._loose = _trimmed(self._loose), []
+        words, self._loose = without_a_name(trimmed(self._loose)), []
         if not words:
             return
         text = self._written(words[0], words[-1])
@@ -422,7 +342,7 @@ class PhraseReader:
 
     def _end_member(self) -> None:
         self._flush()
-        if words := _trimmed(self._member or [], CUES | SOFT - {"times"}):
+        if words := trimmed(self._member or [], CUES | SOFT - {"times"}):
             text = self._written(words[0], words[-1])[:_LONGEST_UNREAD]
             if any(map(str.isalpha, text)) and not self._glossary.is_rejected(text):
                 # Capitals are kept where they may be a person's, so that it is never learned
@@ -432,30 +352,7 @@ class PhraseReader:
     def _weak_reading(self) -> Phrase | None:
         if len(self._unread) != 1 or self._items != [_OTHER] or self._lacks_subject:
             return None
-        words = _trimmed(self._words)
+        words = without_a_name(trimmed(self._words))
         if not words or not may_be_chinese_finding(text := self._written(words[0], words[-1]), words):
             return None
         return Phrase([Item("mention", Mention(text, by_shape=True, is_bare=False))], [])
-
-
-def _trimmed(words: list[Word], edges: Roles = SOFT) -> list[Word]:
-    start, end = 0, len(words)
-    while start < end and _is_edge(words[start], edges):
-        start += 1
-    while start < end and _is_edge(words[end - 1], edges):
-        end -= 1
-    return words[start:end]
-
-
-def _is_edge(word: Word, edges: Roles) -> bool:
-    """Whether it is a light word. A single character may be part of another word, and mostly stays."""
-    if not word.roles & edges or word.roles & NOT_CLINICAL or "heads" in word.roles:
-        return False
-    is_plain = word.text in _PARTICLES or word.roles & (CUES | LIGHT)
-    return len(word.text) > 1 or word.text.isascii() or bool(is_plain)
-
-
-def _site_in(term: Word) -> list[Word]:
-    """The site in a term such as 胃胀, which a state after it may be said of too."""
-    has_site = len(term.name) == 2 and term.name[0] in "胃腹头胸口腰咽" and "user" not in term.roles
-    return [term._replace(name=term.name[0], roles=frozenset({"sites", "subject"}))] if has_site else []

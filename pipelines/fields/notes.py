@@ -1,4 +1,4 @@
-"""A note as findings: sentences, then phrases between commas, then the clauses of a phrase."""
+"""A note as its clauses, as they are written: sentences, then phrases, then the clauses of a phrase."""
 
 from collections.abc import Iterator
 from functools import lru_cache

@@ -6,8 +6,9 @@ from functools import lru_cache
 from ...schemas.cues import Cues
 from .finding import described
 from .glossary import Glossary
+from .items import Item, Mention, Phrase
 from .lexicon import REMEMBERED
-from .mentions import Item, Mention, Phrase, PhraseReader, Setting
+from .mentions import PhraseReader, Setting
 from .names import tidy
 from .shapes import has_english_name, is_chinese_name
 from .tongue import TongueAndPulse
@@ -56,7 +57,7 @@ class Phrases:
         return None if self._is_report and (self._label(text) or self._glossary.is_grade(text)) else phrase
 
     def _label(self, text: str) -> str:
-        """The site that a phrase opens with as `(胃窦)` or `胃窦:`, which holds for the rest of a sentence."""
+        """The site that a phrase opens with as `(胃窦)` or `胃窦:`, which holds for its sentence."""
         found = _LABEL.match(text)
         return found[0] if found and self._read_phrase(found[0].strip("():"), False).is_subject else ""
 

@@ -8,8 +8,8 @@ from ...schemas.cues import Cues
 from .allergens import MENTIONS_ALLERGY, without_allergens
 from .finding import Finding, Reading
 from .glossary import Glossary
+from .items import Item, Phrase
 from .lexicon import REMEMBERED
-from .mentions import Item, Phrase
 from .phrases import Phrases
 from .splitting import COMMA, FULL_STOP, SPACE_IN_CHINESE, prose
 from .status import reaches_out, statuses

@@ -29,6 +29,8 @@ _DOUBLE_SURNAMES = (
     "令狐",
 )
 _BODY = frozenset({"sites", "functions"})
+_COMMON_SURNAMES = 100
+"""The list opens with these. Many of the rest are everyday words too."""
 _NEVER = NOT_CLINICAL | {"relatives"}
 
 
@@ -56,7 +58,7 @@ def may_be_chinese_finding(text: str, words: list[Word]) -> bool:
         return False
     if all("subject" in word.roles for word in words) or text[0] in "如似" or text[-1] in "不色样状":
         return False
-    is_of_the_body = _holds(text, "body_characters") or any(word.roles & _BODY for word in words)
+    is_of_the_body = _holds(text, "body_characters") or _is_of_the_body(words)
     # A colour or a mood alone is common in given names
     is_clinical = (
         is_of_the_body
@@ -92,6 +94,23 @@ def is_chinese_name(text: str) -> bool:
     is_double = text.startswith(_DOUBLE_SURNAMES)
     has_surname = is_double or text[0] in _characters("surnames")
     return has_surname and len(text) <= 3 + is_double and not _holds(text, "telling_characters")
+
+
+def without_a_name(words: list[Word]) -> list[Word]:
+    """The words without the person that they open with, as in 李明耳朵嗡嗡响."""
+    common = word_lists()["surnames"][:_COMMON_SURNAMES]
+    if len(words) < 2 or "unknown" not in words[0].roles or words[0].text[0] not in common:
+        return words
+    for end in range(min(len(words) - 1, 3), 0, -1):
+        name = "".join(word.text for word in words[:end])
+        opens_a_finding = words[end].roles & {"subject", "states"} or len(name) == 3
+        if len(name) > 1 and is_chinese_name(name) and opens_a_finding and not _is_of_the_body(words[1:end]):
+            return words[end:]
+    return words
+
+
+def _is_of_the_body(words: list[Word]) -> bool:
+    return any(word.roles & _BODY for word in words)
 
 
 def has_english_name(text: str) -> bool:

@@ -10,7 +10,10 @@ BRACKETED = r"[(\[【][^()\[\]【】\n]{0,200}[)\]】]"
 COMMA = r",(?:(?<!\d,)|(?!\d))"
 SPACE_IN_CHINESE = rf" (?:(?<={HAN} )|(?<=[)?↑↓+-] ))(?={HAN}|[12]型{HAN})"
 _NO_ABBREVIATION = r"(?<!\b[A-Za-z]\.)(?<!\b(?:[DM]r|[Pp]t|vs|Ms|St)\.)(?<!\bMrs\.)(?<!\bapprox\.)"
-_AFTER_A_LETTER = r"(?i:(?<=hepatitis [a-e]\.)|(?<=vitamin [a-k]\.)|(?<=hep [a-e]\.)|(?<=(?:grade|class|group|stage) [a-d]\.))(?= |$)"
+_AFTER_A_LETTER = (
+    r"(?i:(?<=hepatitis [a-e]\.)|(?<=vitamin [a-k]\.)|(?<=hep [a-e]\.)"
+    r"|(?<=(?:grade|class|group|stage) [a-d]\.))(?= |$)"
+)
 FULL_STOP = rf"。|;|!|\||\n|\.(?:{_NO_ABBREVIATION}(?= |$|[A-Z][a-z])|{_AFTER_A_LETTER}|(?<={HAN}\.)(?!\d))"
 
 _BRACKETS = re.compile(BRACKETED)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..terms.built_in import word_lists
 from .finding import Status
-from .mentions import Item, Mention
+from .items import Item, Mention
 
 Verdict = Status | Literal["hypothetical"]
 

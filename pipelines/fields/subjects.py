@@ -58,6 +58,12 @@ def name_at(subject: str, finding: str) -> str:
     return (short if len(finding) == 1 else subject) + finding
 
 
+def site_in(term: Word) -> list[Word]:
+    """The site in a term such as 胃胀, which a state after it may be said of too."""
+    has_site = len(term.name) == 2 and term.name[0] in "胃腹头胸口腰咽" and "user" not in term.roles
+    return [term._replace(name=term.name[0], roles=_SITE)] if has_site else []
+
+
 def _end_of_subject(words: Words, start: int) -> int:
     end, last = start, min(start + _LONGEST, len(words))
     while end < last and "sides" in words[end].roles:
@@ -105,9 +111,8 @@ def _compound(words: Words, place: int) -> tuple[Word, int] | None:
     word, following = words[place], words.at(place + 1)
     if "user" in word.roles | following.roles:
         return None
-    if following.text[:1] in tuple("性型样状") and words.at(place + 2).roles & _MAY_BE_QUALIFIED:
-        if len(following.text) == 1:
-            return word._replace(end=following.end, roles=frozenset({"fillers"})), place + 2
+    if following.text in tuple("性型样状") and words.at(place + 2).roles & _MAY_BE_QUALIFIED:
+        return word._replace(end=following.end, roles=frozenset({"fillers"})), place + 2
     is_kind_of_tumour = following.name.endswith(("癌", "瘤")) and "placed" in following.roles
     if "term" in following.roles and (word.name == "癌" or (is_kind_of_tumour and word.name == "黏液")):
         return following._replace(start=word.start, name=word.name + following.name), place + 2

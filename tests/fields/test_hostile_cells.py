@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cgtkg.pipelines.fields import find_identifier, read_age, read_number, split_list
+from cgtkg.pipelines.terms.built_in import spellings, word_lists
 from support.wording import RULES
 
 FINDERS = [RULES.findings, RULES.diagnoses, RULES.examination, RULES.labs]
@@ -93,6 +94,23 @@ def test_a_long_cell_is_read_in_good_time(piece):
         started = time.process_time()
         read(piece * (10_000 // len(piece)) + "!")
         assert time.process_time() - started < 2
+
+
+WORDS = [
+    word for listed in word_lists().values() for word, _ in list(spellings(listed))[:3] if len(word) < 20
+]
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(st.sampled_from([*WORDS, *PIECES, "恶心", "疼痛", " pain ", "甲"]), max_size=7),
+    st.sampled_from(["", " "]),
+)
+def test_any_mix_of_listed_words_gives_names_that_are_not_blank(words, joint):
+    for wording in ("findings", "diagnoses", "report"):
+        findings, unread, by_shape = RULES.read(joint.join(words), wording)
+        assert all(name.strip() for name in [*unread, *(finding.name for finding in findings)])
+        assert set(by_shape) <= {finding.name for finding in findings}
 
 
 REPEATED_IN_NOTES = (

@@ -1,5 +1,5 @@
-# The cue words that decide a term's status, beside those of fields/cues.yaml. A word that stands here has only the
-# meanings that it is given here. How far each kind reaches is in fields/status.py.
+# The cue words that decide a term's status, beside those of fields/cues.yaml. Where the two disagree, as on
+# 排除, this file wins. How far each kind reaches is in fields/status.py.
 
 absent_before: >
   不支持, 不考虑, 不符合, 未伴有, 未合并, 未提及, 未扪及到, 未触及到, 未闻, 未扪, 无伴, 无伴有, 未再有, 未见明确, 排除, 除外, 排除了, 未查到, 未找到,
