@@ -12,6 +12,8 @@ from .. import formats
 from .escapes import latex_text, markdown_text, spreadsheet_text
 from .page import render
 
+MOST_COLUMNS_ON_A_PHONE = 4
+
 Tone = Literal["plain", "best", "muted", "good", "warn", "bad"]
 
 
@@ -79,6 +81,12 @@ class ReportTable:
     def numeric(self) -> list[bool]:
         cells = self.cells
         return [any(row[place].value is not None for row in cells) for place in range(len(self.header))]
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether a phone has no room for its columns. A spread takes about as much as a column."""
+        has_spread = any(cell.spread for row in self.cells for cell in row)
+        return len(self.header) + has_spread > MOST_COLUMNS_ON_A_PHONE
 
     def __html__(self) -> str:
         return render("table.html", table=self)

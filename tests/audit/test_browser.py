@@ -1,7 +1,10 @@
 import pytest
 
+from cgtkg.pipelines.reports.evaluation import write_evaluation_report
+from cgtkg.pipelines.results.evaluation import write_evaluation
 from support.audit import audited, hospital, write_hospital
 from support.browser import browser_page, clipped_numbers, needs_chromium
+from support.results import STUDY, drawn_run, write_cohort
 
 pytestmark = needs_chromium
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -33,6 +36,17 @@ def test_no_number_is_clipped_on_a_phone_a_tablet_a_desk_or_paper(report):
         page.set_viewport_size({"width": 1280, "height": 800})
         page.locator("#account table").evaluate("table => { table.style.minWidth = '2000px' }")
         assert clipped_numbers(page)
+
+
+def test_the_evaluation_page_shares_that_style(tmp_path):
+    write_cohort(tmp_path)
+    models = ("recurrence", "pathsum", "rl4tkgr", "rl4tkgr-no-encoder")
+    runs = [drawn_run(tmp_path, model, seed=seed) for model in models for seed in (0, 1)]
+    write_evaluation(STUDY, tmp_path, tmp_path, runs=runs)
+    write_evaluation_report(STUDY, tmp_path, tmp_path, runs=runs, left_out=[])
+    with browser_page() as page:
+        page.goto((tmp_path / "reports" / "evaluation.html").as_uri())
+        assert clipped_numbers(page) == []
 
 
 def test_the_report_opens_offline_draws_chinese_and_keeps_text_as_text(report):

@@ -60,7 +60,7 @@ def test_the_schema_the_moves_and_the_links(tmp_path):
     ]
     shown = page_text(workspace, "graph")
     assert "diagnosis 600 diagnosis 5 entities" in shown
-    assert "heartburn (symptom) antacid 78–100% 0–24%" in shown
+    assert "heartburn symptom antacid 78–100% 0–24%" in shown
     assert not any(word in shown for word in ("secret", "rare", "2019"))
 
 

@@ -21,10 +21,11 @@ def links_table(glance: Glance) -> ReportTable:
     return ReportTable(
         "links",
         "The strongest links from findings to medicines, and how many patients were given the medicine.",
-        ["Finding", "Medicine", "With the finding", "Without it"],
+        ["Finding", "Relation", "Medicine", "With the finding", "Without it"],
         [
             [
-                f"{shortened(one.finding)} ({one.relation})",
+                shortened(one.finding),
+                one.relation,
                 shortened(one.medicine),
                 range_cell(*one.with_finding),
                 range_cell(*one.without),
