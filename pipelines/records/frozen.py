@@ -27,7 +27,7 @@ def frozen_study(study: Study, folder: Path) -> Study:
             f"{folder / damaged[0]} is missing or altered, so records cannot be read as they were for "
             "training. Put it back from a copy, or run `cgtkg run`."
         )
-    replaced = {
+    replaced: dict[str, object] = {
         "terms": [],
         "synonyms": [],
         "crosswalks": {},
