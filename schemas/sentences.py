@@ -1,27 +1,35 @@
 """The sentence for each remark that is stored as a code."""
 
+from .language import gettext_noop
+
 SENTENCES = {
     # Of a cohort
-    "too_few_held_out": (
+    "too_few_held_out": gettext_noop(
         "too few patients to score: {valid} in validation and {test} in test, where each needs {fewest}"
     ),
-    "nothing_to_learn": "no training visit has both a target fact and an earlier visit to predict it from",
-    "empty_split": "{split}.txt is empty",
+    "nothing_to_learn": gettext_noop(
+        "no training visit has both a target fact and an earlier visit to predict it from"
+    ),
+    "empty_split": gettext_noop("{split}.txt is empty"),
     # Of a model
-    "embeds_patients": "it learns an embedding per patient, and this cohort's test patients are new to it",
-    "needs_patients": "it reads a patient's visits, and a benchmark graph has no patients",
+    "embeds_patients": gettext_noop(
+        "it learns an embedding per patient, and this cohort's test patients are new to it"
+    ),
+    "needs_patients": gettext_noop("it reads a patient's visits, and a benchmark graph has no patients"),
     # Of a plan
-    "cohort_not_trained": "{cohort} is not trained: {because}.",
-    "cohort_not_scored": "{cohort} is trained, but has {because}.",
-    "model_not_trained": "{model} is not trained on {cohort}: {because}.",
-    "nothing_known_today": (
+    "cohort_not_trained": gettext_noop("{cohort} is not trained: {because}."),
+    "cohort_not_scored": gettext_noop("{cohort} is trained, but has {because}."),
+    "model_not_trained": gettext_noop("{model} is not trained on {cohort}: {because}."),
+    "nothing_known_today": gettext_noop(
         "{cohort} has no 'today' setting: no relation is both in 'known_today' and not a target."
     ),
     # Of a run
-    "ranks_as_recurrence": (
+    "ranks_as_recurrence": gettext_noop(
         "on validation it did not beat recurrence beyond noise, so it ranks as recurrence does"
     ),
-    "no_visits_to_calibrate": "a benchmark has no visits at which a fact could be recorded",
-    "too_few_to_calibrate": "calibration needs {fewest} validation visits, and this cohort has fewer",
+    "no_visits_to_calibrate": gettext_noop("a benchmark has no visits at which a fact could be recorded"),
+    "too_few_to_calibrate": gettext_noop(
+        "calibration needs {fewest} validation visits, and this cohort has fewer"
+    ),
     "as_written": "{text}",
 }

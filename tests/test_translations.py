@@ -10,6 +10,8 @@ from babel.messages.pofile import read_po
 
 from cgtkg.pipelines import formats
 from cgtkg.schemas.language import CATALOGUES, speaking
+from cgtkg.schemas.tables.remarks import Remark
+from support.english import english_in, english_on_page
 
 ROOT = Path(__file__).parents[1]
 METHODS = [("**.py", "python"), ("**.html", "jinja2")]
@@ -66,3 +68,18 @@ def test_the_language_holds_only_within_its_block():
     with speaking("zh"):
         assert formats.listing(["甲", "乙", "丙"]) == "甲、乙和丙"
     assert formats.listing(["a", "b", "c"]) == "a, b and c"
+
+
+def test_unmarked_english_is_found_wherever_a_reader_meets_it():
+    page = """<style>p { color: red }</style><p>pathsum 的 MRR：运行 <code>cgtkg run</code>，见 review.xlsx</p>
+        <td data-label="Seeds">3 of 5</td><svg><text>diagnosis</text><text>Epoch</text></svg>"""
+    assert english_on_page(page, ["diagnosis"]) == ["3 of 5", "Epoch", "Seeds"]
+
+
+def test_a_remark_is_stored_alike_and_worded_in_the_readers_language():
+    remark = Remark.of("cohort_not_trained", cohort="CG-TKG-4", because=Remark.of("nothing_to_learn"))
+    stored = remark.model_dump_json()
+    with speaking("zh"):
+        assert remark.model_dump_json() == stored
+        assert not english_in([str(remark)])
+    assert str(remark).startswith("CG-TKG-4 is not trained: no training visit")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
+from ...schemas.language import pgettext
 from .. import formats
 from .escapes import latex_text, markdown_text, spreadsheet_text
 from .page import render
@@ -45,7 +46,9 @@ class Cell:
 
     @property
     def spread_text(self) -> str:
-        return " to ".join(part.text for part in self.spread.values())
+        return pgettext("between the ends of an interval", " to ").join(
+            part.text for part in self.spread.values()
+        )
 
     def __str__(self) -> str:
         return f"{self.text} ({self.spread_text})" if self.spread else self.text

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, model_validator
 
+from ..language import gettext
 from ..sentences import SENTENCES
 
 
@@ -22,4 +23,4 @@ class Remark(BaseModel):
         return {"code": "as_written", "values": {"text": stored}} if isinstance(stored, str) else stored
 
     def __str__(self) -> str:
-        return SENTENCES[self.code].format_map(self.values)
+        return gettext(SENTENCES[self.code], **self.values)
