@@ -239,7 +239,8 @@ FAULTS = {
         },
         v("visit_id: visit") + "\n---\n" + LABS % "visit_id: visit",
         {
-            "visit_id time": "sources: {v: {visit_id: null}, l: {visit_id: null, time: day}}",
+            "several_days time": "{several_days: separate_visits, sources: {l: {time: day}}}",
+            "several_days": "several_days: one_visit",
             "visit_end": v("visit_end: end"),
         },
     ),
@@ -262,7 +263,7 @@ FAULTS = {
         {"missing": "missing: unknown", "missing_in": v("missing_in: {dx: unknown}")},
     ),
     "a wrong encoding": Fault(
-        "entities_name_something",
+        "entities_name_something files_are_not_garbled",
         {"v": visits(dx="胃炎")},
         "encoding: latin-1",
         {"encoding": "encoding: gb18030"},
@@ -290,6 +291,12 @@ FAULTS = {
             "corrections key": v("corrections: {latest: file, key: visit}"),
             "latest": v("corrections: {latest: none}"),
         },
+    ),
+    "two sites number their own patients": Fault(
+        "files_mean_the_same_patients visits_are_not_restated",
+        {"site1": visits(12, sex="F"), "site2": visits(12, sex="M", dx="cold")},
+        v("file: [site1, site2], sex: sex"),
+        {"sites": "sites: [site1, site2]"},
     ),
     "a void row matches none": Fault(
         "cancellations_match_rows",
