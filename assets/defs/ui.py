@@ -17,6 +17,7 @@ import yaml
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import SHAREABLE_FOLDER
 from ...schemas.store.files import atomic_write
+from ...schemas.store.folder import MARKER, mark_as_output
 from ...schemas.store.memory import Memory
 from ...schemas.study.input import DatabaseUrl, as_typed
 from ..workspace import Workspace
@@ -109,6 +110,9 @@ def _environment(workspace: Workspace) -> dict[str, str]:
     """Name the folder alone where it remembers this very request, so that a click follows later commands."""
     unset = ("CGTKG_STUDY", "CGTKG_INPUT", "DAGSTER_MODULE_NAME")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
+    if not (workspace.output / MARKER).exists():
+        # Else study.json would make it a stranger's folder, which can hold no history and no run.
+        mark_as_output(workspace.output)
     workspace.remember_if_first()
     memory, request = Memory.read(workspace.output), workspace.request
     # The folder remembers no password, so Dagster's processes get it in their environment.

@@ -12,13 +12,15 @@ import pytest
 import cgtkg
 from cgtkg.assets.definitions import defs
 from cgtkg.assets.defs import weekly
+from cgtkg.assets.defs.history import history_of, write_settings
 from cgtkg.assets.defs.source import observe_source_files
+from cgtkg.assets.defs.ui import _environment
 from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.read.sql.selection import Selection
 from cgtkg.pipelines.records import arrival
 from cgtkg.schemas.errors import UserError
 from support.application import clinic_rows, contents, make, start, write_records
-from support.databases import TELLTALE, clinic_url, sqlite_url, study_file
+from support.databases import TELLTALE, clinic_url, files_with_password, sqlite_url, study_file
 from support.weeks import EVERYTHING, STUDY
 
 HOLD_THE_LOCK = """
@@ -218,3 +220,12 @@ def test_a_week_from_the_database_to_a_forecast_without_training(tmp_path, daemo
     assert cgtkg.predict(output, other).table.equals(as_file.table)
     assert len(cgtkg.evaluate(output, other, to=tmp_path / "scores"))
     assert tables_read == ["facts", "facts"]
+
+
+def test_the_ui_of_a_folder_that_was_never_built_has_its_history_and_the_password(tmp_path, closed_port):
+    url = f"postgresql://reader:{TELLTALE.decode()}@127.0.0.1:{closed_port}/cdm"
+    workspace = Workspace.open(None, url, tmp_path / "out")
+    home = write_settings(workspace.output)
+    assert _environment(workspace)["CGTKG_INPUT"] == url
+    assert history_of(workspace.output) == home
+    assert not files_with_password(tmp_path)
