@@ -39,8 +39,10 @@ class DiagnosisReader:
     def read(self, text: str) -> Reading:
         whole = Reading([], [], [])
         for listed in self._listed.read(text):
-            for found, more in zip(whole, self._read_name(listed), strict=True):
-                found += more
+            findings, unread, by_shape = self._read_name(listed)
+            whole.findings.extend(findings)
+            whole.unread.extend(unread)
+            whole.by_shape.extend(by_shape)
         return whole
 
     def _name(self, listed: Finding) -> Reading:

@@ -198,10 +198,8 @@ class PhraseReader:
         self._take_subject()
         if not sites:
             self._subjects = site_in(word)
-            if "placed" in word.roles and (site := site_after(words, place)):
-                return self._mention(
-                    word, site, mention._replace(name=self._written(word, words[site]).lower())
-                )
+            if "placed" in word.roles and (last := site_after(words, place)):
+                place, mention = last, mention._replace(name=self._written(word, words[last]).lower())
             return self._mention(word, place, mention)
         for site in sites:
             after = self._mention(site, place, mention._replace(name=name_at(site.name, word.name)))
