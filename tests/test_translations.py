@@ -28,7 +28,7 @@ def placeholders(text):
 
 @pytest.fixture(scope="module")
 def marked():
-    keywords = DEFAULT_KEYWORDS | {"gettext_noop": None}
+    keywords = DEFAULT_KEYWORDS | {"gettext_noop": None, "lazy_gettext": None, "lazy_ngettext": (1, 2)}
     return {
         key(context, message): f"{folder}/{file}:{line}"
         for folder in ("assets", "model", "pipelines", "schemas")
@@ -71,7 +71,7 @@ def test_the_language_holds_only_within_its_block():
 
 
 def test_unmarked_english_is_found_wherever_a_reader_meets_it():
-    page = """<style>p { color: red }</style><p>pathsum 的 MRR：运行 <code>cgtkg run</code>，见 review.xlsx</p>
+    page = """<style>p { color: red }</style><p>pathsum 的 MRR：<code>cgtkg run</code>，见 review.xlsx</p>
         <td data-label="Seeds">3 of 5</td><svg><text>diagnosis</text><text>Epoch</text></svg>"""
     assert english_on_page(page, ["diagnosis"]) == ["3 of 5", "Epoch", "Seeds"]
 

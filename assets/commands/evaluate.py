@@ -2,6 +2,7 @@
 
 import logging
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,6 +22,8 @@ from ...pipelines.results.other_records import (
 )
 from ...pipelines.results.trained import require_current_graph, trained_runs
 from ...schemas.errors import UserError
+from ...schemas.language import gettext, gettext_noop, speaking
+from ...schemas.messages import lazily, lazy_gettext, paragraph
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Recipe
 from ...schemas.study.experiment import YARDSTICK
@@ -34,16 +37,15 @@ from ..serving.reading import private_scratch, read_records
 from ..workspace import Workspace
 
 _FILES = [Path(path).name for path in (PAGE, *(table.path for table in EVALUATION))]
-_ON_OTHER_RECORDS = (
+_ON_OTHER_RECORDS = gettext_noop(
     "The study's trained models, frozen, scored on other records. Here “test” means those records, in which "
     "every visit from a patient's second on is asked."
 )
-_ON_LATER_VISITS = (
+_ON_LATER_VISITS = gettext_noop(
     "The study's trained models, frozen, scored on its patients' later visits. Here “test” means the visits "
     "from {since} on, each asked from all the visits before it."
 )
-_NO_RELEASE = "The models are the last trained ones, and no release."
-_OF_TRAINING = (
+_OF_TRAINING = gettext_noop(
     "A cohort's name says what a model was trained on, and validation and training are the study's own."
 )
 
@@ -118,10 +120,10 @@ def _score(
     }
     remarks = [*remarks, *_by_cohort(coverage)]
     if not (runs := [key for key in runs if coverage[key.cohort].queries]):
-        nothing = (
+        nothing = lazy_gettext(
             "Nothing can be scored: no patient has a fact of the models' targets at a visit that is asked."
         )
-        raise UserError(" ".join([nothing, *remarks]))
+        raise UserError(paragraph(nothing, *remarks))
     for remark in remarks:
         log.warning("%s", remark)
     _rank(trained, runs, results)
@@ -135,12 +137,15 @@ def _choose_runs(
     """The runs that were asked for and serve new patients, with recurrence; and a remark on the others."""
     asked = sorted(card.key for card in trained_runs(workspace.study, workspace.output, model, cohort, None))
     runs = [key for key in asked if CATALOGUE[key.model].serves_new_patients]
-    remarks = [
-        f"{name} is not scored: it learns an embedding per patient, so it cannot serve new patients."
+    remarks: list[str] = [
+        lazy_gettext(
+            "{model} is not scored: it learns an embedding per patient, so it cannot serve new patients.",
+            model=name,
+        )
         for name in sorted({key.model for key in asked if key not in runs})
     ]
     if not runs:
-        raise UserError(" ".join([*remarks, "Choose another --model."]))
+        raise UserError(paragraph(*remarks, lazy_gettext("Choose another --model.")))
     compared = {(key.cohort, key.setting) for key in runs}
     for card in trained_runs(workspace.study, workspace.output, None, cohort, None) if model else []:
         if card.key.model == YARDSTICK and (card.key.cohort, card.key.setting) in compared:
@@ -155,7 +160,11 @@ def _by_cohort(coverage: dict[str, Coverage]) -> list[str]:
         for remark in counted.remarks():
             cohorts.setdefault(remark, []).append(cohort_title(name))
     return [
-        remark if len(titles) == len(coverage) else f"For the models of {listing(titles)}: {remark}"
+        remark
+        if len(titles) == len(coverage)
+        else lazy_gettext(
+            "For the models of {cohorts}: {remark}", cohorts=lazily(partial(listing, titles)), remark=remark
+        )
         for remark, titles in cohorts.items()
     ]
 
@@ -175,11 +184,17 @@ def _rank(workspace: Workspace, runs: list[RunKey], results: Path) -> None:
 def _write_page(
     edition: Edition, other: OtherRecords, results: Path, runs: list[RunKey], remarks: list[str]
 ) -> None:
-    scored = _ON_LATER_VISITS.format(since=other.since) if other.since else _ON_OTHER_RECORDS
-    # Not `describe`, since the page is passed on and names nobody.
-    models = f"The models are those of release '{edition.release}'." if edition.release else _NO_RELEASE
-    described = other.study.model_copy(update={"description": f"{scored} {models} {_OF_TRAINING}"})
-    summary = write_evaluation_report(described, results, results, runs=runs, left_out=remarks)
+    with speaking(edition.current.study.language):
+        scored = gettext(_ON_LATER_VISITS, since=other.since) if other.since else gettext(_ON_OTHER_RECORDS)
+        # Not `describe`, since the page is passed on and names nobody.
+        models = (
+            gettext("The models are those of release '{release}'.", release=edition.release)
+            if edition.release
+            else gettext("The models are the last trained ones, and no release.")
+        )
+        description = paragraph(scored, models, gettext(_OF_TRAINING))
+        described = other.study.model_copy(update={"description": description})
+        summary = write_evaluation_report(described, results, results, runs=runs, left_out=remarks)
     log.info("%s", summary["headline"])
 
 

@@ -310,7 +310,7 @@ def _scored_runs(planner: Planner) -> list[RunKey]:
 
 
 def _plan_evaluation_report(planner: Planner) -> list[Task]:
-    left_out = [str(why) for cohort in planner.cohorts() for why in Plan.of(planner.study, cohort).left_out]
+    left_out = [why for cohort in planner.cohorts() for why in Plan.of(planner.study, cohort).left_out]
     return [planner.task(runs=_scored_runs(planner), left_out=[*planner.failures, *left_out])]
 
 

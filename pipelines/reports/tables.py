@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
-from ...schemas.language import pgettext
+from ...schemas.language import gettext, pgettext
+from ...schemas.messages import paragraph
 from .. import formats
 from .escapes import latex_text, markdown_text, spreadsheet_text
 from .page import render
@@ -111,10 +112,9 @@ class ReportTable:
             return rf"\textbf{{{latex_text(str(cell))}}}" if cell.tone == "best" else latex_text(str(cell))
 
         lines = [
-            r"% Needs \usepackage{booktabs,graphicx}",
             r"\begin{table}",
             r"\centering\small",
-            rf"\caption{{{latex_text(f'{self.caption} {self.note}')}}}",
+            rf"\caption{{{latex_text(paragraph(self.caption, self.note))}}}",
             rf"\label{{tab:{self.name}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in self.numeric)}}}",
@@ -126,18 +126,25 @@ class ReportTable:
             r"\end{tabular}}",
             r"\end{table}",
         ]
-        return "\n".join(lines) + "\n"
+        table = "\n".join(lines)
+        font = "" if table.isascii() else ", and XeLaTeX or LuaLaTeX with a font that has these names"
+        return f"% Needs \\usepackage{{booktabs,graphicx}}{font}\n{table}\n"
 
     def csv(self, **about: str) -> str:
         """The table as CSV. In place of a caption, each of `about` is a column that is alike in every row."""
         cells = self.cells
+        spreads = {
+            "SD": gettext("SD"),
+            "low": pgettext("end of an interval", "low"),
+            "high": pgettext("end of an interval", "high"),
+        }
         columns: list[list[str | float]] = []
         for place, title in enumerate(self.header):
             column = [row[place] for row in cells]
             columns.append([spreadsheet_text(title), *map(_csv_field, column)])
             for part in dict.fromkeys(part for cell in column for part in cell.spread):
                 fields = (_csv_field(cell.spread.get(part)) for cell in column)
-                columns.append([spreadsheet_text(f"{title} {part}"), *fields])
+                columns.append([spreadsheet_text(f"{title} {spreads[part]}"), *fields])
         columns += [[title, *[spreadsheet_text(text)] * len(cells)] for title, text in about.items()]
         text = io.StringIO()
         # With every text quoted, a spreadsheet that splits at semicolons cannot cut a formula out of one.

@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ...schemas.errors import UserError
+from ...schemas.language import current_language
+from ...schemas.messages import lazily, lazy_gettext, lazy_ngettext
 from ...schemas.store.artifact import Artifact
 from ...schemas.study.study import Study
 from ...schemas.tables.graph import ENTITIES, PATIENT, VISITS
@@ -27,7 +30,7 @@ from ...schemas.tables.splits import (
 )
 from ..database import Database, connect
 from ..forecast import match_to_model
-from ..formats import count, listing
+from ..formats import listing
 
 # The entities are numbered anew, type by type as in any graph: the model's in their order, and then those
 # that it never saw. The patients' ids lie past them all.
@@ -116,26 +119,43 @@ class Coverage(NamedTuple):
 
     def remarks(self) -> list[str]:
         """Sentences on what was left out. They hold counts only."""
-        remarks = [
-            f"Left out: {count(patients, 'patient')}, because {reason}."
+        remarks: list[str] = [
+            lazy_ngettext(
+                "Left out: {number:,} patient, because {reason}.",
+                "Left out: {number:,} patients, because {reason}.",
+                patients,
+                reason=reason,
+            )
             for reason, patients in self.left_out.items()
             if patients
         ]
         if self.trained_visits:
             remarks.append(
-                f"Not scored: {count(self.trained_visits, 'visit')} that the models were trained or "
-                "validated on. A later --since leaves none out."
+                lazy_ngettext(
+                    "Not scored: {number:,} visit that the models were trained or validated on. "
+                    "A later --since leaves none out.",
+                    "Not scored: {number:,} visits that the models were trained or validated on. "
+                    "A later --since leaves none out.",
+                    self.trained_visits,
+                )
             )
         if self.unknown_facts:
             remarks.append(
-                f"The models never saw the entity or relation of {self.unknown_facts:,} of "
-                f"{count(self.facts, 'fact')}, and cannot read them. "
-                f"Queries with such an answer still count: {self.new_answers:,} of {self.queries:,}."
+                lazy_gettext(
+                    "The models never saw the entity or relation of {unknown:,} of {facts:,} facts, and "
+                    "cannot read them. Queries with such an answer still count: {new:,} of {queries:,}.",
+                    unknown=self.unknown_facts,
+                    facts=self.facts,
+                    new=self.new_answers,
+                    queries=self.queries,
+                )
             )
         if self.patients and not self.can_be_shown:
             remarks.append(
-                f"The page shows no scores of under {FEWEST_HELD_OUT_PATIENTS} patients. "
-                "They are in metrics.parquet."
+                lazy_gettext(
+                    "The page shows no scores of under {fewest} patients. They are in metrics.parquet.",
+                    fewest=FEWEST_HELD_OUT_PATIENTS,
+                )
             )
         return remarks
 
@@ -173,16 +193,19 @@ def write_test_split(records: OtherRecords, trained: Path, key: RunKey, split: P
         served, members = (db.count(f"SELECT count(*) FROM {table}") for table in ("served", "members"))
         patients = db.count("SELECT count(DISTINCT subject_id) FROM queries")
         no_query = (
-            f"no visit that is scored, from {since} on, records a target"
+            lazy_gettext("no visit that is scored, from {since} on, records a target", since=since)
             if since
-            else "no visit after their first records a target"
+            else lazy_gettext("no visit after their first records a target")
         )
         return Coverage(
             patients=patients,
             queries=db.count("SELECT count(*) FROM queries"),
             left_out={
-                **matched.not_served(withdrawn),
-                "they have only one visit": served - members,
+                **{
+                    lazy_gettext(reason): patients
+                    for reason, patients in matched.not_served(withdrawn).items()
+                },
+                lazy_gettext("they have only one visit"): served - members,
                 no_query: members - patients,
             },
             new_answers=db.count("SELECT count(*) FROM queries WHERE is_new"),
@@ -225,16 +248,32 @@ def unread_rows(study: Study, graph: Path) -> list[str]:
             "SELECT count(*) FROM ledger WHERE outcome = $outside AND part >= 0",
             outside=RowOutcome.OUTSIDE.value,
         )
-    remarks = []
+    remarks: list[str] = []
     if faulty:
         remarks.append(
-            f"{count(faulty, 'row')} could not be read, in whole or in part "
-            f"({listing([rule.replace('_', ' ') for rule in rules])}). "
-            "`cgtkg build` on these records, with a new --output, lists them."
+            lazy_ngettext(
+                "{number:,} row could not be read, in whole or in part ({rules}). "
+                "`cgtkg build` on these records, with a new --output, lists them.",
+                "{number:,} rows could not be read, in whole or in part ({rules}). "
+                "`cgtkg build` on these records, with a new --output, lists them.",
+                faulty,
+                rules=lazily(partial(_rules_in_words, rules)),
+            )
         )
     if outside:
-        remarks.append(f"{count(outside, 'row')} fell outside every visit.")
+        remarks.append(
+            lazy_ngettext(
+                "{number:,} row fell outside every visit.",
+                "{number:,} rows fell outside every visit.",
+                outside,
+            )
+        )
     return remarks
+
+
+def _rules_in_words(rules: list[str]) -> str:
+    """A rule's code reads as English once it is spaced. Other readers look it up as it stands."""
+    return listing([rule.replace("_", " ") if current_language() == "en" else rule for rule in rules])
 
 
 def _card(db: Database, run: Path) -> Cohort:

@@ -1,12 +1,16 @@
 """The evaluation report: the page, and beside it each table as CSV and LaTeX and each figure as SVG."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
+from ....schemas.language import gettext
+from ....schemas.messages import paragraph, translated
 from ....schemas.store.manifest import Summary
 from ....schemas.study.study import Study
+from ....schemas.tables.remarks import Remark
 from ....schemas.tables.runs import RunKey
 from ..escapes import markdown_text
 from ..figures import Figure
@@ -21,27 +25,28 @@ Exhibit = TypeVar("Exhibit", ReportTable, Figure)
 
 PAGE = "reports/evaluation.html"
 FILES = "reports/evaluation"
-_NOTHING_SCORED = "No model could be scored."
 
 
 def write_evaluation_report(
-    study: Study, output: Path, staging: Path, *, runs: list[RunKey], left_out: list[str]
+    study: Study, output: Path, staging: Path, *, runs: list[RunKey], left_out: Sequence[str | Remark]
 ) -> Summary:
     """Write the page and its files. `left_out` says in sentences what was not trained, or failed, and why."""
+    sentences = [translated(remark) for remark in left_out]
     cohorts = read_cohort_results(output, runs)
     palette = palette_of(cohorts)
     chapters = [chapter_of(results, palette) for results in cohorts]
     by_setting = (list(alike) for _, alike in groupby(cohorts, lambda results: results.setting))
     overviews = [(alike[0], overview(alike)) for alike in by_setting if len(alike) > 1]
     lead = leading(cohorts) if cohorts else None
-    headline = headline_of(lead, synthetic=study.synthetic) if lead else _NOTHING_SCORED
+    headline = headline_of(lead, synthetic=study.synthetic) if lead else gettext("No model could be scored.")
     write_page(
         staging / PAGE,
         "evaluation.html",
         study,
         lead=lead,
         headline=headline,
-        left_out=left_out,
+        left_out=sentences,
+        files=Path(FILES).name,
         overviews=[table for _, table in overviews],
         chapters=chapters,
         fewest_to_judge=FEWEST_PATIENTS_TO_JUDGE,
@@ -51,12 +56,12 @@ def write_evaluation_report(
     for chapter in chapters:
         _save_exhibits(chapter, study, staging / FILES)
     main_tables = [_standalone(chapter.main.tables[0], study).markdown() for chapter in chapters]
-    notes = "".join(f"- {markdown_text(sentence)}\n" for sentence in left_out)
+    notes = "".join(f"- {markdown_text(sentence)}\n" for sentence in sentences)
     return {"headline": headline, "markdown": "\n".join([*main_tables, notes]).strip() or headline}
 
 
 def _save_exhibits(chapter: Chapter, study: Study, folder: Path) -> None:
-    about = {"Cohort": chapter.results.cohort.title} | _about(chapter.results, study)
+    about = {gettext("Cohort"): chapter.results.cohort.title} | _about(chapter.results, study)
     for topic in (chapter.main, *chapter.topics):
         for table in topic.tables:
             _standalone(table, study).save(folder, **about)
@@ -65,10 +70,12 @@ def _save_exhibits(chapter: Chapter, study: Study, folder: Path) -> None:
 
 
 def _about(results: CohortResults, study: Study) -> dict[str, str]:
-    about = {"Setting": results.setting, "Targets": results.targets}
-    return about | {"Data": "synthetic"} if study.synthetic else about
+    about = {gettext("Setting"): results.setting_title, gettext("Targets"): results.targets}
+    return about | {gettext("Data"): gettext("synthetic")} if study.synthetic else about
 
 
 def _standalone(exhibit: Exhibit, study: Study) -> Exhibit:
     """An exhibit as it stands away from the page, whose banner says that the data are synthetic."""
-    return replace(exhibit, caption=f"Synthetic data. {exhibit.caption}") if study.synthetic else exhibit
+    if not study.synthetic:
+        return exhibit
+    return replace(exhibit, caption=paragraph(gettext("Synthetic data."), exhibit.caption))

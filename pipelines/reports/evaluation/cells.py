@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from ....schemas.language import pgettext
 from ...formats import points
 from ..tables import Cell
 from .withheld import Row
@@ -35,4 +36,10 @@ def highest_in_bold(cells: list[Cell]) -> list[Cell]:
 
 
 def metric_title(metric: str) -> str:
-    return "MRR" if metric == "mrr" else metric.capitalize().replace("_", "@")
+    name, _, k = metric.partition("_")
+    names = {
+        "hits": "Hits",
+        "precision": pgettext("of a top list", "Precision"),
+        "accuracy": pgettext("of a top list", "Accuracy"),
+    }
+    return f"{names[name]}@{k}" if k else "MRR"

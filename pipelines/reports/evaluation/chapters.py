@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle
 
+from ....schemas.language import gettext, pgettext
 from ....schemas.study.experiment import YARDSTICK
 from ...formats import share
 from ..figures import COLOURS, GREY, Figure
@@ -55,44 +56,50 @@ def chapter_of(results: CohortResults, palette: plots.Palette) -> Chapter:
     swept = {model: list(alphas) for model in results.models if (alphas := results.alphas(model))}
     topics = [
         _topic(
-            "Intervals and tests",
-            "how far the scores can be trusted",
+            gettext("Intervals and tests"),
+            gettext("how far the scores can be trusted"),
             comparisons.uncertainty(results),
             comparisons.tests(results, "models", PAPERS_MODEL, results.models),
         ),
         _topic(
-            "Kinds of query",
-            f"{share(results.repeated_share)} of the test answers repeat an earlier fact",
+            gettext("Kinds of query"),
+            gettext(
+                "{share} of the test answers repeat an earlier fact", share=share(results.repeated_share)
+            ),
             *(details.by_subset(results, aspect) for aspect in ("answer", "relation", "history")),
         ),
-        _topic("Top lists", "precision and accuracy at 10, 20 and 30", comparisons.top_lists(results)),
         _topic(
-            "Calibration",
-            "whether a probability means what it says",
+            gettext("Top lists"),
+            gettext("precision and accuracy at 10, 20 and 30"),
+            comparisons.top_lists(results),
+        ),
+        _topic(
+            gettext("Calibration"),
+            gettext("whether a probability means what it says"),
             details.calibration(results),
             plots.reliability(results, palette),
         ),
         _topic(
-            "Ablations",
-            "each model with a part taken out",
+            gettext("Ablations"),
+            gettext("each model with a part taken out"),
             *_variant_tables(results, "ablations", ablated),
         ),
         _topic(
-            "Fixed α against adaptive β",
-            "in the reward only",
+            gettext("Fixed α against adaptive β"),
+            gettext("in the reward only"),
             *_variant_tables(results, "alphas", swept),
             *(plots.fixed_alpha(results, model) for model in swept),
         ),
         _topic(
-            "The weight of history",
-            "β by visit and relation, and scores with history masked",
+            gettext("The weight of history"),
+            gettext("β by visit and relation, and scores with history masked"),
             details.beta_ends(results),
             details.masked(results),
             *(plots.beta(results, model) for model in results.models),
         ),
         _topic(
-            "Training",
-            "cost, and learning curves where a model has them",
+            pgettext("of a model", "Training"),
+            gettext("cost, and learning curves where a model has them"),
             details.cost(results),
             plots.learning_curves(results, palette),
         ),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ....schemas.language import gettext, ngettext, pgettext
 from ....schemas.store.artifact import Artifact
 from ....schemas.study.experiment import YARDSTICK
 from ....schemas.study.models import CATALOGUE
@@ -50,24 +51,41 @@ class CohortResults:
         return f"{self.cohort.name}-{self.setting}-{topic}"
 
     def caption(self, what: str) -> str:
-        return f"{what}. {self.cohort.title}, {self.scope}."
+        return gettext("{what}. {cohort}, {scope}.", what=what, cohort=self.cohort.title, scope=self.scope)
 
     @property
     def targets(self) -> str:
         if len(self.cohort.targets) > _MOST_TARGETS_NAMED:
-            return f"{len(self.cohort.targets)} relations"
+            return gettext("{relations} relations", relations=len(self.cohort.targets))
         names = [name for name in self.cohort.targets if name not in self.unnamed]
         others = len(self.cohort.targets) - len(names)
-        return formats.listing([*names, formats.count(others, "unnamed relation")] if others else names)
+        unnamed = ngettext("{number:,} unnamed relation", "{number:,} unnamed relations", others)
+        return formats.listing([*names, unnamed] if others else names)
+
+    @property
+    def setting_title(self) -> str:
+        return pgettext("setting", "today") if self.setting == "today" else pgettext("setting", "forecast")
 
     @property
     def scope(self) -> str:
-        return f"{self.setting} setting, predicting {self.targets}"
+        return gettext(
+            "{setting} setting, predicting {targets}", setting=self.setting_title, targets=self.targets
+        )
 
     @property
-    def unit(self) -> str:
+    def is_benchmark(self) -> bool:
+        return self.cohort.kind == "given"
+
+    @property
+    def units(self) -> str:
         """What the bootstrap resamples."""
-        return "subject" if self.cohort.kind == "given" else "patient"
+        return pgettext("resampled", "subjects") if self.is_benchmark else pgettext("resampled", "patients")
+
+    @property
+    def tested(self) -> str:
+        if self.is_benchmark:
+            return ngettext("{number:,} test subject", "{number:,} test subjects", self.patients)
+        return ngettext("{number:,} test patient", "{number:,} test patients", self.patients)
 
     @cached_property
     def overall(self) -> dict[str, Row]:

@@ -3,15 +3,20 @@
 import math
 from statistics import fmean
 
-from ....schemas.tables.results import BETA_BY_VISIT, BREAKDOWN, CALIBRATION
+from ....schemas.language import gettext, gettext_noop, ngettext, pgettext
+from ....schemas.tables.results import BETA_BY_VISIT, BREAKDOWN, CALIBRATION, EVERY_TARGET
 from ...disclosure import FEWEST_PATIENTS_TO_NAME, FEWEST_PATIENTS_TO_SCORE
-from ...formats import count, duration, listing
+from ...formats import duration, listing
 from ..tables import Cell, Content, ReportTable
 from .cells import highest_in_bold, score, with_interval, with_sd
 from .cohort_results import CohortResults
 from .withheld import Row
 
-_ASPECTS = {"relation": "Relation", "answer": "Answer", "history": "Number of earlier visits"}
+_ASPECTS = {
+    "relation": gettext_noop("Relation"),
+    "answer": gettext_noop("Answer"),
+    "history": gettext_noop("Number of earlier visits"),
+}
 _MOST_SUBSETS_ACROSS = 5
 
 
@@ -23,14 +28,45 @@ def subsets(results: CohortResults, aspect: str) -> dict[str, dict[str, Row]]:
     return found
 
 
+def _kind_of_answer(subset: str) -> str:
+    kinds = {
+        "all": pgettext("answers", "all"),
+        "new": pgettext("answers", "new"),
+        "repeated": pgettext("answers", "repeated"),
+    }
+    return kinds[subset]
+
+
+def _size(results: CohortResults, row: Row) -> str:
+    queries = ngettext("{number:,} query", "{number:,} queries", row["queries"])
+    if results.is_benchmark:
+        return ngettext(
+            "{queries} of {number:,} subject",
+            "{queries} of {number:,} subjects",
+            row["patients"],
+            queries=queries,
+        )
+    return ngettext(
+        "{queries} of {number:,} patient",
+        "{queries} of {number:,} patients",
+        row["patients"],
+        queries=queries,
+    )
+
+
 def withheld(results: CohortResults) -> str:
     """A sentence on the subsets that are not shown; empty if all are."""
-    aspects = [title.lower() for aspect, title in _ASPECTS.items() if aspect in results.withheld_aspects]
+    aspects = [
+        gettext(title).lower() for aspect, title in _ASPECTS.items() if aspect in results.withheld_aspects
+    ]
     if not aspects:
         return ""
-    return (
-        f"Some scores by {listing(aspects)} are withheld: those of under {FEWEST_PATIENTS_TO_SCORE} "
-        f"{results.unit}s or of an unnamed relation, and those from which such a score could be worked out."
+    return gettext(
+        "Some scores by {aspects} are withheld: those of under {fewest} {units} or of an unnamed relation, "
+        "and those from which such a score could be worked out.",
+        aspects=listing(aspects),
+        fewest=FEWEST_PATIENTS_TO_SCORE,
+        units=results.units,
     )
 
 
@@ -39,9 +75,17 @@ def by_subset(results: CohortResults, aspect: str) -> ReportTable | None:
     found = subsets(results, aspect)
     if all(row["queries"] == results.queries for rows in found.values() for row in rows.values()):
         return None
-    models, title = results.models, _ASPECTS[aspect]
+    models, title = results.models, gettext(_ASPECTS[aspect])
+    if aspect == "answer":
+        found = {_kind_of_answer(subset): rows for subset, rows in found.items()}
     name = results.name(f"by-{aspect}")
-    caption = results.caption(f"Test MRR × 100 by {title.lower()}, with 95% intervals over {results.unit}s")
+    caption = results.caption(
+        gettext(
+            "Test MRR × 100 by {aspect}, with 95% intervals over {units}",
+            aspect=title.lower(),
+            units=results.units,
+        )
+    )
     scores = {
         subset: highest_in_bold([with_interval(rows[model], "mrr") for model in models])
         for subset, rows in found.items()
@@ -49,13 +93,13 @@ def by_subset(results: CohortResults, aspect: str) -> ReportTable | None:
     sizes = {subset: rows[models[0]] for subset, rows in found.items()}
     if len(found) > _MOST_SUBSETS_ACROSS:
         down = [[subset, sizes[subset]["queries"], *scores[subset]] for subset in found]
-        return ReportTable(name, caption, [title, "Queries", *models], down, stacked=True)
-    note = "; ".join(
-        f"{count(row['queries'], 'query', 'queries')} of {count(row['patients'], results.unit)}"
-        for row in sizes.values()
+        return ReportTable(name, caption, [title, gettext("Queries"), *models], down, stacked=True)
+    listed = pgettext("between the sizes of subsets", "; ").join(
+        _size(results, row) for row in sizes.values()
     )
+    note = gettext("From the left: {sizes}.", sizes=listed)
     across = list(zip(models, *scores.values(), strict=True))
-    return ReportTable(name, caption, ["Model", *found], across, f"From the left: {note}.")
+    return ReportTable(name, caption, [gettext("Model"), *found], across, note)
 
 
 def calibration(results: CohortResults) -> ReportTable | None:
@@ -70,11 +114,19 @@ def calibration(results: CohortResults) -> ReportTable | None:
     ]
     table = ReportTable(
         results.name("calibration"),
-        results.caption("Calibration of each test list's top ten"),
-        ["Model", "Candidates", "Expected calibration error", "Brier score", "Brier score of a constant"],
+        results.caption(gettext("Calibration of each test list's top ten")),
+        [
+            gettext("Model"),
+            gettext("Candidates"),
+            gettext("Expected calibration error"),
+            gettext("Brier score"),
+            gettext("Brier score of a constant"),
+        ],
         rows,
-        "Means over seeds; lower is better. Each model is scored on its own top ten, and a poor list is easy "
-        "to be sure about: compare a Brier score with the constant beside it, not with another model's.",
+        gettext(
+            "Means over seeds; lower is better. Each model is scored on its own top ten, and a poor list is "
+            "easy to be sure about: compare a Brier score with the constant beside it, not with another model's."
+        ),
     )
     return table if rows else None
 
@@ -90,7 +142,7 @@ def masked(results: CohortResults) -> ReportTable | None:
     rows: list[list[Content]] = [
         [
             model,
-            subset,
+            _kind_of_answer(subset),
             score(row["mrr"]),
             score(row["mrr_without_history"]),
             score(row["mrr_without_history"] - row["mrr"], signed=True),
@@ -101,8 +153,14 @@ def masked(results: CohortResults) -> ReportTable | None:
     ]
     table = ReportTable(
         results.name("history-masked"),
-        results.caption("Test MRR × 100 with the history channel masked, by forcing β to 0"),
-        ["Model", "Answers", "As trained", "Masked", "Change"],
+        results.caption(gettext("Test MRR × 100 with the history channel masked, by forcing β to 0")),
+        [
+            gettext("Model"),
+            gettext("Answers"),
+            gettext("As trained"),
+            gettext("Masked"),
+            pgettext("of a score", "Change"),
+        ],
         rows,
     )
     return table if rows else None
@@ -116,21 +174,36 @@ def betas(results: CohortResults, model: str) -> dict[str, list[Row]]:
     return found
 
 
+def relation_title(relation: str) -> str:
+    return pgettext("targets", "all") if relation == EVERY_TARGET else relation
+
+
 def beta_ends(results: CohortResults) -> ReportTable | None:
     def end(row: Row) -> list[Content]:
         return [row["visit_index"], with_sd(Cell.number(row["mean"], 3), Cell.number(row["sd"], 3))]
 
     rows: list[list[Content]] = [
-        [model, relation, *end(visits[0]), *end(visits[-1])]
+        [model, relation_title(relation), *end(visits[0]), *end(visits[-1])]
         for model in results.models
         for relation, visits in betas(results, model).items()
     ]
     table = ReportTable(
         results.name("beta"),
-        results.caption("Mean (SD) of β at the first and the last visit asked"),
-        ["Model", "Relation", "First visit", "β at first", "Last visit", "β at last"],
+        results.caption(gettext("Mean (SD) of β at the first and the last visit asked")),
+        [
+            gettext("Model"),
+            gettext("Relation"),
+            pgettext("asked", "First visit"),
+            gettext("β at first"),
+            pgettext("asked", "Last visit"),
+            gettext("β at last"),
+        ],
         rows,
-        f"Over all splits and seeds, at visits with {FEWEST_PATIENTS_TO_NAME} or more {results.unit}s.",
+        gettext(
+            "Over all splits and seeds, at visits with {fewest} or more {units}.",
+            fewest=FEWEST_PATIENTS_TO_NAME,
+            units=results.units,
+        ),
     )
     return table if rows else None
 
@@ -143,8 +216,15 @@ def cost(results: CohortResults) -> ReportTable | None:
     trained = {model: cards for model in models if (cards := results.cards(model))}
     table = ReportTable(
         results.name("cost"),
-        results.caption("Cost of one run"),
-        ["Model", "Parameters", "Epochs", "Training", "Ranking", "Device"],
+        results.caption(gettext("Cost of one run")),
+        [
+            gettext("Model"),
+            gettext("Parameters"),
+            gettext("Epochs"),
+            pgettext("of a model", "Training"),
+            gettext("Ranking"),
+            gettext("Device"),
+        ],
         [
             [
                 model,
@@ -156,6 +236,6 @@ def cost(results: CohortResults) -> ReportTable | None:
             ]
             for model, cards in trained.items()
         ],
-        "Means over seeds, by the wall clock of the machine that ran them.",
+        gettext("Means over seeds, by the wall clock of the machine that ran them."),
     )
     return table if trained else None

@@ -3,11 +3,12 @@
 import math
 from typing import TYPE_CHECKING
 
+from ....schemas.language import gettext, pgettext
 from ....schemas.study.experiment import YARDSTICK
 from ....schemas.tables.results import COMPARISON, EVERY_TARGET, RELIABILITY
 from ..figures import COLOURS, GREY, INK, Figure, Line, label, lines, plot
 from .cohort_results import CohortResults
-from .details import betas, subsets
+from .details import betas, relation_title, subsets
 from .withheld import Row
 
 if TYPE_CHECKING:
@@ -48,20 +49,31 @@ def gains(results: CohortResults) -> Figure | None:
         return None
     itself = {"model": YARDSTICK, "difference": 0, "ci_low": 0, "ci_high": 0}
     rows = [results.contrast(model) or itself for model in results.models]
-    caption = f"Difference from {YARDSTICK} on test, with 95% intervals over {results.unit}s"
-    x_label = f"MRR × 100, less that of {YARDSTICK}"
+    caption = gettext(
+        "Difference from {baseline} on test, with 95% intervals over {units}",
+        baseline=YARDSTICK,
+        units=results.units,
+    )
+    x_label = gettext("MRR × 100, less that of {baseline}", baseline=YARDSTICK)
     return _intervals(
         results.name("gains"), results.caption(caption), {"": rows}, "difference", x_label, True
     )
 
 
 def repeated_and_new(results: CohortResults) -> Figure | None:
+    titles = {"new": gettext("new answers"), "repeated": gettext("repeated answers")}
     series = {
-        f"{kind} answers": [rows[model] for model in results.models]
+        titles[kind]: [rows[model] for model in results.models]
         for kind, rows in subsets(results, "answer").items()
     }
-    caption = results.caption("New answers against those recorded at an earlier visit, with 95% intervals")
-    return _intervals(results.name("answers"), caption, series, "mrr", "Test MRR × 100") if series else None
+    caption = results.caption(
+        gettext("New answers against those recorded at an earlier visit, with 95% intervals")
+    )
+    return (
+        _intervals(results.name("answers"), caption, series, "mrr", gettext("Test MRR × 100"))
+        if series
+        else None
+    )
 
 
 def reliability(results: CohortResults, palette: Palette) -> Figure | None:
@@ -77,10 +89,14 @@ def reliability(results: CohortResults, palette: Palette) -> Figure | None:
         return None
     return lines(
         results.name("reliability"),
-        results.caption(f"Reliability of the top ten, in bins of {_FEWEST_IN_A_BIN} or more candidates"),
-        [*series, Line("ideal", [0, 1], [0, 1], colour=INK, dashed=True)],
-        "Probability given",
-        "Share that was recorded",
+        results.caption(
+            gettext(
+                "Reliability of the top ten, in bins of {fewest} or more candidates", fewest=_FEWEST_IN_A_BIN
+            )
+        ),
+        [*series, Line(gettext("ideal"), [0, 1], [0, 1], colour=INK, dashed=True)],
+        gettext("Probability given"),
+        gettext("Share that was recorded"),
         xlim=(0, 1),
         ylim=(0, 1),
     )
@@ -94,16 +110,18 @@ def _with_sd(title: str, x: list[float], rows: list[Row], scale: float = 1, dash
 def fixed_alpha(results: CohortResults, model: str) -> Figure:
     alphas = results.alphas(model)
     *fixed, adaptive = (results.rows(COMPARISON, model=name, metric="mrr")[0] for name in (*alphas, model))
-    spread = "; shaded, one SD over seeds" if any(not math.isnan(row["sd"]) for row in fixed) else ""
+    caption = gettext("A fixed α in the reward of {model}, against its adaptive β", model=model)
+    if any(not math.isnan(row["sd"]) for row in fixed):
+        caption = gettext("{caption}; shaded, one SD over seeds", caption=caption)
     return lines(
         results.name(f"alpha-{model}"),
-        results.caption(f"A fixed α in the reward of {model}, against its adaptive β{spread}"),
+        results.caption(caption),
         [
-            _with_sd("fixed α", list(alphas.values()), fixed, 100),
-            _with_sd("adaptive β", [0, 1], [adaptive] * 2, 100, dashed=True),
+            _with_sd(gettext("fixed α"), list(alphas.values()), fixed, 100),
+            _with_sd(gettext("adaptive β"), [0, 1], [adaptive] * 2, 100, dashed=True),
         ],
-        "α, the weight of the history reward",
-        "Test MRR × 100",
+        gettext("α, the weight of the history reward"),
+        gettext("Test MRR × 100"),
         xticks=[0, 0.25, 0.5, 0.75, 1],
     )
 
@@ -117,10 +135,13 @@ def beta(results: CohortResults, model: str) -> Figure | None:
         drawn = [EVERY_TARGET] if EVERY_TARGET in found else drawn[:_MOST_RELATIONS_DRAWN]
     return lines(
         results.name(f"beta-{model}"),
-        results.caption(f"Mean β of {model}; shaded, one SD"),
-        [_with_sd(name, [row["visit_index"] for row in found[name]], found[name]) for name in drawn],
-        "Day" if results.cohort.kind == "given" else "Visit",
-        "β, the weight of history",
+        results.caption(gettext("Mean β of {model}; shaded, one SD", model=model)),
+        [
+            _with_sd(relation_title(name), [row["visit_index"] for row in found[name]], found[name])
+            for name in drawn
+        ],
+        pgettext("axis", "Day") if results.is_benchmark else pgettext("axis", "Visit"),
+        gettext("β, the weight of history"),
         ylim=(0, 1.02),
     )
 
@@ -143,6 +164,6 @@ def learning_curves(results: CohortResults, palette: Palette) -> Figure | None:
         last = max(line.x[-1] for line in series)
         series.append(Line(YARDSTICK, [0, last], [level, level], colour=GREY, dashed=True))
     caption = results.caption(
-        "Learning curves of each model's first seed; a walker validates on a narrow beam"
+        gettext("Learning curves of each model's first seed; a walker validates on a narrow beam")
     )
-    return lines(results.name("learning"), caption, series, "Epoch", "Validation MRR × 100")
+    return lines(results.name("learning"), caption, series, gettext("Epoch"), gettext("Validation MRR × 100"))

@@ -1,0 +1,53 @@
+"""Sentences that are worded before their reader is known, as an error's are."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from .language import gettext, ngettext, speaking
+
+_FULL_WIDTH_STOPS = ("。", "？", "！")
+
+
+class Message(str):
+    """English text that `translated` can word again. What stores or logs it sees the English."""
+
+    word: Callable[[], str]
+
+
+def lazily(word: Callable[[], str]) -> Message:
+    """What `word` says in English, kept with the means to say it in another language."""
+    with speaking("en"):
+        message = Message(word())
+    message.word = word
+    return message
+
+
+def lazy_gettext(message: str, /, **values: object) -> Message:
+    """As `gettext`, for later. A value that is a message, or an error with one, is translated along."""
+    return lazily(partial(_filled, partial(gettext, message), values))
+
+
+def lazy_ngettext(singular: str, plural: str, number: int, /, **values: object) -> Message:
+    return lazily(partial(_filled, partial(ngettext, singular, plural, number), values))
+
+
+def paragraph(*sentences: str) -> Message:
+    """Sentences one after another. Empty ones are skipped, and Chinese needs no space between them."""
+    return lazily(partial(_joined, sentences))
+
+
+def translated(text: object) -> str:
+    """A message, or an error's, in the language that is spoken now. Anything else is as `str` gives it."""
+    if isinstance(text, Exception) and len(text.args) == 1:
+        text = text.args[0]
+    return text.word() if isinstance(text, Message) else str(text)
+
+
+def _filled(word: Callable[..., str], values: dict[str, object]) -> str:
+    nested = {name: translated(one) for name, one in values.items() if isinstance(one, Message | Exception)}
+    return word(**values | nested)
+
+
+def _joined(sentences: Iterable[str]) -> str:
+    texts = filter(None, (translated(sentence).strip() for sentence in sentences))
+    return "".join(text if text.endswith(_FULL_WIDTH_STOPS) else f"{text} " for text in texts).rstrip()
