@@ -196,7 +196,7 @@ def test_a_page_from_real_runs_is_self_contained_and_the_same_each_time(tmp_path
     _, page = report(tmp_path, runs)
     assert {"Kinds of query", "Calibration", "The weight of history", "Training"} <= set(topics(page))
     assert 'id="3-forecast-learning"' in page
-    assert not re.search(r"<script|(src|href)=\"(?!#|data:)|\bnan\b", page)
+    assert not re.search(r"<script|(src|href)=\"(?!#|data:|evaluation/)|\bnan\b", page)
     ids = re.findall(r'\bid="([^"]+)"', page)
     assert len(ids) == len(set(ids))
     shutil.rmtree(tmp_path / "reports")

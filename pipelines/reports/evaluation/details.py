@@ -125,7 +125,8 @@ def calibration(results: CohortResults) -> ReportTable | None:
         rows,
         gettext(
             "Means over seeds; lower is better. Each model is scored on its own top ten, and a poor list is "
-            "easy to be sure about: compare a Brier score with the constant beside it, not with another model's."
+            "easy to be sure about: compare a Brier score with the constant beside it, not with "
+            "another model's."
         ),
     )
     return table if rows else None
