@@ -57,7 +57,8 @@ def test_no_english_is_left_on_the_page_or_in_its_tables(pages):
 def test_both_languages_give_the_same_numbers(pages):
     def numbers(folder):
         page = (folder / PAGE).read_text(encoding="utf-8")
-        return Counter(re.findall(r"[−+]?\d+(?:\.\d+)?", re.sub(r"(?s)<style.*?</style>|<[^>]*>", " ", page)))
+        text = re.sub(r"(?s)<style.*?</style>|<[^>]*>|&#\d+;", " ", page)
+        return Counter(re.findall(r"[−+]?\d+(?:\.\d+)?", text))
 
     assert numbers(pages["zh"]) == numbers(pages["en"])
 
