@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from ...schemas.cues import Cues
@@ -38,30 +39,33 @@ class TermReader:
         self._read_sentence = lru_cache(REMEMBERED)(self._sentence)
 
     def read(self, text: str) -> Reading:
-        findings: list[Finding] = []
-        unread: list[str] = []
-        by_shape: list[str] = []
+        readings: list[Reading] = []
         pieces = _SENTENCE_END.split(_WRAPPED_LINE.sub(" ", prose(text)))
         section = ""
         for place in range(0, len(pieces), 2):
             if not (piece := pieces[place].strip()):
                 continue
-            sentence = self._read_sentence(piece, section) if section and pieces[place - 1] != "。" else None
-            if not sentence or not sentence.is_list:
+            if (
+                section
+                and pieces[place - 1] != "。"
+                and (under := self._read_sentence(piece, section)).is_list
+            ):
+                readings.append(under.reading)
+            elif all(alone := list(map(self._read_alone, _PHRASE_END.split(piece)))):
+                readings += filter(None, alone)
+                section = ""
+            else:
                 sentence = self._read_sentence(piece, "")
+                readings.append(sentence.reading)
                 section = sentence.section or ""
-            findings += sentence.reading.findings
-            unread += sentence.reading.unread
-            by_shape += sentence.reading.by_shape
-        return Reading(findings, unread, by_shape)
+        findings, unread, by_shape = zip(*readings, strict=True) if readings else ((), (), ())
+        return Reading([*chain(*findings)], [*chain(*unread)], [*chain(*by_shape)])
 
     def _sentence(self, sentence: str, section: str) -> _Sentence:
         allergens: list[str] = []
         if MENTIONS_ALLERGY.search(sentence):
             sentence, allergens = without_allergens(sentence)
         texts = list(filter(None, map(str.strip, _PHRASE_END.split(sentence))))
-        if not section and not allergens and len(texts) > 1 and (quick := self._one_by_one(texts)):
-            return _Sentence(quick)
         phrases = self._phrases.read(texts)
         items = [Item(section)] * bool(section) + [
             item for phrase in phrases for item in (*phrase.items, _COMMA)
@@ -73,19 +77,9 @@ class TermReader:
         is_list = section and _LISTED.issuperset(kinds[1:]) and all(one.is_bare for _, one in items if one)
         return _Sentence(reading, _section(kinds), bool(is_list))
 
-    def _one_by_one(self, texts: list[str]) -> Reading | None:
-        """The quick reading of phrases that bear on none of their neighbours, as most do not."""
-        findings, unread, by_shape = whole = Reading([], [], [])
-        for text in texts:
-            if not (alone := self._read_alone(text)):
-                return None
-            findings += alone.findings
-            unread += alone.unread
-            by_shape += alone.by_shape
-        return whole
-
     def _alone(self, text: str) -> Reading | None:
-        phrase = self._phrases.alone(text)
+        """The reading of a phrase that bears on none of its neighbours, as most do not."""
+        phrase = None if MENTIONS_ALLERGY.search(text) else self._phrases.alone(text.strip())
         return _reading(phrase.items, [phrase]) if phrase and not reaches_out(phrase.items) else None
 
 
