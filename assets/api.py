@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..pipelines.frames import Output
 from ..schemas.errors import UserError, guarded
+from ..schemas.messages import lazy_gettext
 from ..schemas.store.release import Release
 from ..schemas.study.input import Input, locate_input
 from ..schemas.study.study import Study
@@ -154,7 +155,7 @@ def _day(typed: str | date | None) -> date | None:
     try:
         return None if typed is None else datetime.fromisoformat(str(typed).strip()).date()
     except ValueError:
-        raise UserError("--since must be a day, written as 2020-03-14.") from None
+        raise UserError(lazy_gettext("--since must be a day, written as 2020-03-14.")) from None
 
 
 def _launch(

@@ -9,6 +9,7 @@ from typing import Self, TypeVar
 from ..pipelines.records.withdrawn import Withdrawn, read_withdrawn, withdrawal_files
 from ..pipelines.results.asked import subjects_by_code
 from ..schemas.errors import UserError
+from ..schemas.messages import lazy_gettext
 from ..schemas.store.artifact import Artifact
 from ..schemas.store.folder import MARKER, require_output
 from ..schemas.store.hashes import hash_file
@@ -71,7 +72,11 @@ class Edition:
             else:
                 if edition._is_unchanged():
                     return result
-        raise UserError(f"{output} kept changing while it was read. Try again when its build has ended.")
+        raise UserError(
+            lazy_gettext(
+                "{output} kept changing while it was read. Try again when its build has ended.", output=output
+            )
+        )
 
     @property
     def release(self) -> str | None:
@@ -83,8 +88,11 @@ class Edition:
         """The latest whole graph, with its terms, also during a build. A copy without patients has none."""
         if not self._history and (self.current.output / "graph").exists():
             raise UserError(
-                f"The graph in {self.current.output} is damaged or unfinished, so the patients' history "
-                "cannot be read. `cgtkg build` makes it again."
+                lazy_gettext(
+                    "The graph in {output} is damaged or unfinished, so the patients' history cannot be "
+                    "read. `cgtkg build` makes it again.",
+                    output=self.current.output,
+                )
             )
         return self._history
 
@@ -148,7 +156,9 @@ def withdrawal_lists(current: Workspace) -> list[Path]:
     try:
         return [*load_study(request.study, request.input).withdrawn, *given]
     except UserError as error:
-        raise UserError(f"The study must be readable, since it says who has withdrawn. {error}") from None
+        raise UserError(
+            lazy_gettext("The study must be readable, since it says who has withdrawn. {error}", error=error)
+        ) from None
 
 
 def _set_aside_in(output: Path) -> list[str]:

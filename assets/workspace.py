@@ -7,7 +7,8 @@ from typing import Self
 
 from ..pipelines.demo.first_use import DEMO_EXPORT, demo_export
 from ..pipelines.review.keeping import with_decision_log
-from ..schemas.errors import UserError
+from ..schemas.errors import UserError, report_errors_in
+from ..schemas.messages import lazy_gettext, paragraph
 from ..schemas.store.artifact import Artifact
 from ..schemas.store.folder import require_output
 from ..schemas.store.hashes import hash_file
@@ -67,7 +68,12 @@ class Workspace:
         """The study as it stood when the folder's graph was last built or found up to date."""
         require_output(output)
         if not (memory := Memory.read(output)):
-            raise UserError(f"{output} does not remember a study. Build it with --study or --input.")
+            raise UserError(
+                lazy_gettext(
+                    "{output} does not remember a study. Build it with --study or --input.", output=output
+                )
+            )
+        report_errors_in(memory.study.language, unless_known=True)
         return cls(memory.study, output.resolve(), memory.request)
 
     def remember(self, *, in_service: bool) -> None:
@@ -104,13 +110,23 @@ class Workspace:
 
 
 def _refuse_to_replace(output: Path, memory: Memory, *, is_named: bool, replace: bool) -> None:
-    keep = f"{_holds(output, memory)} To keep them, name another --output."
+    keep = paragraph(_holds(output, memory), lazy_gettext("To keep them, name another --output."))
     if not replace:
-        how = "add --replace or set CGTKG_REPLACE=1" if is_named else f"give --output {output}"
-        raise UserError(f"{keep} To replace them, {how}.")
+        how = (
+            lazy_gettext("To replace them, add --replace or set CGTKG_REPLACE=1.")
+            if is_named
+            else lazy_gettext("To replace them, give --output {output}.", output=output)
+        )
+        raise UserError(paragraph(keep, how))
     # They would go on serving, with the history of another study's patients.
     if release_folders(output):
-        raise UserError(f"{keep} To replace them, first move {RELEASES}/ out of that folder.")
+        raise UserError(
+            lazy_gettext(
+                "{keep} To replace them, first move {releases}/ out of that folder.",
+                keep=keep,
+                releases=RELEASES,
+            )
+        )
 
 
 def _is_remembered(study: str, memory: Memory) -> bool:
@@ -122,24 +138,39 @@ def _is_remembered(study: str, memory: Memory) -> bool:
 
 
 def _holds(output: Path, memory: Memory) -> str:
-    return f"{output} holds the results of study '{memory.study.name}' on {memory.study.input}."
+    return lazy_gettext(
+        "{output} holds the results of study '{name}' on {records}.",
+        output=output,
+        name=memory.study.name,
+        records=memory.study.input,
+    )
 
 
 def locate_results(study: Location, records: Location, output: Location) -> Path:
     """The folder that a command is to read. It refuses one that holds another study, or other records."""
     folder = locate_output(study, records, output)
     if memory := Memory.read(folder):
+        report_errors_in(memory.study.language, unless_known=True)
         named = locate_input(records) if records else memory.study.input
         is_other_study = study and not _is_remembered(locate_study(study), memory)
         if is_other_study or named not in (memory.study.input, memory.request.input):
-            raise UserError(f"{_holds(folder, memory)} To use those, give only --output {folder}.")
+            raise UserError(
+                lazy_gettext(
+                    "{holds} To use those, give only --output {folder}.",
+                    holds=_holds(folder, memory),
+                    folder=folder,
+                )
+            )
         # Forecasts learn who has withdrawn from the study file that the folder remembers.
         if study and locate_study(study) != memory.request.study_name:
             lists = load_study(study).withdrawn
             if not Path(memory.request.study_name).exists() and set(lists) - set(memory.study.withdrawn):
                 raise UserError(
-                    f"{folder} does not know this study file's list of withdrawn patients, since the file "
-                    "has moved. Run `cgtkg build` with it first."
+                    lazy_gettext(
+                        "{folder} does not know this study file's list of withdrawn patients, since the "
+                        "file has moved. Run `cgtkg build` with it first.",
+                        folder=folder,
+                    )
                 )
     return folder
 
@@ -153,9 +184,15 @@ def locate_output(study: Location, records: Location, output: Location) -> Path:
 def _with_input(study: Study, output: Path) -> Study:
     if study.input is None:
         if study.demo_scale is None:
-            raise UserError(f"Study '{study.name}' names no records. Give --input, or set CGTKG_INPUT.")
+            raise UserError(
+                lazy_gettext(
+                    "Study '{name}' names no records. Give --input, or set CGTKG_INPUT.", name=study.name
+                )
+            )
         return study.model_copy(update={"input": demo_export(study, output)})
     is_inside = isinstance(study.input, Path) and study.input.is_relative_to(output)
     if is_inside and not str(study.input).startswith(str(output / DEMO_EXPORT)):
-        raise UserError("The records lie inside the output folder. Name another --output, or move them.")
+        raise UserError(
+            lazy_gettext("The records lie inside the output folder. Name another --output, or move them.")
+        )
     return study

@@ -3,13 +3,27 @@
 import errno
 import os
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from difflib import get_close_matches
 from pathlib import Path
 from traceback import extract_tb
 from typing import TypeVar
 
+from .language import Language, speaking
+from .messages import lazy_gettext, translated
+
 Result = TypeVar("Result")
 _OUR_FOLDERS = [Path(__file__).parents[1] / name for name in ("assets", "model", "pipelines", "schemas")]
+_languages: ContextVar[list[Language] | None] = ContextVar("languages", default=None)
+"""Within `guarded`, it holds the study's language as soon as that is known."""
+_SYSTEM_CAUSES: dict[str, str] = {
+    cause: cause
+    for cause in (
+        lazy_gettext("No such file or directory"),
+        lazy_gettext("Permission denied"),
+        lazy_gettext("Read-only file system"),
+    )
+}
 
 
 class UserError(Exception):
@@ -17,6 +31,7 @@ class UserError(Exception):
 
     It reaches the console and Dagster's stores, so it may name a file, row, column or study key, and never
     a patient's value. Libraries quote cells in their own errors: raise this `from None`.
+    A message from `lazy_gettext` reaches the user in the study's language.
     """
 
 
@@ -40,7 +55,7 @@ def did_you_mean(typed: str, known: Iterable[str]) -> str:
     """A sentence that suggests the nearest known name, to append to a message; empty if none is near."""
     by_folded = {name.casefold(): name for name in known}
     nearest = get_close_matches(typed.casefold(), by_folded, n=1)
-    return f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
+    return lazy_gettext(" Did you mean '{name}'?", name=by_folded[nearest[0]]) if nearest else ""
 
 
 def without_values(error: Exception) -> str:
@@ -57,21 +72,40 @@ def without_values(error: Exception) -> str:
 def as_user_error(error: Exception) -> UserError | None:
     """The message for a failure that the user can mend; None for a fault of ours."""
     if isinstance(error, UserError):
-        return type(error)(str(error))
+        return type(error)(*error.args)
     # DuckDB, Arrow and safetensors wrap the system's error in their own, and keep only its wording.
     if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)):
-        return UserError("A file could not be written: the disk is full. Make room and run again to go on.")
+        return UserError(
+            lazy_gettext("A file could not be written: the disk is full. Make room and run again to go on.")
+        )
     if isinstance(error, OSError) and error.strerror and error.filename:
-        return UserError(f"{error.filename}: {error.strerror}.")
+        cause = _SYSTEM_CAUSES.get(error.strerror, error.strerror)
+        return UserError(lazy_gettext("{file}: {cause}.", file=error.filename, cause=cause))
     if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryException":
         return UserError(
-            "There is not enough memory. Raise the study's 'memory_limit', or lower its 'threads'."
+            lazy_gettext(
+                "There is not enough memory. Raise the study's 'memory_limit', or lower its 'threads'."
+            )
         )
     return None
 
 
+def report_errors_in(language: Language, *, unless_known: bool = False) -> None:
+    """Tell `guarded` the study's language. The work itself goes on in English, and so does all it stores."""
+    if (known := _languages.get()) is not None and not (known and unless_known):
+        known[:] = [language]
+
+
+def worded(message: object) -> str:
+    """A message or an error in the study's language, or in English while that is unknown."""
+    with speaking((_languages.get() or ["en"])[0]):
+        return translated(message)
+
+
 def guarded(work: Callable[[], Result]) -> Result:
     """Do `work`, and let nothing out of it but a UserError. CGTKG_DEBUG=1 lets the original through."""
+    known = _languages.get()
+    token = _languages.set([] if known is None else known)
     try:
         return work()
     except Exception as error:
@@ -80,8 +114,14 @@ def guarded(work: Callable[[], Result]) -> Result:
         if os.environ.get("CGTKG_DEBUG"):
             raise
         safe = as_user_error(error) or UserError(
-            f"cgtkg met an unexpected {without_values(error)}. Its text is withheld, as it may quote "
-            "a record; set CGTKG_DEBUG=1 to see it."
+            lazy_gettext(
+                "cgtkg met an unexpected {fault}. Its text is withheld, as it may quote a record; set "
+                "CGTKG_DEBUG=1 to see it.",
+                fault=without_values(error),
+            )
         )
+        safe = type(safe)(worded(safe))
+    finally:
+        _languages.reset(token)
     # Raised out here, since Dagster stores even a suppressed `__context__`.
     raise safe

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from numbers import Real
 
-from .language import gettext, ngettext, speaking
+from .language import gettext, ngettext, pgettext, speaking
 
 _FULL_WIDTH_STOPS = ("。", "？", "！")
 
@@ -36,16 +37,35 @@ def paragraph(*sentences: str) -> Message:
     return lazily(partial(_joined, sentences))
 
 
+def any_of(names: Iterable[str]) -> Message:
+    """`'a' or 'b'`."""
+    first, *others = (f"'{name}'" for name in names)
+    choice = lazily(partial(str, first))
+    for other in others:
+        choice = lazy_gettext("{one} or {other}", one=choice, other=other)
+    return choice
+
+
+def clauses(*parts: str) -> Message:
+    """`a; b`."""
+    return lazily(partial(_as_clauses, parts))
+
+
 def translated(text: object) -> str:
     """A message, or an error's, in the language that is spoken now. Anything else is as `str` gives it."""
     if isinstance(text, Exception) and len(text.args) == 1:
         text = text.args[0]
-    return text.word() if isinstance(text, Message) else str(text)
+    text = text if isinstance(text, str) else str(text)
+    return text.word() if isinstance(text, Message) else text
 
 
 def _filled(word: Callable[..., str], values: dict[str, object]) -> str:
-    nested = {name: translated(one) for name, one in values.items() if isinstance(one, Message | Exception)}
-    return word(**values | nested)
+    return word(**{name: one if isinstance(one, Real) else translated(one) for name, one in values.items()})
+
+
+def _as_clauses(parts: Iterable[str]) -> str:
+    stopless = (translated(part).rstrip(".。") for part in parts)
+    return pgettext("between clauses", "; ").join(stopless)
 
 
 def _joined(sentences: Iterable[str]) -> str:

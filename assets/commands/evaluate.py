@@ -69,7 +69,9 @@ def evaluate(
     out is logged as warnings.
     """
     if not records and not since:
-        raise UserError("Give --records, or --since to score the later visits that the folder holds.")
+        raise UserError(
+            lazy_gettext("Give --records, or --since to score the later visits that the folder holds.")
+        )
     if to:
         to = to.expanduser().resolve()
         places = [place.resolve() for place in (output, records) if isinstance(place, Path)]
@@ -99,7 +101,10 @@ def _read(
     if since:
         if not edition.history:
             raise UserError(
-                f"--since needs the patients' history, which {edition.current.output} does not hold."
+                lazy_gettext(
+                    "--since needs the patients' history, which {output} does not hold.",
+                    output=edition.current.output,
+                )
             )
         require_current_graph(edition.trained.output, runs[0])
     reading = read_records(edition, records, scratch, alone=not since, are_ours=bool(since))

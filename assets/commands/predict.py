@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...pipelines.reports.forecast import check_forecast_file, save_forecast
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.study.input import Input
 from ...schemas.tables.forecast import Forecast
 from ..edition import Edition
@@ -24,9 +25,11 @@ def predict(
     release: str | None = None,
 ) -> Forecast:
     if top < 1:
-        raise UserError("--top is the number of candidates to list for each patient and target: 1 or more.")
+        raise UserError(
+            lazy_gettext("--top is the number of candidates to list for each patient and target: 1 or more.")
+        )
     if not records and (alone or not patients):
-        raise UserError("Give --records, or without --alone a list of known --patients.")
+        raise UserError(lazy_gettext("Give --records, or without --alone a list of known --patients."))
     if to:
         check_forecast_file(to)
 

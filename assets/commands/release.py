@@ -8,6 +8,7 @@ from ...pipelines.builds import latest_build
 from ...pipelines.records.withdrawn import withdrawal_files
 from ...pipelines.review.keeping import decision_settings
 from ...schemas.errors import UserError
+from ...schemas.messages import clauses, lazy_gettext, paragraph
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.files import atomic_folder, copy_file
 from ...schemas.store.folder import lock_output, mark_as_output, require_output
@@ -69,7 +70,12 @@ def _signer(given: str | None) -> str:
     except (KeyError, OSError):  # A container's user may have no name.
         name = ""
     if not (name and name.isprintable() and len(name) <= _LONGEST_SIGNER):
-        raise UserError(f"Say who signs it off with --by: one line of up to {_LONGEST_SIGNER} characters.")
+        raise UserError(
+            lazy_gettext(
+                "Say who signs it off with --by: one line of up to {longest_signer} characters.",
+                longest_signer=_LONGEST_SIGNER,
+            )
+        )
     return name
 
 
@@ -79,7 +85,10 @@ def _runner(output: Path) -> Runner:
         return Runner(Workspace.open(None, None, output))
     except UserError as error:
         raise UserError(
-            f"Nothing was released, since the outputs cannot be held against their study. {error}"
+            lazy_gettext(
+                "Nothing was released, since the outputs cannot be held against their study. {error}",
+                error=error,
+            )
         ) from None
 
 
@@ -102,8 +111,11 @@ def _let_records_move_on(runner: Runner) -> None:
     for artifact, built in intact([task.artifact]).items():
         if changes := beside_input(task.recipe).changes_since(beside_input(built.recipe)):
             raise UserError(
-                f"Nothing was released, since more than the records has changed: {'; '.join(changes[:3])}. "
-                "Run the study again."
+                lazy_gettext(
+                    "Nothing was released, since more than the records has changed: {reasons}. Run the "
+                    "study again.",
+                    reasons=clauses(*changes[:3]),
+                )
             )
         runner.take_as_current(stage, {artifact: built})
 
@@ -123,7 +135,12 @@ def _sound_parts(runner: Runner) -> Parts:
         if stage in needed or stage.name in BESIDE_GRAPH:
             _require_sound(runner, stage, "run" if has_models else "build")
     if find_faults(output, {})[LINEAGE]:
-        raise UserError(f"Nothing was released: {LINEAGE} does not agree with the outputs. Build again.")
+        raise UserError(
+            lazy_gettext(
+                "Nothing was released: {lineage} does not agree with the outputs. Build again.",
+                lineage=LINEAGE,
+            )
+        )
     current = (runner.status(stage).current for stage in stages)
     return whole_graph(output) | {
         artifact: manifest for made in current for artifact, manifest in made.items()
@@ -135,12 +152,23 @@ def _require_sound(runner: Runner, stage: Stage, job: str) -> None:
         return
     if obstacle.has_failed:
         raise UserError(
-            f"Nothing was released, since {obstacle.stage.name} has failed. {' '.join(obstacle.reasons)}"
+            lazy_gettext(
+                "Nothing was released, since {stage} has failed. {reasons}",
+                stage=obstacle.stage.name,
+                reasons=paragraph(*obstacle.reasons),
+            )
         )
-    as_built = " If only the records have moved on, --as-built signs off the last build."
+    as_built = lazy_gettext("If only the records have moved on, --as-built signs off the last build.")
+    hint = as_built if obstacle.stage is declared.VISIT_RECORDS else ""
     raise UserError(
-        f"Nothing was released, since {obstacle.stage.name} is stale: {'; '.join(obstacle.reasons[:3])}. "
-        f"Run `cgtkg {job}`, and read the reports before you sign them off."
-        + as_built
-        * (obstacle.stage is declared.VISIT_RECORDS)
+        paragraph(
+            lazy_gettext(
+                "Nothing was released, since {stage} is stale: {reasons}. Run `cgtkg {job}`, and read the "
+                "reports before you sign them off.",
+                stage=obstacle.stage.name,
+                reasons=clauses(*obstacle.reasons[:3]),
+                job=job,
+            ),
+            hint,
+        )
     )

@@ -5,7 +5,8 @@ from typing import Any
 
 import dagster as dg
 
-from ...schemas.errors import UserError
+from ...schemas.errors import UserError, worded
+from ...schemas.messages import paragraph
 from ...schemas.store.hashes import hash_code
 from ..stages.declared import STAGES
 from ..stages.runner import Runner, Status
@@ -38,9 +39,10 @@ def _enter(stage: Stage, context: dg.OpExecutionContext) -> tuple[Status, dict[s
     def enter(runner: Runner) -> tuple[Status, dict[str, Any]]:
         status = runner.run(stage)
         if status.obstacle and not stage.checks:
-            raise UserError(" ".join(status.obstacle.reasons))
+            raise UserError(paragraph(*status.obstacle.reasons))
         if status.obstacle:
-            session.tell(" ".join(status.obstacle.reasons))  # The failed check then fails the step.
+            # The failed check then fails the step.
+            session.tell(worded(paragraph(*status.obstacle.reasons)))
         return status, {
             "data_version": metadata.data_version(status),
             "metadata": metadata.materialization_metadata(stage, status, runner.workspace),

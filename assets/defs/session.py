@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import dagster as dg
 
-from ...schemas.errors import UserError, guarded
+from ...schemas.errors import UserError, guarded, report_errors_in
 from ..console import INTERRUPTS, logging_to
 from ..stages.runner import Runner
 
@@ -24,11 +24,16 @@ class Session:
 
     def do(self, context: dg.OpExecutionContext, work: Callable[[Runner], Result]) -> Result:
         """Do a step's work with its log in the event log. Only a plain message gets out of it."""
+
+        def in_its_language(runner: Runner) -> Result:
+            report_errors_in(runner.workspace.study.language)
+            return work(runner)
+
         with logging_to(context.log.handlers):
             try:
                 if isinstance(runner := self.runner, UserError):
                     raise runner
-                return guarded(lambda: work(runner))
+                return guarded(lambda: in_its_language(runner))
             except UserError as error:
                 self.tell(str(error))
                 raise dg.Failure(str(error), allow_retries=False) from None

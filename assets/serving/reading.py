@@ -23,6 +23,7 @@ from ...pipelines.results.asked import (
     with_lacking_visits,
 )
 from ...schemas.errors import UnsettledDateOrderError, UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.store.manifest import Summary
 from ...schemas.store.memory import Memory
 from ...schemas.study.input import Input
@@ -85,7 +86,11 @@ def read_records(
     elif history:
         reading = Reading(study, history.output, asked_of_graph(history.output, patients), 0, is_joined=True)
     else:
-        raise UserError(f"{edition.current.output} holds no patient's history. Give their --records.")
+        raise UserError(
+            lazy_gettext(
+                "{output} holds no patient's history. Give their --records.", output=edition.current.output
+            )
+        )
     gone = edition.withdrawn(scratch).among(reading.asked["code"].to_pylist())
     staying = reading.asked.filter(~pc.field("code").isin(pa.array(gone, pa.string())))
     return replace(reading, asked=staying, withdrawn=reading.withdrawn + len(gone))

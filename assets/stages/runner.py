@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import NamedTuple
 
 from ...pipelines.audit.check import CheckResult, read_results
@@ -12,7 +13,8 @@ from ...pipelines.demo.first_use import simulate_on_first_use
 from ...pipelines.read.sql.failures import DatabaseAwayError
 from ...pipelines.read.sql.snapshot import keeping_snapshots
 from ...pipelines.review.keeping import take_in
-from ...schemas.errors import UserError
+from ...schemas.errors import UserError, report_errors_in
+from ...schemas.messages import clauses, lazily, lazy_gettext, paragraph
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.folder import lock_output
 from ...schemas.store.lineage import find_artifacts, withdraw_stale, write_lineage
@@ -69,7 +71,7 @@ class Runner:
                 status = Status(obstacle=held) if held else self._inspect(stage, self.plan(stage))
             except UserError as error:
                 is_unknown = isinstance(error, DatabaseAwayError)
-                status = Status(obstacle=Obstacle(stage, False, (str(error).rstrip("."),), is_unknown))
+                status = Status(obstacle=Obstacle(stage, False, (clauses(*error.args),), is_unknown))
             self._statuses[stage] = status
         return self._statuses[stage]
 
@@ -151,13 +153,19 @@ class Runner:
             if task.failure:
                 failures.append(task.failure)
             else:
-                stale += changes or ["its files are damaged" if earlier else "it has not been made"]
+                stale += changes or [
+                    lazy_gettext("its files are damaged") if earlier else lazy_gettext("it has not been made")
+                ]
         if stage.checks and stage.table and not stale:
             checks = {check.name: check for check in stage.checks}
             status.results = [
                 one for one in read_results(stage.table, self.workspace.output) if one.check in checks
             ]
-            failures += [checks[one.check].complaint(one) for one in status.results if one.status == "fail"]
+            failures += [
+                lazily(partial(checks[one.check].complaint, one))
+                for one in status.results
+                if one.status == "fail"
+            ]
         if stale or failures:
             status.obstacle = Obstacle(stage, not stale, tuple(dict.fromkeys(stale or failures)))
         return status
@@ -166,6 +174,7 @@ class Runner:
 @contextmanager
 def running(workspace: Workspace) -> Iterator[Runner]:
     """Hold the output folder for one run, and write its lineage at the end, however the run went."""
+    report_errors_in(workspace.study.language)
     with (
         lock_output(workspace.output),
         honouring_withdrawals(workspace),
@@ -193,13 +202,17 @@ def _one_by_one(study: Study, tasks: Sequence[Task]) -> None:
 
 def _refusal(stage: Stage, obstacle: Obstacle) -> str:
     if obstacle.has_failed:
-        return f"{stage.name} cannot be made. {' '.join(obstacle.reasons)}"
-    reasons = "; ".join(obstacle.reasons[:3])
+        return paragraph(lazy_gettext("{stage} cannot be made.", stage=stage.name), *obstacle.reasons)
+    reasons = clauses(*obstacle.reasons[:3])
     if obstacle.is_unknown:
-        return f"{reasons}."
-    return (
-        f"{stage.name} needs {obstacle.stage.name}, which is not up to date: {reasons}. "
-        f"Run `cgtkg {stage.job}` for this study, or the job '{stage.job}' in the UI."
+        return lazy_gettext("{reasons}.", reasons=reasons)
+    return lazy_gettext(
+        "{stage} needs {earlier}, which is not up to date: {reasons}. "
+        "Run `cgtkg {job}` for this study, or the job '{job}' in the UI.",
+        stage=stage.name,
+        earlier=obstacle.stage.name,
+        reasons=reasons,
+        job=stage.job,
     )
 
 

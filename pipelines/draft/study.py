@@ -1,6 +1,7 @@
 """From an export to the text of its study."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from ..read.files import find_files
 from ..read.meds import is_meds
 from ..read.sql.sample import first_held, sample_database
 from .guess import guess_study
-from .tables import SAMPLE_CELLS, SAMPLE_ROWS, sample_tables
+from .tables import SAMPLE_CELLS, SAMPLE_ROWS, Table, sample_tables
 from .writing import one_line, quoted, source_lines, yaml_lines
 
 STANDARDS = {
@@ -35,6 +36,7 @@ INTRODUCTION = """\
 #   flag         yes or no; the header names the entity
 #   measurement  a result, graded by `range`, or by `low` and `high`
 """
+LANGUAGE = "language: zh  # of pages, workbooks and common errors; or en\n"
 SETTINGS = """\
 # cohorts: [4, 8, 12, all]          # patients with exactly so many visits, and all with two or more
 # targets: [diagnosis, medication]  # the relations to predict
@@ -58,12 +60,13 @@ def draft_study(file: Input, study_path: Path) -> str:
     if not any(table.shows_header or table.header.is_plausible for table in tables):
         raise UserError(f"{files[0].name} seems to have no header. Add a first row that names the columns.")
     guess = guess_study(tables)
+    language = LANGUAGE if _has_chinese_headers(tables) else ""
     settings = "".join(f"{line}\n" for line in yaml_lines(guess.keys))
     introduction = INTRODUCTION.format(study=one_line(study_path.name))
     return "\n".join(
         [
             introduction,
-            records + settings,
+            records + language + settings,
             *source_lines(guess, tables, name_all=isinstance(file, DatabaseUrl)),
             SETTINGS,
         ]
@@ -72,6 +75,13 @@ def draft_study(file: Input, study_path: Path) -> str:
 
 def lines_to_fill(draft: str) -> list[int]:
     return [number for number, line in enumerate(draft.split("\n"), start=1) if f": {FILL_IN}  #" in line]
+
+
+def _has_chinese_headers(tables: list[Table]) -> bool:
+    """Whether most columns are named in Chinese characters, and none in Japanese kana."""
+    names = [name for table in tables for name in table.header.names if name.strip()]
+    chinese = sum(bool(re.search("[\u4e00-\u9fff]", name)) for name in names)
+    return 2 * chinese > len(names) and not re.search("[\u3041-\u30fa]", "".join(names))
 
 
 def _standard(root: Input, scratch: Path) -> str | None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...schemas.cues import DateOrder
 from ...schemas.errors import UnsettledDateOrderError
+from ...schemas.messages import lazy_gettext
 from ...schemas.study.sources import EPOCHS
 
 Times = NDArray[np.datetime64]
@@ -193,8 +194,11 @@ def _as_the_column_settles(fields: dict[str, pa.Array], place: str) -> Times:
     standing = list(_standing_readings(fields).values())
     if _differ(standing):
         raise UnsettledDateOrderError(
-            f"The dates in {place} can be read with day, month and year in more than one order. "
-            "Say which in the study: 'date_order: dmy', 'date_order: mdy' or 'date_order: ymd'."
+            lazy_gettext(
+                "The dates in {place} can be read with day, month and year in more than one order. Say "
+                "which in the study: 'date_order: dmy', 'date_order: mdy' or 'date_order: ymd'.",
+                place=place,
+            )
         )
     times: Times = np.fmin.reduce(standing)
     return times

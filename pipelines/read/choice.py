@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.tables.forecast import FORECAST
 from .grid import Grid, table_name
 from .header import Header, Wanted, find_header, fold
@@ -61,8 +62,14 @@ def _refuse_unsaved_formulas(grid: Grid, header: Header, where: str) -> None:
     for place, *_ in header.places.values():
         if rows := [row for row in unsaved.get(place, ()) if row > header.index + 1]:
             raise UserError(
-                f"{where}: column '{header.label(place)}' has formulas without a saved value "
-                f"({len(rows):,}, from row {rows[0]:,}). Open the workbook in Excel and save it again."
+                lazy_gettext(
+                    "{where}: column '{column}' has formulas without a saved value ({cells:,}, from row "
+                    "{row:,}). Open the workbook in Excel and save it again.",
+                    where=where,
+                    column=header.label(place),
+                    cells=len(rows),
+                    row=rows[0],
+                )
             )
 
 
@@ -74,10 +81,17 @@ def _refuse_mistakes(
     is_alone: bool,
 ) -> None:
     filled = [(header, item) for header, item in others if item.reason != Reason.EMPTY]
+    empty = lazy_gettext("{file} is empty.", file=file)
     if not (widths or is_alone or any(header.places for header, _ in filled)):
+        problem = (
+            lazy_gettext("{file} has none of the columns that are read.", file=file) if filled else empty
+        )
         raise UserError(
-            f"{file} {'has none of the columns that are read' if filled else 'is empty'}. "
-            "If it should hold records, export it again, with a header; if not, move it out of the input."
+            lazy_gettext(
+                "{problem} If it should hold records, export it again, with a header; if not, move it out "
+                "of the input.",
+                problem=problem,
+            )
         )
     for header, item in sorted(filled, key=lambda other: -len(other[0].places)):
         # A sheet shaped like the others, but for one name, is a month that would go missing.
@@ -86,6 +100,12 @@ def _refuse_mistakes(
             header.positions(wanted, table_name(file, item.sheet))
     if not widths:
         if hidden := [item.sheet for _, item in filled if item.reason == Reason.HIDDEN_SHEET]:
-            raise UserError(f"{table_name(file, hidden[0])} is hidden. Show it, or name it under 'sheet'.")
-        problem = "has none of the study's columns" if filled else "is empty"
-        raise UserError(f"{file} {problem}. Export it again, with a header and the records.")
+            raise UserError(
+                lazy_gettext(
+                    "{table} is hidden. Show it, or name it under 'sheet'.", table=table_name(file, hidden[0])
+                )
+            )
+        problem = lazy_gettext("{file} has none of the study's columns.", file=file) if filled else empty
+        raise UserError(
+            lazy_gettext("{problem} Export it again, with a header and the records.", problem=problem)
+        )

@@ -16,6 +16,7 @@ from typing import IO, Any
 
 from ...schemas.encoding import detect_encoding
 from ...schemas.errors import UserError, did_you_mean
+from ...schemas.messages import any_of, lazy_gettext, paragraph
 from ...schemas.store.folder import MARKER
 from ...schemas.study.input import DatabaseUrl, Input, is_like_a_login
 from .limits import check_packing
@@ -84,7 +85,7 @@ class _Metered(io.RawIOBase):
 
 
 def damaged(file: str) -> UserError:
-    return UserError(f"{file} is damaged or cut short. Copy or export it again.")
+    return UserError(lazy_gettext("{file} is damaged or cut short. Copy or export it again.", file=file))
 
 
 @contextmanager
@@ -94,9 +95,13 @@ def _plain_failures(name: str) -> Iterator[None]:
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError):
         raise damaged(name) from None
     except NotImplementedError:
-        raise UserError(f"{name} is packed in a way that cannot be read. Unpack it first.") from None
+        raise UserError(
+            lazy_gettext("{name} is packed in a way that cannot be read. Unpack it first.", name=name)
+        ) from None
     except PermissionError:
-        raise UserError(f"{name} may not be read. Close it in other programs, or ask for access.") from None
+        raise UserError(
+            lazy_gettext("{name} may not be read. Close it in other programs, or ask for access.", name=name)
+        ) from None
 
 
 def find_files(root: Input | None, patterns: Sequence[str] = (), required: bool = True) -> list[InputFile]:
@@ -106,9 +111,13 @@ def find_files(root: Input | None, patterns: Sequence[str] = (), required: bool 
     table. A file given as `root` stands for any required pattern, so that an export may be renamed.
     """
     if root is None:
-        raise UserError("The study does not say where the records are. Give --input, or add 'input:' to it.")
+        raise UserError(
+            lazy_gettext("The study does not say where the records are. Give --input, or add 'input:' to it.")
+        )
     if isinstance(root, DatabaseUrl):
-        raise UserError(f"{root} is a database, and these records can only be read from files.")
+        raise UserError(
+            lazy_gettext("{root} is a database, and these records can only be read from files.", root=root)
+        )
     files = list_input(root)
     found = [file for file in files if any(_matches(file, pattern) for pattern in patterns or ["*"])]
     if found or not required:
@@ -119,11 +128,18 @@ def find_files(root: Input | None, patterns: Sequence[str] = (), required: bool 
         return find_files(root)
     if not patterns:
         raise UserError(
-            f"{root} holds no CSV, Excel, Parquet, SAS, SPSS or Stata file. Point --input at the records."
+            lazy_gettext(
+                "{root} holds no CSV, Excel, Parquet, SAS, SPSS or Stata file. Point --input at the records.",
+                root=root,
+            )
         )
     names = {PurePosixPath(file.name).name for file in files}
-    hint = did_you_mean(patterns[0], names) or " Check --input, and the study's 'file'."
-    raise UserError(f"{root} holds no file named {' or '.join(map(repr, patterns))}.{hint}")
+    hint = did_you_mean(patterns[0], names) or lazy_gettext("Check --input, and the study's 'file'.")
+    raise UserError(
+        paragraph(
+            lazy_gettext("{root} holds no file named {names}.", root=root, names=any_of(patterns)), hint
+        )
+    )
 
 
 def is_paperwork(name: str) -> bool:
@@ -157,10 +173,12 @@ def list_input(root: Path) -> list[InputFile]:
         return _contents(root, root.name, archives)
     if not root.is_dir():
         if is_like_a_login(str(root)):
-            raise UserError("Only the records may be a database's URL. Give any other table as a file.")
+            raise UserError(
+                lazy_gettext("Only the records may be a database's URL. Give any other table as a file.")
+            )
         siblings = [path.name for path in root.parent.iterdir()] if root.parent.is_dir() else []
-        hint = did_you_mean(root.name, siblings) or " Check --input, or the study's 'input'."
-        raise UserError(f"There is no file or folder {root}.{hint}")
+        hint = did_you_mean(root.name, siblings) or lazy_gettext("Check --input, or the study's 'input'.")
+        raise UserError(paragraph(lazy_gettext("There is no file or folder {root}.", root=root), hint))
     return sorted(
         (
             file
@@ -200,7 +218,7 @@ def _contents(path: Path, name: str, archives: Archives) -> list[InputFile]:
 
 def _open_member(archives: Archives, path: Path, member: zipfile.ZipInfo, unpacked: int) -> IO[bytes]:
     if member.flag_bits & ZIP_ENCRYPTED:
-        raise UserError(f"{path.name} has a password. Unpack it first.")
+        raise UserError(lazy_gettext("{file} has a password. Unpack it first.", file=path.name))
     check_packing(path.name, path.stat().st_size, unpacked)
     return archives(path).open(member)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ...schemas.messages import lazy_gettext
 from .header import Header, Row
 
 
@@ -43,4 +44,4 @@ class Grid(Protocol):
 
 def table_name(file: str, sheet: str | None) -> str:
     """A table, in the words of a message."""
-    return file if sheet is None else f"{file}, sheet '{sheet}'"
+    return file if sheet is None else lazy_gettext("{file}, sheet '{sheet}'", file=file, sheet=sheet)

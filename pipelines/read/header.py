@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, zip_longest
 
 from ...schemas.errors import UserError, did_you_mean
+from ...schemas.messages import any_of, lazy_gettext, paragraph
 
 HEAD_ROWS = 200
 """The header is looked for in so many rows."""
@@ -64,23 +65,41 @@ class Header:
     def positions(self, wanted: Sequence[Wanted], where: str) -> dict[str, int]:
         """Each found column's place, or the message that says what is wrong with the header."""
         if missing := self.missing(wanted):
-            names = " or ".join(f"'{name}'" for name in missing[0].names)
-            raise UserError(f"{where} has no column {names}.{self._advice(missing[0])}")
+            names = any_of(missing[0].names)
+            raise UserError(
+                paragraph(
+                    lazy_gettext("{where} has no column {names}.", where=where, names=names),
+                    self._advice(missing[0]),
+                )
+            )
         for key, (first, *others) in self.places.items():
             if others and self.full_name(first) != self.full_name(others[0]) and self.groups:
                 name = next(column.names[0] for column in wanted if column.key == key)
-                choices = " or ".join(f"'{self.full_name(place)}'" for place in (first, *others))
-                raise UserError(f"{where} has several columns under '{name}'. Name one of them: {choices}.")
+                choices = any_of(self.full_name(place) for place in (first, *others))
+                raise UserError(
+                    lazy_gettext(
+                        "{where} has several columns under '{name}'. Name one of them: {choices}.",
+                        where=where,
+                        name=name,
+                        choices=choices,
+                    )
+                )
             if others:
                 raise UserError(
-                    f"{where} has two columns named '{self.names[first].strip()}', "
-                    f"numbers {first + 1} and {others[0] + 1}. Rename or remove one."
+                    lazy_gettext(
+                        "{where} has two columns named '{name}', numbers {first} and {second}. Rename or "
+                        "remove one.",
+                        where=where,
+                        name=self.names[first].strip(),
+                        first=first + 1,
+                        second=others[0] + 1,
+                    )
                 )
         return {key: places[0] for key, places in self.places.items()}
 
     def _advice(self, column: Wanted) -> str:
         if not self.is_plausible:
-            return " It seems to have no header: add a first row that names the columns."
+            return lazy_gettext("It seems to have no header: add a first row that names the columns.")
         taken = {place for places in self.places.values() for place in places}
         free = [
             self.label(place) for place, name in enumerate(self.names) if place not in taken and name.strip()
@@ -89,8 +108,11 @@ class Header:
             return hint
         others = ""
         if free and len(self.places) >= 2:
-            others = f" Its other columns are: {', '.join(free[:LISTED_COLUMNS])}."
-        return f"{others} Name the right one in the study; `cgtkg init FILE` drafts one for any export."
+            others = lazy_gettext("Its other columns are: {names}.", names=", ".join(free[:LISTED_COLUMNS]))
+        return paragraph(
+            others,
+            lazy_gettext("Name the right one in the study; `cgtkg init FILE` drafts one for any export."),
+        )
 
 
 @lru_cache(maxsize=4096)

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from itertools import islice
 
 from ...schemas.errors import NoSuchSheetError, did_you_mean
+from ...schemas.messages import lazy_gettext, paragraph
 from .grid import Block
 from .header import HEAD_ROWS, Header, Row, fold
 
@@ -42,8 +43,10 @@ def named_sheets(names: list[str], file: str, pattern: str | None) -> list[str]:
         return [pattern]
     if chosen := [sheet for sheet in names if fnmatchcase(fold(sheet), fold(pattern))]:
         return chosen
-    hint = did_you_mean(pattern, names) or f" Its sheets are: {', '.join(names)}."
-    raise NoSuchSheetError(f"{file} has no sheet '{pattern}'.{hint}")
+    hint = did_you_mean(pattern, names) or lazy_gettext("Its sheets are: {names}.", names=", ".join(names))
+    raise NoSuchSheetError(
+        paragraph(lazy_gettext("{file} has no sheet '{pattern}'.", file=file, pattern=pattern), hint)
+    )
 
 
 def as_text(cell: object) -> str:

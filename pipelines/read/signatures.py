@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from .files import InputFile
 from .statistical import Program
 
@@ -40,13 +41,21 @@ def format_of(file: InputFile) -> Format:
         if re.match(signature, start):
             return name
     if start.startswith(b"SQLite format 3"):
-        raise UserError(f"{file.name} is an SQLite database. Name it as a URL: sqlite:///{file.path}")
+        raise UserError(
+            lazy_gettext(
+                "{file} is an SQLite database. Name it as a URL: sqlite:///{path}",
+                file=file.name,
+                path=file.path,
+            )
+        )
     for kind, signature in NOT_READ.items():
         if re.match(signature, start):
             raise UserError(
                 f"{file.name} is {kind}, which cgtkg does not read. Export CSV, .xlsx or Parquet."
             )
     if re.match(OTHER_ARCHIVES, start):
-        raise UserError(f"{file.name} is packed with neither zip nor gzip. Unpack it first.")
+        raise UserError(
+            lazy_gettext("{file} is packed with neither zip nor gzip. Unpack it first.", file=file.name)
+        )
     # Without its zero bytes, a tag in UTF-16 reads like any other.
     return "markup" if MARKUP.match(start.replace(b"\0", b"")) else "text"

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ...schemas.encoding import detect_encoding
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from .files import InputFile
 from .limits import ROW_CHARACTERS
 
@@ -54,11 +55,19 @@ def _decoded(file: InputFile, encoding: str | None) -> Iterator[str]:
             yield line_ends.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
     except UnicodeError:
         raise UserError(
-            f"{file.name} is not {encoding} text throughout. Save it as UTF-8, "
-            "or name its encoding in the study, as in 'encoding: gb18030'."
+            lazy_gettext(
+                "{file} is not {encoding} text throughout. Save it as UTF-8, or name its encoding in the "
+                "study, as in 'encoding: gb18030'.",
+                file=file.name,
+                encoding=encoding,
+            )
         ) from None
     except LookupError:
-        raise UserError(f"'encoding': '{encoding}' is unknown. Try utf-8, gb18030 or cp1252.") from None
+        raise UserError(
+            lazy_gettext(
+                "'encoding': '{encoding}' is unknown. Try utf-8, gb18030 or cp1252.", encoding=encoding
+            )
+        ) from None
 
 
 def split_lines(data: bytes) -> pa.Array:

@@ -17,6 +17,7 @@ from python_calamine import (
 )
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from .cell_details import CellDetails, cell_details
 from .header import Row
 from .limits import WORKBOOK_BYTES, check_packing
@@ -39,7 +40,7 @@ def open_sheets(path: Path, name: str, pattern: str | None) -> Iterator[Sheet | 
                 else:
                     yield PassedOver(name, sheet.name, Reason.NOT_IN_STUDY)
     except PasswordError:
-        raise UserError(f"{name} has a password. Save a copy without one.") from None
+        raise UserError(lazy_gettext("{name} has a password. Save a copy without one.", name=name)) from None
     except (CalamineError, zipfile.BadZipFile, etree.XMLSyntaxError, struct.error) as error:
         if "limit exceeded" in str(error):
             raise UserError(
@@ -47,7 +48,9 @@ def open_sheets(path: Path, name: str, pattern: str | None) -> Iterator[Sheet | 
                 "Delete the stray cells far from its table, or save it as CSV."
             ) from None
         raise UserError(
-            f"{name} is damaged, or is no Excel workbook. Open it and save it as .xlsx."
+            lazy_gettext(
+                "{name} is damaged, or is no Excel workbook. Open it and save it as .xlsx.", name=name
+            )
         ) from None
 
 

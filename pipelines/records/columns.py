@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple, Self
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.study.sources import alternatives
 from ..database import Database
 from ..read.files import InputFile
@@ -150,5 +151,10 @@ def _check_complete(part: SourceFile, value: str, keys: dict[str, str]) -> None:
     if all(lacking):
         name = min(lacking, key=len)[0]
         raise UserError(
-            f"{part} has no column '{name}', which '{value}' needs. Name the right one in the study."
+            lazy_gettext(
+                "{part} has no column '{name}', which '{value}' needs. Name the right one in the study.",
+                part=part,
+                name=name,
+                value=value,
+            )
         )

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from ...schemas.cues import DateOrder
 from ...schemas.errors import UnsettledDateOrderError
+from ...schemas.messages import lazy_gettext
 from ...schemas.tables.records import Notice
 from ..database import Database
 from ..fields import has_doubtful_dates, settle_date_order
@@ -43,9 +44,13 @@ def orders_by_part(
         return []
     if unproven and not stated:
         raise UnsettledDateOrderError(
-            f"The files of '{source.name}' write day and month in different orders, and the dates in "
-            f"{parts[unproven[0]]} can be read in either. Say how such files write them: "
-            "'date_order: dmy' or 'date_order: mdy'. The others keep the order that they prove."
+            lazy_gettext(
+                "The files of '{source}' write day and month in different orders, and the dates in {file} "
+                "can be read in either. Say how such files write them: 'date_order: dmy' or 'date_order: "
+                "mdy'. The others keep the order that they prove.",
+                source=source.name,
+                file=parts[unproven[0]],
+            )
         )
     _note(
         db,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.study.relations import Relations
 from ...schemas.study.terms import TermList
 from ..fields import fold, tidy
@@ -41,7 +42,10 @@ class Entry(NamedTuple):
 def list_files(listed: TermList) -> list[InputFile]:
     if not listed.file.exists():
         raise UserError(
-            f"'terms' names {listed.file}, which is not there. Put it back, or correct the study."
+            lazy_gettext(
+                "'terms' names {file}, which is not there. Put it back, or correct the study.",
+                file=listed.file,
+            )
         )
     return find_files(listed.file)
 
@@ -67,8 +71,12 @@ def _entries_of(grid: Grid, file: str, listed: TermList, relations: Relations) -
     for block in blocks:
         if block.malformed:
             raise UserError(
-                f"{where}, row {min(block.malformed):,}: too many or too few fields. "
-                "Put quotes round a cell that holds a comma."
+                lazy_gettext(
+                    "{where}, row {row:,}: too many or too few fields. Put quotes round a cell that holds a "
+                    "comma.",
+                    where=where,
+                    row=min(block.malformed),
+                )
             )
         columns = [block.columns[places[0]].to_pylist() for places in header.places.values()]
         for row, *cells in zip(block.rows.tolist(), *columns, strict=True):
@@ -76,7 +84,13 @@ def _entries_of(grid: Grid, file: str, listed: TermList, relations: Relations) -
             others = [cell for key, cell in given.items() if key.startswith(SYNONYMS)]
             if "name" not in given:
                 if others:
-                    raise UserError(f"{where}, row {row:,}: synonyms without a name. Fill in their term.")
+                    raise UserError(
+                        lazy_gettext(
+                            "{where}, row {row:,}: synonyms without a name. Fill in their term.",
+                            where=where,
+                            row=row,
+                        )
+                    )
                 continue
             stated = listed.relation or given.get("relation")
             relation = relations.base(relations.named(stated)) if stated else None

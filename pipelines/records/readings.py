@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ...schemas.cues import DateOrder
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.study.study import Study
 from ..database import Database
 from ..fields import are_foreign_day_numbers, fold, read_age, read_dates, read_sex, settle_date_order, tidy
@@ -87,8 +88,12 @@ def _read_dates(db: Database, columns: Sequence[KeyColumn], study: Study) -> Dat
                 dates = _each(_with_month_and_day, own)
         elif not epoch and are_foreign_day_numbers(own):
             raise UserError(
-                f"The dates in {place} are day numbers, which as a spreadsheet's would lie before 1980. Say "
-                "where they start: 'date_epoch: sas' (also Stata's), 'date_epoch: r' or 'date_epoch: excel'."
+                lazy_gettext(
+                    "The dates in {place} are day numbers, which as a spreadsheet's would lie before 1980. "
+                    "Say where they start: 'date_epoch: sas' (also Stata's), 'date_epoch: r' or "
+                    "'date_epoch: excel'.",
+                    place=place,
+                )
             )
         _add(db, column, own, moment=read_dates(dates, order or common, place, epoch))
         _add_plain_times(db, column)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...schemas.errors import NoSuchSheetError, UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.study.input import DatabaseUrl
 from ...schemas.study.sources import EACH_VISIT, Corrections, Facts, Lookup, Source
 from ...schemas.study.study import Study
@@ -141,8 +142,9 @@ class OpenSource:
 
     def where(self, value: str | None) -> str:
         """A value's column, in the words of a message."""
-        others = " and the files read with it" if len(self.columns.parts) > 1 else ""
-        return f"column '{self.columns.headers(value)}' of {self.columns.parts[0]}{others}"
+        file, *others = self.columns.parts
+        place = lazy_gettext("column '{name}' of {file}", name=self.columns.headers(value), file=file)
+        return lazy_gettext("{place} and the files read with it", place=place) if others else place
 
     def _is_among(self, value: str, words: list[str]) -> str:
         lowered = [word.lower() for word in words]
@@ -241,11 +243,17 @@ def open_sources(db: Database, study: Study, *, may_lack_sheets: bool = False) -
 
 def _present(study: Study) -> dict[str, tuple[Source, list[InputFile]]]:
     if not any(source.facts for source in study.sources.values()):
-        raise UserError("The study names no facts. Add 'facts' to one of its 'sources', or 'extends: facts'.")
+        raise UserError(
+            lazy_gettext(
+                "The study names no facts. Add 'facts' to one of its 'sources', or 'extends: facts'."
+            )
+        )
     if not any(source.declares_visits for source in study.sources.values()):
         raise UserError(
-            "Nothing puts the visits in order. Give a source a 'visit_date' or a 'visit_number'; "
-            "if its visits have names, list them under 'visit_order'."
+            lazy_gettext(
+                "Nothing puts the visits in order. Give a source a 'visit_date' or a 'visit_number'; if its "
+                "visits have names, list them under 'visit_order'."
+            )
         )
     found = {name: (source, _files_of(study, name, source)) for name, source in study.sources.items()}
     return {name: (source, files) for name, (source, files) in found.items() if files}

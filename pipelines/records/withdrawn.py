@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.study.study import Study
 from ..database import Database, connect
 from ..read.files import InputFile, find_files
@@ -68,8 +69,12 @@ def withdrawal_files(study: Study) -> list[InputFile]:
     for path in study.withdrawn:
         if not path.exists():
             raise UserError(
-                f"'withdrawn' names {path}, which is not there, so it is not known whom to leave out. "
-                "Put the list back. Where a release is served without its study, name it in CGTKG_WITHDRAWN."
+                lazy_gettext(
+                    "'withdrawn' names {path}, which is not there, so it is not known whom to leave out. "
+                    "Put the list back. Where a release is served without its study, name it in "
+                    "CGTKG_WITHDRAWN.",
+                    path=path,
+                )
             )
     return [file for path in study.withdrawn for file in find_files(path)]
 

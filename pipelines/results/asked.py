@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.parts import HISTORY
 from ...schemas.study.study import Study
@@ -56,14 +57,24 @@ def read_patient_list(study: Study, file: Path, scratch: Path) -> list[str]:
         ).fetchall()
     for part, row, is_malformed, code in rows:
         if is_malformed:
-            raise UserError(f"{table.parts[part]}, row {row:,}: too many or too few fields. Mend the row.")
+            raise UserError(
+                lazy_gettext(
+                    "{file}, row {row:,}: too many or too few fields. Mend the row.",
+                    file=table.parts[part],
+                    row=row,
+                )
+            )
         if ROUNDED_BY_A_SPREADSHEET.match(code or ""):
             raise UserError(
-                f"{table.parts[part]}, row {row:,}: the code has lost digits to a spreadsheet's scientific "
-                "notation. Save the column as text."
+                lazy_gettext(
+                    "{file}, row {row:,}: the code has lost digits to a spreadsheet's scientific notation. "
+                    "Save the column as text.",
+                    file=table.parts[part],
+                    row=row,
+                )
             )
     if not (codes := sorted({code for *_, code in rows if code})):
-        raise UserError(f"{file.name} lists no patient.")
+        raise UserError(lazy_gettext("{file} lists no patient.", file=file.name))
     return codes
 
 
@@ -73,8 +84,11 @@ def find_patient(output: Path, patient: str) -> str:
     found = [patient] if patient in codes else [code for code in codes if fold(code) == fold(patient)]
     if len(found) != 1:
         raise UserError(
-            f"No patient in {output} has that code. Type it as the records do, with any leading zeros. "
-            "For a patient who is not among the study's records, use `cgtkg predict`."
+            lazy_gettext(
+                "No patient in {output} has that code. Type it as the records do, with any leading zeros. "
+                "For a patient who is not among the study's records, use `cgtkg predict`.",
+                output=output,
+            )
         )
     return found[0]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.tables.records import LEDGER, OBSERVATIONS, QUARANTINE, TERMS, RowOutcome
 from ..database import Database
 from ..forecast import Matched
@@ -39,9 +40,13 @@ def refuse_unknown_facts(db: Database, graph: Path | None) -> None:
     for facts, in_its_relations, known in counts:
         if not known or 2 * known < in_its_relations:
             raise UserError(
-                f"Most of these facts are unknown to the model: {facts - known:,} of {facts:,}. It would "
-                "only rank what is common. Check that the records write their codes and names as the "
-                "training records did, or train on such records."
+                lazy_gettext(
+                    "Most of these facts are unknown to the model: {unknown:,} of {facts:,}. It would only "
+                    "rank what is common. Check that the records write their codes and names as the "
+                    "training records did, or train on such records.",
+                    unknown=facts - known,
+                    facts=facts,
+                )
             )
 
 

@@ -1,8 +1,10 @@
 """An output folder's trained runs: which can be used, and which to choose."""
 
+from functools import partial
 from pathlib import Path
 
 from ...schemas.errors import UserError, did_you_mean
+from ...schemas.messages import lazily, lazy_gettext, paragraph
 from ...schemas.store.artifact import Artifact
 from ...schemas.study.models import CATALOGUE
 from ...schemas.study.study import Study
@@ -26,34 +28,64 @@ def _finished_runs(study: Study, output: Path) -> list[RunKey]:
     return runs
 
 
+_A_MODEL = lazy_gettext("A model")
+
+
 def trained_runs(
     study: Study, output: Path, model: str | None, cohort: str | int | None, setting: Setting | None
 ) -> list[RunCard]:
     """The runs that fit what was asked for, the best on validation first. There is at least one."""
     if study.benchmark:
         raise UserError(
-            "This output was built from a benchmark graph, which has no patients to forecast for."
+            lazy_gettext(
+                "This output was built from a benchmark graph, which has no patients to forecast for."
+            )
         )
     runs = _finished_runs(study, output)
     if not runs:
-        raise UserError(f"{output} holds no model trained on its current records. `cgtkg run` trains them.")
+        raise UserError(
+            lazy_gettext(
+                "{output} holds no model trained on its current records. `cgtkg run` trains them.",
+                output=output,
+            )
+        )
     if model is not None:
         name, trained = model.strip().casefold(), sorted({run.model for run in runs})
         if not (runs := [run for run in runs if run.model == name]):
             hint = (
-                " Add it to the study's 'models', and run again."
+                lazy_gettext("Add it to the study's 'models', and run again.")
                 if name in CATALOGUE
                 else did_you_mean(name, trained)
             )
-            raise UserError(f"There is no trained model '{model}', only {listing(trained)}.{hint}")
+            raise UserError(
+                paragraph(
+                    lazy_gettext(
+                        "There is no trained model '{model}', only {trained}.",
+                        model=model,
+                        trained=lazily(partial(listing, trained)),
+                    ),
+                    hint,
+                )
+            )
     if cohort is not None:
         name, titles = bare_cohort_name(cohort), _titles(runs)
         if not (runs := [run for run in runs if run.cohort == name]):
-            raise UserError(f"{model or 'A model'} is not trained on {cohort_title(name)}, only on {titles}.")
+            raise UserError(
+                lazy_gettext(
+                    "{model} is not trained on {cohort}, only on {titles}.",
+                    model=model or _A_MODEL,
+                    cohort=cohort_title(name),
+                    titles=titles,
+                )
+            )
     if setting and not (runs := [run for run in runs if run.setting == setting]):
         raise UserError(
-            f"{model or 'A model'} must be trained in the '{setting}' setting for this. "
-            "Put 'settings: [forecast, today]' in the study, and run again."
+            lazy_gettext(
+                "{model} must be trained in the '{setting}' setting for this. Put 'settings: [forecast, "
+                "today]' in the study, and run again.",
+                model=model or _A_MODEL,
+                setting=setting,
+            )
         )
     cards = [RunCard.read(_verified_folder(Artifact.run(output, run))) for run in runs]
     return sorted(cards, key=lambda card: -card.valid_mrr)
@@ -64,8 +96,12 @@ def choose_run(cards: list[RunCard], *, named: bool) -> tuple[RunCard, str]:
     cohorts = {card.key.cohort for card in cards}
     if ALL not in cohorts and len(cohorts) > 1:
         raise UserError(
-            f"{cards[0].key.model if named else 'A model'} is not trained on {cohort_title(ALL)}. "
-            f"Choose among {_titles([card.key for card in cards])} with --cohort."
+            lazy_gettext(
+                "{model} is not trained on {cohort}. Choose among {titles} with --cohort.",
+                model=cards[0].key.model if named else _A_MODEL,
+                cohort=cohort_title(ALL),
+                titles=_titles([card.key for card in cards]),
+            )
         )
     rivals = [card for card in cards if card.key.cohort == ALL] or cards
     serving = [card for card in rivals if CATALOGUE[card.key.model].serves_new_patients] or rivals
@@ -90,7 +126,11 @@ def require_current_graph(output: Path, key: RunKey) -> None:
         Artifact.stage(output, name).verified_manifest().content_hash != version
         for name, version in cut_from.items()
     ):
-        raise UserError("The graph has changed since the models were trained. `cgtkg run` trains them again.")
+        raise UserError(
+            lazy_gettext(
+                "The graph has changed since the models were trained. `cgtkg run` trains them again."
+            )
+        )
 
 
 def _verified_folder(artifact: Artifact) -> Path:

@@ -9,6 +9,7 @@ from typing import NamedTuple, get_args
 from pydantic import ValidationError
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.store.hashes import hash_file
 from ...schemas.tables.decisions import SUBJECTS, Choice, Decision, Fact, Phrase, Spelling, Subject
 from ..fields import fold, tidy
@@ -52,7 +53,7 @@ def _verdict(row: Row) -> Decision:
 
 def _merge(row: Row) -> Decision:
     if not row["spelling"]:
-        raise _UnreadableError("it has a merge_into and no spelling. Fill in both, or neither.")
+        raise _UnreadableError(lazy_gettext("it has a merge_into and no spelling. Fill in both, or neither."))
     about = Spelling(row["relation"], tidy(row["spelling"]))
     return Decision(about=about, choice="merge", into=tidy(row["merge_into"]))
 
@@ -60,17 +61,19 @@ def _merge(row: Row) -> Decision:
 def _term(row: Row) -> Decision:
     read_as: dict[str, Kind | None] = {"": None, **{kind: kind for kind in get_args(Kind)}}
     if not row["phrase"] or fold(row["read_as"]) not in read_as:
-        raise _UnreadableError("it needs a phrase and, under read_as, finding or medicine.")
+        raise _UnreadableError(lazy_gettext("it needs a phrase and, under read_as, finding or medicine."))
     about = Phrase(fold(row["phrase"]), read_as[fold(row["read_as"])])
     choice = _choice(row["decision"] or "merge", TERM_CHOICES)
     if choice is None:
         raise _UnreadableError(
-            "a decision is accept, merge or reject. Put the name to keep under merge_into."
+            lazy_gettext("a decision is accept, merge or reject. Put the name to keep under merge_into.")
         )
     if choice in ("reject", "withdraw") and row["merge_into"]:
-        raise _UnreadableError("a phrase cannot be merged and rejected. Clear one of the two cells.")
+        raise _UnreadableError(
+            lazy_gettext("a phrase cannot be merged and rejected. Clear one of the two cells.")
+        )
     if choice == "merge" and not row["merge_into"]:
-        raise _UnreadableError("a merge needs the name to keep, under merge_into.")
+        raise _UnreadableError(lazy_gettext("a merge needs the name to keep, under merge_into."))
     if row["merge_into"]:
         return Decision(about=about, choice="merge", into=tidy(row["merge_into"]))
     return Decision(about=about, choice=choice, into=tidy(row["phrase"]) if choice == "accept" else None)
@@ -82,7 +85,7 @@ def _change(row: Row) -> Decision:
         return _verdict_on(about, typed)
     choice = _choice(typed, TERM_CHOICES if isinstance(about, Phrase) else {})
     if choice == "merge":
-        raise _UnreadableError("to merge it, write the name to keep under change_to.")
+        raise _UnreadableError(lazy_gettext("to merge it, write the name to keep under change_to."))
     if choice is None:
         return Decision(about=about, choice="merge", into=tidy(typed))
     return Decision(about=about, choice=choice)
@@ -90,7 +93,9 @@ def _change(row: Row) -> Decision:
 
 def _verdict_on(fact: Subject, typed: str) -> Decision:
     if not (choice := _choice(typed, VERDICTS)):
-        raise _UnreadableError("a verdict is correct, wrong or unsure. Put anything else under 'comment'.")
+        raise _UnreadableError(
+            lazy_gettext("a verdict is correct, wrong or unsure. Put anything else under 'comment'.")
+        )
     return Decision(about=fact, choice=choice)
 
 
@@ -105,7 +110,7 @@ def _subject(key: str, column: str) -> Subject:
         subject = SUBJECTS.validate_json(key)
     except ValidationError:
         raise _UnreadableError(
-            f"its {column} is missing or altered. Copy it from a fresh workbook."
+            lazy_gettext("its {column} is missing or altered. Copy it from a fresh workbook.", column=column)
         ) from None
     return subject._replace(name=fold(subject.name)) if isinstance(subject, Fact) else subject
 
@@ -168,12 +173,22 @@ def _forms(file: InputFile) -> Iterator[tuple[_Form, Grid, Header]]:
 def _answers_on(file: InputFile, form: _Form, grid: Grid, header: Header) -> Iterator[Answer]:
     table = table_name(file.name, grid.sheet)
     if missing := header.missing(form.wanted):
-        raise UserError(f"{table} has lost its column '{missing[0].key}'. Copy it from a fresh workbook.")
+        raise UserError(
+            lazy_gettext(
+                "{table} has lost its column '{column}'. Copy it from a fresh workbook.",
+                table=table,
+                column=missing[0].key,
+            )
+        )
     places = header.positions(form.wanted, table)
     for block in grid.body(header):
         if block.malformed:
             raise UserError(
-                f"{table}, row {min(block.malformed):,}: too many or too few fields. Save it as .xlsx."
+                lazy_gettext(
+                    "{table}, row {row:,}: too many or too few fields. Save it as .xlsx.",
+                    table=table,
+                    row=min(block.malformed),
+                )
             )
         columns = {key: block.columns[place].to_pylist() for key, place in places.items()}
         for index, number in enumerate(block.rows):
@@ -181,10 +196,10 @@ def _answers_on(file: InputFile, form: _Form, grid: Grid, header: Header) -> Ite
             row |= {key: (cells[index] or "").strip() for key, cells in columns.items()}
             if not any(row[key] for key in form.answers):
                 continue
-            place = f"{table}, row {number:,}"
+            place = lazy_gettext("{table}, row {row:,}", table=table, row=number)
             try:
                 decision = form.read(row)
             except _UnreadableError as error:
-                raise UserError(f"{place}: {error}") from None
+                raise UserError(lazy_gettext("{place}: {problem}", place=place, problem=error)) from None
             drawn_for = int(row[ROUND]) if row[ROUND].isdecimal() else 0
             yield Answer(decision.model_copy(update={"drawn_for": drawn_for}), place)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.store.hashes import hash_file
 from ...schemas.study.study import Study
 from ...schemas.tables.decisions import Decision, DecisionLog, FilledWorkbook, Intake, Subject
@@ -45,7 +46,13 @@ def _files_under(study: Study, key: str) -> Iterator[InputFile]:
         if not is_gone:
             yield from find_files(path)
         elif not _was_taken(study, path):
-            raise UserError(f"'{key}' names {path}, which is not there. Put it back, or correct the study.")
+            raise UserError(
+                lazy_gettext(
+                    "'{key}' names {path}, which is not there. Put it back, or correct the study.",
+                    key=key,
+                    path=path,
+                )
+            )
 
 
 def _was_taken(study: Study, path: Path) -> bool:
@@ -67,8 +74,11 @@ def next_intake(study: Study, log: DecisionLog, edited: Sequence[Path] = ()) -> 
             continue
         if (answers := read_answers(file)) is None:
             raise UserError(
-                f"'review' names {file.name}, which has no columns verdict and fact_key. Name a filled-in "
-                "copy of audit/review.xlsx."
+                lazy_gettext(
+                    "'review' names {file}, which has no columns verdict and fact_key. Name a filled-in "
+                    "copy of audit/review.xlsx.",
+                    file=file.name,
+                )
             )
         if answers:
             decisions = [answer.decision for answer in answers]
@@ -112,7 +122,13 @@ def _prevailing(rivals: list[_Offer]) -> Decision:
         return max((one.decision for one in (first, *others)), key=lambda one: _STERNNESS.index(one.choice))
     for other in others:
         if other.decision.answer != first.decision.answer:
-            raise UserError(f"{other.place}: {first.place} decides the same name otherwise. Keep one.")
+            raise UserError(
+                lazy_gettext(
+                    "{place}: {first} decides the same name otherwise. Keep one.",
+                    place=other.place,
+                    first=first.place,
+                )
+            )
     return first.decision
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.store.files import atomic_write
 from ...schemas.study.study import Study
 from ...schemas.tables.decisions import LOG_SUFFIX, DecisionLog, Intake
@@ -64,8 +65,12 @@ def take_in(study: Study, output: Path) -> None:
             _append(study, output, path)
         except OSError as error:
             raise UserError(
-                f"The new decisions cannot be kept in {path}: {error.strerror}. Copy that file, if it is "
-                "there, to a folder that can be written to, and name the copy under 'decisions' in the study."
+                lazy_gettext(
+                    "The new decisions cannot be kept in {path}: {cause}. Copy that file, if it is there, "
+                    "to a folder that can be written to, and name the copy under 'decisions' in the study.",
+                    path=path,
+                    cause=error.strerror,
+                )
             ) from None
     if path.exists() and _last_kept_in(output) != str(path):
         with atomic_write(output / _LAST_KEPT_IN) as draft:
@@ -99,7 +104,11 @@ def _refuse_to_forget(path: Path, output: Path) -> None:
     """A study file that is renamed or moved leaves its log behind."""
     if not path.exists() and (earlier := _last_kept_in(output)):
         raise UserError(
-            f"The last build used the decisions in {earlier}, and now there is no {path}. Move or restore "
-            "them to that path. To go on without them, put an empty file there, and remove the filled-in "
-            "workbooks from the output's audit folder."
+            lazy_gettext(
+                "The last build used the decisions in {earlier}, and now there is no {path}. Move or "
+                "restore them to that path. To go on without them, put an empty file there, and remove the "
+                "filled-in workbooks from the output's audit folder.",
+                earlier=earlier,
+                path=path,
+            )
         )

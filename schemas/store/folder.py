@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..errors import UserError
+from ..messages import lazy_gettext
 from .files import atomic_write
 from .manifest import FORMAT_VERSION, refuse_newer_format
 
@@ -31,7 +32,12 @@ _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found",
 def require_output(output: Path) -> None:
     """Refuse a folder that no run has written to, for a command that reads one."""
     if not (output / MARKER).is_file():
-        raise UserError(f"{output} holds no cgtkg output. Run `cgtkg run` first, or name the right --output.")
+        raise UserError(
+            lazy_gettext(
+                "{output} holds no cgtkg output. Run `cgtkg run` first, or name the right --output.",
+                output=output,
+            )
+        )
     refuse_newer(output)
 
 
@@ -44,7 +50,11 @@ def lock_output(output: Path) -> Iterator[None]:
         lock.acquire()
     except Timeout:
         raise UserError(
-            f"{output} is in use by {_holder(output)}. Wait, or choose another --output."
+            lazy_gettext(
+                "{output} is in use by {holder}. Wait, or choose another --output.",
+                output=output,
+                holder=_holder(output),
+            )
         ) from None
     try:
         if lock.lock_counter == 1:
@@ -58,12 +68,19 @@ def make_output(output: Path) -> None:
     """Create the folder, or accept one that is ours or empty."""
     harmless = (_LOCK, HISTORY, *_UNFINISHED, *_LEFT_BY_FILE_MANAGERS)
     if (output / CARD).is_file():
-        raise UserError(f"{output} is a release, which is never changed. Name another --output.")
+        raise UserError(
+            lazy_gettext(
+                "{output} is a release, which is never changed. Name another --output.", output=output
+            )
+        )
     if (output / MARKER).is_file():
         refuse_newer(output)
     elif output.is_file() or not all(path.name.startswith(harmless) for path in output.glob("*")):
         raise UserError(
-            f"{output} holds files that cgtkg did not write. Name a new or empty --output folder."
+            lazy_gettext(
+                "{output} holds files that cgtkg did not write. Name a new or empty --output folder.",
+                output=output,
+            )
         )
     output.mkdir(parents=True, exist_ok=True)
 

@@ -13,6 +13,7 @@ from pydantic import BaseModel, JsonValue, field_validator
 
 from .. import __version__
 from ..errors import UserError
+from ..messages import lazy_gettext
 from .hashes import hash_code, hash_file, hash_json
 
 FORMAT_VERSION = 3
@@ -51,14 +52,21 @@ class Recipe(BaseModel):
 
     def changes_since(self, earlier: "Recipe") -> list[str]:
         """Say how this recipe differs from an earlier one."""
-        changes = [f"{name} has changed or is gone" for name in _differing(earlier.inputs, self.inputs)]
+        changes: list[str] = [_changed(name) for name in _differing(earlier.inputs, self.inputs)]
         for path in _differing(earlier.sources, self.sources):
+            name = Path(path).name
             changes.append(
-                f"{Path(path).name} {'has changed or is gone' if path in earlier.sources else 'is new'}"
+                _changed(name) if path in earlier.sources else lazy_gettext("{name} is new", name=name)
             )
         if keys := _differing(earlier.settings, self.settings):
-            changes.append(f"its {', '.join(keys)} changed")
-        return changes + ["the code that made it has changed"] * (earlier.code_version != self.code_version)
+            changes.append(lazy_gettext("its {keys} changed", keys=", ".join(keys)))
+        if earlier.code_version != self.code_version:
+            changes.append(lazy_gettext("the code that made it has changed"))
+        return changes
+
+
+def _changed(name: str) -> str:
+    return lazy_gettext("{name} has changed or is gone", name=name)
 
 
 def _differing(earlier: Mapping[str, JsonValue], now: Mapping[str, JsonValue]) -> list[str]:
@@ -113,6 +121,11 @@ class Manifest(BaseModel):
 def refuse_newer_format(version: int, path: Path) -> None:
     if version > FORMAT_VERSION:
         raise UserError(
-            f"{path} was written by a newer cgtkg (format {version}; this one reads up to {FORMAT_VERSION}). "
-            "Upgrade cgtkg, or choose another output folder."
+            lazy_gettext(
+                "{path} was written by a newer cgtkg (format {version}; this one reads up to "
+                "{format_version}). Upgrade cgtkg, or choose another output folder.",
+                path=path,
+                version=version,
+                format_version=FORMAT_VERSION,
+            )
         )

@@ -12,6 +12,7 @@ from typing import Self
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from ..errors import UserError, did_you_mean
+from ..messages import lazy_gettext, paragraph
 from .files import atomic_write
 from .folder import CARD, is_clutter, refuse_newer
 from .hashes import hash_file
@@ -57,8 +58,13 @@ class Release:
             return cls(folder, ReleaseCard.model_validate_json((folder / CARD).read_bytes()))
         except (FileNotFoundError, ValidationError):
             raise UserError(
-                f"{folder} is not a whole release: its {CARD} is damaged or missing. "
-                f"Restore it from a copy, or move it out of {RELEASES}/."
+                lazy_gettext(
+                    "{folder} is not a whole release: its {card} is damaged or missing. Restore it from a "
+                    "copy, or move it out of {releases}/.",
+                    folder=folder,
+                    card=CARD,
+                    releases=RELEASES,
+                )
             ) from None
 
     @property
@@ -75,8 +81,12 @@ class Release:
         """Refuse a release in which a file has changed. One that was added changes no result."""
         if damaged := [file for file, fault in check_files(self.folder).items() if fault in _DAMAGE]:
             raise UserError(
-                f"Release '{self.name}' has changed since it was signed off: {damaged[0]} is altered or "
-                "missing. Restore it from a copy, or name another --release."
+                lazy_gettext(
+                    "Release '{name}' has changed since it was signed off: {file} is altered or missing. "
+                    "Restore it from a copy, or name another --release.",
+                    name=self.name,
+                    file=damaged[0],
+                )
             )
 
 
@@ -105,24 +115,38 @@ def locate_release(output: Path, name: str) -> Path:
     for known in sorted(folders, key=lambda known: known != name):
         if _folded(known) == _folded(name):
             return folders[known]
-    hint = did_you_mean(name, [*folders, LAST_TRAINED]) or " `cgtkg releases` lists those that it has."
-    raise UserError(f"{output} has no release '{name}'.{hint}")
+    hint = did_you_mean(name, [*folders, LAST_TRAINED]) or lazy_gettext(
+        "`cgtkg releases` lists those that it has."
+    )
+    raise UserError(
+        paragraph(lazy_gettext("{output} has no release '{name}'.", output=output, name=name), hint)
+    )
 
 
 def new_release_folder(output: Path, name: str) -> Path:
     """Where a release of this name is to lie. The name must suit every system's folders, and be unused."""
     if len(name) > _LONGEST_NAME or not _NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name):
         raise UserError(
-            f"A release's name becomes a folder's, so it has up to {_LONGEST_NAME} letters and digits, with "
-            "spaces, dots, hyphens or underscores between them, such as 2026-03. "
-            "It cannot be one that Windows keeps, such as NUL."
+            lazy_gettext(
+                "A release's name becomes a folder's, so it has up to {longest_name} letters and digits, "
+                "with spaces, dots, hyphens or underscores between them, such as 2026-03. It cannot be one "
+                "that Windows keeps, such as NUL.",
+                longest_name=_LONGEST_NAME,
+            )
         )
     if _folded(name) == LAST_TRAINED:
         raise UserError(
-            f"'{LAST_TRAINED}' stands for the models that were trained last. Choose another name."
+            lazy_gettext(
+                "'{last_trained}' stands for the models that were trained last. Choose another name.",
+                last_trained=LAST_TRAINED,
+            )
         )
     if any(_folded(taken.name) == _folded(name) for taken in output.glob(f"{RELEASES}/*")):
-        raise UserError(f"Release '{name}' exists already, and is never changed. Choose another name.")
+        raise UserError(
+            lazy_gettext(
+                "Release '{name}' exists already, and is never changed. Choose another name.", name=name
+            )
+        )
     return output / RELEASES / name
 
 

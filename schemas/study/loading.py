@@ -1,5 +1,6 @@
 """From a YAML file, or a built-in study's name, to a validated study."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ..encoding import detect_encoding
-from ..errors import UserError, did_you_mean
+from ..errors import UserError, did_you_mean, report_errors_in
+from ..messages import lazy_gettext, paragraph
 from .input import Input, is_like_a_login, locate_input
 from .section import Section
 from .study import Study
@@ -18,6 +20,7 @@ PRESETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("preset
 FILL_IN = "FILL IN"
 LARGEST_STUDY_BYTES = 1_000_000
 MOST_STUDY_VALUES = 200_000
+_SAYS_CHINESE = re.compile(rb"""(?im)^[\x80-\xff]*language *: *["']?zh\b""")
 
 
 def load_study(name_or_path: str | Path | None = None, records: str | Input | None = None) -> Study:
@@ -28,11 +31,20 @@ def load_study(name_or_path: str | Path | None = None, records: str | Input | No
     for key, choices in (("extends", BUILT_IN), ("preset", PRESETS)):
         while choice := keys.pop(key, None):
             if (base := choices.get(str(choice).casefold())) is None:
-                raise UserError(f"{path.name}: '{key}' must be one of: {', '.join(choices)}.")
+                raise UserError(
+                    lazy_gettext(
+                        "{file}: '{key}' must be one of: {names}.",
+                        file=path.name,
+                        key=key,
+                        names=", ".join(choices),
+                    )
+                )
             keys = _merge(_inherited_keys(base, own_records=bool(records or keys.get("input"))), keys)
     if records:
         keys["input"] = locate_input(records)
-    return _validate({"name": path.stem} | _without_empty(keys), path)
+    loaded = _validate({"name": path.stem} | _without_empty(keys), path)
+    report_errors_in(loaded.language)
+    return loaded
 
 
 def locate_study(name_or_path: str | Path) -> str:
@@ -42,7 +54,9 @@ def locate_study(name_or_path: str | Path) -> str:
         return typed.casefold()
     if not (path := Path(typed).expanduser()).is_file():
         if is_like_a_login(typed):
-            raise UserError("A database's URL goes in --input. --study takes a study's name or file.")
+            raise UserError(
+                lazy_gettext("A database's URL goes in --input. --study takes a study's name or file.")
+            )
         raise UserError(
             f"There is no study '{typed}'.{did_you_mean(typed, BUILT_IN)} "
             f"Give the path of a study file, or one of: {', '.join(BUILT_IN)}."
@@ -71,20 +85,35 @@ def _read_keys(path: Path) -> dict[str, Any]:
     if path.stat().st_size > LARGEST_STUDY_BYTES:
         raise UserError(f"{path.name} is over 1 MB, the limit for a study file. Records go in --input.")
     content = path.read_bytes()
+    # Found by its line, since the rest of the file may be what is wrong.
+    if _SAYS_CHINESE.search(content.replace(b"\0", b"")):
+        report_errors_in("zh")
     try:
         root = yaml.compose(content.decode(detect_encoding(content)), Loader=yaml.BaseLoader)
         keys = _PlainValues(path).of(root) if root else None
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        place = _line(path, error.problem_mark) if error.problem_mark else path.name
         raise UserError(
-            f"{path.name}{line}: not valid YAML ({error.problem}). Indent with plain spaces, and put "
-            "quotes around a value that holds a colon or starts with a bracket."
+            lazy_gettext(
+                "{place}: not valid YAML ({problem}). Indent with plain spaces, and put quotes around a "
+                "value that holds a colon or starts with a bracket.",
+                place=place,
+                problem=error.problem,
+            )
         ) from None
     except (yaml.YAMLError, UnicodeError, RecursionError):
-        raise UserError(f"{path.name} cannot be read as YAML text. Save it as UTF-8.") from None
+        raise UserError(
+            lazy_gettext("{file} cannot be read as YAML text. Save it as UTF-8.", file=path.name)
+        ) from None
     if not isinstance(keys, dict):
-        raise UserError(f"{path.name} is not a study: it needs lines such as 'extends: facts'.")
+        raise UserError(
+            lazy_gettext("{file} is not a study: it needs lines such as 'extends: facts'.", file=path.name)
+        )
     return keys
+
+
+def _line(path: Path, mark: yaml.Mark) -> str:
+    return lazy_gettext("{file}, line {line}", file=path.name, line=mark.line + 1)
 
 
 class _PlainValues:
@@ -104,11 +133,15 @@ class _PlainValues:
             return None if node.style is None and node.value in ("", "~", "null") else node.value
         mapping: dict[str, Any] = {}
         for key_node, value in node.value:
-            key, place = str(key_node.value), f"{self.path.name}, line {key_node.start_mark.line + 1}"
+            key, place = str(key_node.value), _line(self.path, key_node.start_mark)
             if key in mapping:
-                raise UserError(f"{place}: '{key}' is given twice. Keep one.")
+                raise UserError(
+                    lazy_gettext("{place}: '{key}' is given twice. Keep one.", place=place, key=key)
+                )
             if value.value == FILL_IN:
-                raise UserError(f"{place}: fill in '{key}', as its comment says.")
+                raise UserError(
+                    lazy_gettext("{place}: fill in '{key}', as its comment says.", place=place, key=key)
+                )
             mapping[key] = self.of(value)
         return mapping
 
@@ -127,7 +160,9 @@ def _validate(keys: dict[str, Any], path: Path) -> Study:
             within = ("training", model)
             study.hyperparameters(model)
     except ValidationError as error:
-        raise UserError(f"{path.name}: {_describe(error.errors()[0], within)}") from None
+        raise UserError(
+            lazy_gettext("{place}: {problem}", place=path.name, problem=_describe(error.errors()[0], within))
+        ) from None
     return study
 
 
@@ -136,11 +171,13 @@ def _describe(problem: ErrorDetails, within: tuple[str, ...]) -> str:
     key = ".".join(step for step in steps if "[" not in step)
     if problem["type"] == "extra_forbidden":
         hint = did_you_mean(steps[-1], _all_keys(Section) - {steps[-1]} | {"extends", "preset"})
-        return f"'{key}' is not a study key.{hint or ' Remove it.'}"
+        return paragraph(
+            lazy_gettext("'{key}' is not a study key.", key=key), hint or lazy_gettext("Remove it.")
+        )
     if problem["type"] == "missing":
-        return f"'{key}' is missing. Add it."
+        return lazy_gettext("'{key}' is missing. Add it.", key=key)
     if problem["type"].startswith("date_"):
-        return f"'{key}' must be a day, written as 2020-03-14."
+        return lazy_gettext("'{key}' must be a day, written as 2020-03-14.", key=key)
     reason = problem["msg"].removeprefix("Value error, ").removesuffix(".")
     return (f"'{key}': " if key else "") + reason + ("" if reason.endswith("?") else ".")
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from ....schemas.errors import UserError, did_you_mean
+from ....schemas.messages import any_of, lazy_gettext, paragraph
 from ....schemas.study.input import DatabaseUrl
 from ..files import TABLE_SUFFIX
 from .connection import SCHEMA, parts_of
@@ -67,8 +68,12 @@ class Catalogue:
             found += own
         if required and not found:
             raise UserError(
-                f"{self.url} has no table or view named {' or '.join(map(repr, patterns))}."
-                + self._advice(patterns[0])
+                paragraph(
+                    lazy_gettext(
+                        "{url} has no table or view named {names}.", url=self.url, names=any_of(patterns)
+                    ),
+                    self._advice(patterns[0]),
+                )
             )
         return list(dict.fromkeys(found))
 
@@ -78,16 +83,23 @@ class Catalogue:
         self.settle([["*"]])
         if len(found := _among(self.at_home, name) or self.at_home) != 1:
             raise UserError(
-                f"The source '{name}' does not say which table of {self.url} it reads. "
-                "Name one under its 'file'; `cgtkg init URL` drafts such a study."
+                lazy_gettext(
+                    "The source '{name}' does not say which table of {url} it reads. Name one under its "
+                    "'file'; `cgtkg init URL` drafts such a study.",
+                    name=name,
+                    url=self.url,
+                )
             )
         return found
 
     def _advice(self, pattern: str) -> str:
         if others := self._elsewhere(pattern):
-            return f" The schema '{others[0]}' has one: list the schemas to read in the URL, as ?schema=a,b."
+            return lazy_gettext(
+                "The schema '{name}' has one: list the schemas to read in the URL, as ?schema=a,b.",
+                name=others[0],
+            )
         names = [table.name for table in self.at_home]
-        return did_you_mean(pattern, names) or " Check the URL, and the study's 'file'."
+        return did_you_mean(pattern, names) or lazy_gettext("Check the URL, and the study's 'file'.")
 
     def _elsewhere(self, pattern: str) -> list[str]:
         """The schemas with a table of this very name."""
@@ -113,7 +125,12 @@ class Catalogue:
 
     def _schema_named(self, name: str) -> str:
         if not (alike := [schema for schema in self._schemas if schema.casefold() == name.casefold()]):
-            raise UserError(f"{self.url} has no schema '{name}'.{did_you_mean(name, self._schemas)}")
+            raise UserError(
+                paragraph(
+                    lazy_gettext("{url} has no schema '{name}'.", url=self.url, name=name),
+                    did_you_mean(name, self._schemas),
+                )
+            )
         return name if name in alike else alike[0]
 
     def _default_schemas(self) -> list[str]:

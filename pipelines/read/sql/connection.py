@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ....schemas.errors import UserError, did_you_mean
+from ....schemas.messages import lazy_gettext, paragraph
 from ....schemas.study.input import DatabaseUrl, as_typed, locate_input
 from .failures import DatabaseAwayError, login_failure, plain_failures
 
@@ -71,7 +72,9 @@ def read_only(url: DatabaseUrl, encoding: str | None = None) -> Iterator[sa.Conn
             yield connection
             # PostgreSQL shows a table as empty, if it was truncated and filled after the snapshot began.
             if engine.name == "postgresql" and connection.scalar(sa.text(_REPLACED_IN_POSTGRES)):
-                raise DatabaseAwayError(f"A table of {url} was loaded anew while it was read. Run again.")
+                raise DatabaseAwayError(
+                    lazy_gettext("A table of {url} was loaded anew while it was read. Run again.", url=url)
+                )
     finally:
         with suppress(sa.exc.DBAPIError):
             connection.close()
@@ -81,8 +84,15 @@ def _engine(url: DatabaseUrl, encoding: str | None) -> sa.Engine:
     parts = parts_of(url).difference_update_query([SCHEMA])
     kind = parts.get_backend_name()
     if kind not in _BEGINNINGS:
-        hint = did_you_mean(kind, _BEGINNINGS) or " Export the tables as Parquet or CSV."
-        raise UserError(f"A database's URL must start with one of: {', '.join(_BEGINNINGS)}.{hint}")
+        hint = did_you_mean(kind, _BEGINNINGS) or lazy_gettext("Export the tables as Parquet or CSV.")
+        raise UserError(
+            paragraph(
+                lazy_gettext(
+                    "A database's URL must start with one of: {names}.", names=", ".join(_BEGINNINGS)
+                ),
+                hint,
+            )
+        )
     options: dict[str, Any] = {}
     if kind == "sqlite":
         options["creator"] = lambda: _open_sqlite(Path(parts.database or ""), encoding)
@@ -92,17 +102,27 @@ def _engine(url: DatabaseUrl, encoding: str | None) -> sa.Engine:
         return sa.create_engine(parts, poolclass=sa.NullPool, **options)
     except ImportError as error:
         if kind == "postgresql":
-            raise UserError("PostgreSQL needs the driver psycopg: pip install '.[postgres]'.") from None
-        raise UserError(f"{url} needs the driver {error.name}, which is not installed.") from None
+            raise UserError(
+                lazy_gettext("PostgreSQL needs the driver psycopg: pip install '.[postgres]'.")
+            ) from None
+        raise UserError(
+            lazy_gettext(
+                "{url} needs the driver {driver}, which is not installed.", url=url, driver=error.name
+            )
+        ) from None
     except sa.exc.ArgumentError:
-        raise UserError(f"SQLAlchemy does not know the driver, or an option, in {url}.") from None
+        raise UserError(
+            lazy_gettext("SQLAlchemy does not know the driver, or an option, in {url}.", url=url)
+        ) from None
 
 
 def _open_sqlite(file: Path, encoding: str | None) -> sqlite3.Connection:
     if not file.is_file():
         siblings = [path.name for path in file.parent.iterdir()] if file.parent.is_dir() else []
-        hint = did_you_mean(file.name, siblings) or " An absolute path has four slashes after 'sqlite:'."
-        raise DatabaseAwayError(f"There is no SQLite file {file}.{hint}")
+        hint = did_you_mean(file.name, siblings) or lazy_gettext(
+            "An absolute path has four slashes after 'sqlite:'."
+        )
+        raise DatabaseAwayError(paragraph(lazy_gettext("There is no SQLite file {file}.", file=file), hint))
     connection = sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, isolation_level=None)
     if encoding:
         connection.text_factory = lambda text: text.decode(encoding)

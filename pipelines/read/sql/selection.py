@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 import sqlalchemy as sa
 
 from ....schemas.errors import UserError
+from ....schemas.messages import lazy_gettext
 from ..parquet import LARGEST_EXACT
 from .catalogue import Catalogue, Stored
-from .failures import WRITES, plain_failures
+from .failures import WRITES, failure_sentence, plain_failures
 
 BATCH_BYTES = 8_000_000
 BATCH_ROWS = 20_000
@@ -40,7 +41,10 @@ class Selection:
     @classmethod
     def of_table(cls, catalogue: Catalogue, table: Stored) -> Self:
         name, inspector = catalogue.name_of(table), catalogue.inspector
-        with plain_failures(catalogue.url, title := f"the table {name}"), warnings.catch_warnings():
+        with (
+            plain_failures(catalogue.url, title := lazy_gettext("the table {name}", name=name)),
+            warnings.catch_warnings(),
+        ):
             warnings.simplefilter("ignore", sa.exc.SAWarning)  # Of column types, which are not needed.
             columns = tuple(column["name"] for column in inspector.get_columns(table.name, table.schema))
             key = inspector.get_pk_constraint(table.name, table.schema)["constrained_columns"]
@@ -51,12 +55,12 @@ class Selection:
 
     @classmethod
     def of_query(cls, catalogue: Catalogue, source: str, query: str) -> Self:
-        title = f"the query of source '{source}'"
         # The transaction cannot write. This says so before the server is asked, and allows one statement.
         bare = _QUOTED_OR_COMMENT.sub(lambda found: " " * len(found[0]), query)
         end = len(bare.rstrip()) - 1 if bare.rstrip().endswith(";") else len(bare)
+        title = lazy_gettext("the query of source '{source}'", source=source)
         if not _READS.match(bare) or _WRITES.search(bare[:end]):
-            raise UserError(WRITES.format(table=f"The query of source '{source}'"))
+            raise UserError(failure_sentence(WRITES, catalogue.url, title))
         rows = sa.text(query[:end].replace(":", r"\:") + "\n").columns().subquery("source_rows")
         no_rows = sa.select(sa.text("*")).select_from(rows).where(sa.false())
         with plain_failures(catalogue.url, title), _stream(catalogue, no_rows) as result:
