@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...schemas.cues import DateOrder
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext, lazy_ngettext
 from ...schemas.store.manifest import Summary
 from ...schemas.study.relations import BUILT_IN_RELATIONS
 from ...schemas.study.study import Study
@@ -68,10 +69,14 @@ _OBSERVATIONS = """
     )
 """
 _MENDS = {
-    "unreadable date": "Write whole dates, as in 2020-01-05, or set 'date_epoch' if they are counts",
-    "unreadable number": "If the visits have names, list them in order under 'visit_order'",
-    "missing patient": "If an id stands only on its first row, list its column under 'fill_down'",
-    "unknown visit": "If ids differ in their leading zeros, set 'ignore_leading_zeros: true'",
+    "unreadable date": lazy_gettext(
+        "Write whole dates, as in 2020-01-05, or set 'date_epoch' if they are counts"
+    ),
+    "unreadable number": lazy_gettext("If the visits have names, list them in order under 'visit_order'"),
+    "missing patient": lazy_gettext(
+        "If an id stands only on its first row, list its column under 'fill_down'"
+    ),
+    "unknown visit": lazy_gettext("If ids differ in their leading zeros, set 'ignore_leading_zeros: true'"),
 }
 _WITHOUT_VISIT = f"SELECT count FROM notices WHERE notice = '{Notice.PATIENT_WITHOUT_VISIT}'"
 _TABLES = {
@@ -231,7 +236,7 @@ def _refuse_cut_without_dates(db: Database, study: Study) -> None:
 
 def _why_nothing_is_left(db: Database, study: Study) -> str:
     if db.count("SELECT count(*) FROM respelled_patients"):
-        return (
+        return lazy_gettext(
             "No fact found its visit: the sources write patient ids with different leading zeros or letter "
             "case. For zeros, add 'ignore_leading_zeros: true' to the study; else export the ids alike."
         )
@@ -239,20 +244,24 @@ def _why_nothing_is_left(db: Database, study: Study) -> str:
         SELECT file, "column", replace(rule, '_', ' '), count(*) AS rows, min(row)
         FROM faults JOIN parts USING (part) GROUP BY ALL ORDER BY rows DESC, 1, 2, 3 LIMIT 1"""
     for file, column, rule, rows, first in db.run(commonest).fetchall():
-        place = f"column '{column}' of {file}" if column else file
-        which = f"{rows:,} rows, from row {first:,}" if rows > 1 else f"row {first:,}"
-        mend = _MENDS.get(rule, "Mend the export")
-        return (
-            f"No fact could be read. The commonest fault is '{rule}', in {place}: {which}. "
-            f"{mend}, or check that the study names the right column."
+        place = lazy_gettext("column '{name}' of {file}", name=column, file=file) if column else file
+        which = lazy_ngettext("row {first:,}", "{number:,} rows, from row {first:,}", rows, first=first)
+        mend = _MENDS.get(rule, lazy_gettext("Mend the export"))
+        return lazy_gettext(
+            "No fact could be read. The commonest fault is '{rule}', in {place}: {which}. "
+            "{mend}, or check that the study names the right column.",
+            rule=rule,
+            place=place,
+            which=which,
+            mend=mend,
         )
     if not db.count("SELECT sum(rows - blank) FROM parts"):
         file = db.run("SELECT min(file) FROM parts").fetchall()[0][0]
-        return f"{file} has a header and no records. Export it again."
+        return lazy_gettext("{file} has a header and no records. Export it again.", file=file)
     if not study.frozen_terms and db.count(
         "SELECT count(*) FROM cell_phrases SEMI JOIN cell_uses USING (cell)"
     ):
-        return (
+        return lazy_gettext(
             "No known term was found in the records' text. List yours under 'terms', or add "
             "'as_written: true' to the study to take every clause as it stands."
         )

@@ -2,8 +2,6 @@
 
 import errno
 import os
-import subprocess
-import sys
 
 import pytest
 
@@ -13,11 +11,19 @@ from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.draft import draft_study
 from cgtkg.schemas.errors import UserError, guarded
 from cgtkg.schemas.study.loading import load_study
-from support.application import clinic_rows, make, write_study
+from support.application import clinic_rows, command, make, write_study
 from support.english import english_in
 
 HEADER = "patient_id,visit_date,relation,entity\n"
-TYPED = ("date_order: dmy", "date_order: mdy", "date_order: ymd", "SQLite", "sqlite", "clinic")
+TYPED = (
+    "date_order: dmy",
+    "date_order: mdy",
+    "date_order: ymd",
+    "unreadable date",
+    "SQLite",
+    "sqlite",
+    "clinic",
+)
 
 
 def refusal(work):
@@ -39,7 +45,7 @@ def built(study, stage=AUDIT):
     ("keys", "content", "said"),
     [
         ("input: gone.csv", "", "找不到文件或文件夹"),
-        ("input: in.csv", "patient_id,visit_date,relation,entiti\n1,2020-01-01,a,b\n", "中没有 'entity' 列"),
+        ("input: in.csv", "patient_id,visit_date,relation,entiti\n1,2020-01-01,a,b\n", "中没有 'entity' 或 'text' 列"),
         ("input: in.csv", "PK\x03\x04 and no more", "已损坏"),
         ("input: in.csv", f"{HEADER}1,03/04/2020,diagnosis,a\n", "年月日顺序"),
         ("input: in.csv", f"{HEADER}1,soon,diagnosis,a\n", "没有读出任何事实"),
@@ -80,10 +86,8 @@ def test_a_refusal_at_the_gate_reaches_the_console_through_dagster(tmp_path):
     rows = "".join(f"{n},{'2020-01-15' if n % 2 else 'soon'},diagnosis,a\n" for n in range(60))
     (tmp_path / "in.csv").write_text(HEADER + rows, encoding="utf-8")
     (tmp_path / "clinic.yaml").write_text("extends: facts\ninput: in.csv\nlanguage: zh\n", encoding="utf-8")
-    command = [sys.executable, "-c", "from cgtkg.assets.cli import main; main()", "build"]
-    done = subprocess.run([*command, "--study", "clinic.yaml"], cwd=tmp_path, capture_output=True, text=True)
-    errors = [line.removeprefix("Error: ") for line in done.stderr.splitlines() if line.startswith("Error: ")]
-    assert done.returncode == 1
+    printed = command("cgtkg", "build", "--study", "clinic.yaml", cwd=tmp_path, succeeds=False)
+    errors = [line.removeprefix("Error: ") for line in printed.splitlines() if line.startswith("Error: ")]
     assert errors
     assert english_in(errors) == []
 

@@ -7,7 +7,7 @@ from cgtkg.schemas.study.models import CATALOGUE
 
 _NAMES = (*CATALOGUE, "cgtkg", "CG-TKG-all", "CG-TKG-given", "CG-TKG", "Hits", "LaTeX", "Excel", "Dagster")
 # Commands, options, quoted keys, file names and snake_case are what users type.
-_TYPED = re.compile(r"`[^`]*`|'[^'\s]*'|--[a-z-]+|[\w/.-]*[a-z0-9>][._/][a-z][\w/.-]*", re.ASCII)
+_TYPED = re.compile(r"`[^`]*`|'[\w.-]+(: [^']+)?'|--[a-z-]+|[\w/.-]*(?<![A-Z])[._/][a-z][\w/.-]*", re.ASCII)
 _WORD = re.compile(r"[A-Za-z][a-z]+")
 _NOT_PROSE = ("style", "script", "code", "pre")
 _SHOWN_ATTRIBUTES = ("alt", "title", "aria-label", "data-label")
