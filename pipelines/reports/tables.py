@@ -127,7 +127,7 @@ class ReportTable:
             r"\end{table}",
         ]
         table = "\n".join(lines)
-        font = "" if table.isascii() else ", and XeLaTeX or LuaLaTeX with a font that has these names"
+        font = "" if table.isascii() else ", and XeLaTeX with a font that has its characters"
         return f"% Needs \\usepackage{{booktabs,graphicx}}{font}\n{table}\n"
 
     def csv(self, **about: str) -> str:

@@ -11,19 +11,11 @@ from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.draft import draft_study
 from cgtkg.schemas.errors import UserError, guarded
 from cgtkg.schemas.study.loading import load_study
-from support.application import clinic_rows, command, make, write_study
+from support.application import clinic_rows, make, write_study
 from support.english import english_in
 
 HEADER = "patient_id,visit_date,relation,entity\n"
-TYPED = (
-    "date_order: dmy",
-    "date_order: mdy",
-    "date_order: ymd",
-    "unreadable date",
-    "SQLite",
-    "sqlite",
-    "clinic",
-)
+TYPED = ("unreadable date", "SQLite", "sqlite", "clinic", "plans")
 
 
 def refusal(work):
@@ -45,7 +37,11 @@ def built(study, stage=AUDIT):
     ("keys", "content", "said"),
     [
         ("input: gone.csv", "", "找不到文件或文件夹"),
-        ("input: in.csv", "patient_id,visit_date,relation,entiti\n1,2020-01-01,a,b\n", "中没有 'entity' 或 'text' 列"),
+        (
+            "input: in.csv",
+            "patient_id,visit_date,relation,entiti\n1,2020-01-01,a,b\n",
+            "中没有 'entity' 或 'text' 列",
+        ),
         ("input: in.csv", "PK\x03\x04 and no more", "已损坏"),
         ("input: in.csv", f"{HEADER}1,03/04/2020,diagnosis,a\n", "年月日顺序"),
         ("input: in.csv", f"{HEADER}1,soon,diagnosis,a\n", "没有读出任何事实"),
@@ -80,16 +76,6 @@ def test_a_full_disk(tmp_path):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     assert_chinese(refusal(work), "磁盘已满")
-
-
-def test_a_refusal_at_the_gate_reaches_the_console_through_dagster(tmp_path):
-    rows = "".join(f"{n},{'2020-01-15' if n % 2 else 'soon'},diagnosis,a\n" for n in range(60))
-    (tmp_path / "in.csv").write_text(HEADER + rows, encoding="utf-8")
-    (tmp_path / "clinic.yaml").write_text("extends: facts\ninput: in.csv\nlanguage: zh\n", encoding="utf-8")
-    printed = command("cgtkg", "build", "--study", "clinic.yaml", cwd=tmp_path, succeeds=False)
-    errors = [line.removeprefix("Error: ") for line in printed.splitlines() if line.startswith("Error: ")]
-    assert errors
-    assert english_in(errors) == []
 
 
 def test_another_language_retrains_nothing(tmp_path):

@@ -76,7 +76,7 @@ def snapshot(study: Study, needs: tuple[Need, ...]) -> Snapshot:
             # Else each stage would wait for the server again, or try a wrong password again.
             keeper.taken[request] = error
     if isinstance(taken := keeper.taken[request], UserError):
-        raise type(taken)(str(taken))
+        raise type(taken)(*taken.args)
     return taken
 
 
