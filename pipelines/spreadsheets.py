@@ -23,6 +23,8 @@ class Heading(NamedTuple):
     wraps: bool = False
     choices: Sequence[str] | None = None
     """Marks a column to fill in. Empty: with any text."""
+    holds_codes: bool = False
+    """Whether its cells are our own words, which may be translated, and never a user's."""
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,11 @@ def gettext_noop(message: str, /) -> str:
     return message
 
 
+def pgettext_noop(context: str, message: str, /) -> str:
+    """As `gettext_noop`, for `pgettext`."""
+    return message
+
+
 def translations() -> NullTranslations:
     return _load(current_language())
 

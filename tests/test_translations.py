@@ -29,6 +29,7 @@ def placeholders(text):
 @pytest.fixture(scope="module")
 def marked():
     keywords = DEFAULT_KEYWORDS | {"gettext_noop": None, "lazy_gettext": None, "lazy_ngettext": (1, 2)}
+    keywords["pgettext_noop"] = keywords["pgettext"]
     return {
         key(context, message): f"{folder}/{file}:{line}"
         for folder in ("assets", "model", "pipelines", "schemas")

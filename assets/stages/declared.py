@@ -206,11 +206,13 @@ AUDIT = Stage(
     # The cohorts' design decides why patients were lost, which a split's files alone do not show.
     settings=[
         "benchmark",
+        "language",
         *RecordMapping.model_fields,
         *CohortDesign.model_fields,
         *AuditSettings.model_fields,
     ],
     writer=write_audit,
+    modules=_SENTENCES,
     plan=lambda planner: [planner.task(sources=audit_sources(planner.study))],
     table=audit_tables.CHECKS,
     checks=catalogue.RECORD_CHECKS,

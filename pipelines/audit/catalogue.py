@@ -1,5 +1,6 @@
 """The checks on the records that only warn, grouped as in OHDSI's Data Quality Dashboard."""
 
+from ...schemas.language import gettext_noop
 from ...schemas.tables.records import Notice
 from .check import Check
 from .gate import GATE_CHECKS
@@ -8,52 +9,57 @@ from .rules import RULE_CHECKS
 from .structure import GRAPH_CHECKS, SPLIT_CHECKS
 from .texts import TEXT_CHECKS
 
-LONGEST_LIKELY_GAP_YEARS = 20
-IS_LONG_GAP = f"days_since_previous > {LONGEST_LIKELY_GAP_YEARS} * 365.25"
+IS_LONG_GAP = "days_since_previous > 20 * 365.25"
 
 _CONFORMANCE = (
     Check(
         "codes_in_dictionary",
         "conformance",
-        "A source's codes are in its dictionary.",
-        "They were kept as they stand. Use the dictionary's edition that matches the records.",
+        gettext_noop("A source's codes are in its dictionary."),
+        gettext_noop("They were kept as they stand. Use the dictionary's edition that matches the records."),
         noticed(Notice.NOT_IN_DICTIONARY),
         threshold=0.05,
-        fault="Codes that the dictionary lacks",
+        fault=gettext_noop("Codes that the dictionary lacks"),
         unit="cell",
         listed_in="cells",
     ),
     Check(
         "codes_in_crosswalk",
         "conformance",
-        "A source's codes are in its crosswalk.",
-        "They were kept ungrouped. Add a crosswalk for each coding system, and name each code's system.",
+        gettext_noop("A source's codes are in its crosswalk."),
+        gettext_noop(
+            "They were kept ungrouped. Add a crosswalk for each coding system, and name each code's system."
+        ),
         noticed(Notice.NOT_IN_CROSSWALK),
         threshold=0.05,
-        fault="Codes that the crosswalk lacks",
+        fault=gettext_noop("Codes that the crosswalk lacks"),
         unit="cell",
         listed_in="cells",
     ),
     Check(
         "verdicts_apply",
         "conformance",
-        "Every reviewer's verdict is about a fact of these records.",
-        "They count for nothing. That is right if the fact was corrected at the source; it is not if patient "
-        "codes or visit dates were changed, or if the workbook was another study's. Withdraw them on the "
-        "worklist's decisions sheet.",
+        gettext_noop("Every reviewer's verdict is about a fact of these records."),
+        gettext_noop(
+            "They count for nothing. That is right if the fact was corrected at the source; it is not if "
+            "patient codes or visit dates were changed, or if the workbook was another study's. Withdraw "
+            "them on the worklist's decisions sheet."
+        ),
         "SELECT count(*) FILTER (NOT applies), count(*) FROM judged",
-        fault="Verdicts that match no fact",
+        fault=gettext_noop("Verdicts that match no fact"),
         unit="verdict",
         listed_in="decisions",
     ),
     Check(
         "withdrawn_codes_match",
         "conformance",
-        "No withdrawn code matches a patient only with other leading zeros or letter case.",
-        "Those patients were left out, to be safe. If they are meant, write their codes as the records do. "
-        "If not, take the listed codes out, since no row has them.",
+        gettext_noop("No withdrawn code matches a patient only with other leading zeros or letter case."),
+        gettext_noop(
+            "Those patients were left out, to be safe. If they are meant, write their codes as the records "
+            "do. If not, take the listed codes out, since no row has them."
+        ),
         noticed(Notice.RESPELLED_WITHDRAWAL),
-        fault="Withdrawn codes that nearly match a patient",
+        fault=gettext_noop("Withdrawn codes that nearly match a patient"),
         unit="code",
     ),
 )
@@ -62,57 +68,66 @@ _COMPLETENESS = (
     Check(
         "rows_inside_visits",
         "completeness",
-        "A source's rows lie in a visit.",
-        "They were not used. If they are results that come before or after their visit, give the source an "
-        "'attach'; else check that all sources cover the same patients and period.",
+        gettext_noop("A source's rows lie in a visit."),
+        gettext_noop(
+            "They were not used. If they are results that come before or after their visit, give the source "
+            "an 'attach'; else check that all sources cover the same patients and period."
+        ),
         "SELECT outside_any_visit, read, source FROM accounts",
         threshold=0.1,
-        fault="Rows outside any visit",
+        fault=gettext_noop("Rows outside any visit"),
         unit="row",
         listed_in="outside",
     ),
     Check(
         "visits_have_facts",
         "completeness",
-        "Recorded visits have a fact in some source.",
-        "They do not count as visits. Check that the sources of facts cover the same period as the visits.",
+        gettext_noop("Recorded visits have a fact in some source."),
+        gettext_noop(
+            "They do not count as visits. Check that the sources of facts cover the same period as the "
+            "visits."
+        ),
         noticed(Notice.VISIT_WITHOUT_FACTS),
         threshold=0.1,
-        fault="Visits without any fact",
+        fault=gettext_noop("Visits without any fact"),
         unit="visit",
         listed_in="suspects",
     ),
     Check(
         "visit_order_is_sure",
         "completeness",
-        "Every patient's visits can be numbered with certainty.",
-        "A quarantined row may be a visit of theirs, which would shift the later numbers, so they are in no "
-        "cohort. They return once the row is mended.",
+        gettext_noop("Every patient's visits can be numbered with certainty."),
+        gettext_noop(
+            "A quarantined row may be a visit of theirs, which would shift the later numbers, so they are "
+            "in no cohort. They return once the row is mended."
+        ),
         "SELECT count(*) FILTER (NOT order_is_sure), count(*) FROM record_patients",
-        fault="Patients kept out of the cohorts",
+        fault=gettext_noop("Patients kept out of the cohorts"),
         unit="patient",
         listed_in="suspects",
     ),
     Check(
         "results_are_graded",
         "completeness",
-        "A source's results can be graded as high, low or normal.",
-        "The graph says only that they were measured. Map the reference range with 'range', or 'low' and "
-        "'high', or the laboratory's verdict with 'grade'. A range for each sex needs 'sex'.",
+        gettext_noop("A source's results can be graded as high, low or normal."),
+        gettext_noop(
+            "The graph says only that they were measured. Map the reference range with 'range', or 'low' and "
+            "'high', or the laboratory's verdict with 'grade'. A range for each sex needs 'sex'."
+        ),
         noticed(Notice.UNGRADED_RESULT),
         threshold=0.2,
-        fault="Results without a reference range",
+        fault=gettext_noop("Results without a reference range"),
         unit="cell",
         listed_in="cells",
     ),
     Check(
         "sources_are_used",
         "completeness",
-        "Every source that has rows gives something.",
-        "See its line in the account of rows, then check the source's 'facts' and 'missing'.",
+        gettext_noop("Every source that has rows gives something."),
+        gettext_noop("See its line in the account of rows, then check the source's 'facts' and 'missing'."),
         """SELECT count(*) FILTER (used + partly_used + duplicate = 0), count(*) FROM accounts
         WHERE read > 0""",
-        fault="Sources that gave nothing",
+        fault=gettext_noop("Sources that gave nothing"),
         unit="source",
         listed_in="files",
     ),
@@ -122,97 +137,108 @@ _PLAUSIBILITY = (
     Check(
         "visits_end_after_they_start",
         "plausibility",
-        "No visit ends before it starts.",
-        "The visit was kept, and its end ignored. Correct whichever of the two dates is wrong.",
+        gettext_noop("No visit ends before it starts."),
+        gettext_noop("The visit was kept, and its end ignored. Correct whichever of the two dates is wrong."),
         noticed(Notice.END_BEFORE_START, "visit_end"),
-        fault="Visits that end before they start",
+        fault=gettext_noop("Visits that end before they start"),
         unit="visit",
         listed_in="suspects",
     ),
     Check(
         "stays_under_a_year",
         "plausibility",
-        "No visit lasts over a year.",
-        "The visit was kept, and its end ignored. Leave the end empty for a stay that is still open.",
+        gettext_noop("No visit lasts over a year."),
+        gettext_noop(
+            "The visit was kept, and its end ignored. Leave the end empty for a stay that is still open."
+        ),
         noticed(Notice.OVERLONG_STAY, "visit_end"),
-        fault="Stays of over a year",
+        fault=gettext_noop("Stays of over a year"),
         unit="visit",
         listed_in="suspects",
     ),
     Check(
         "no_visit_after_death",
         "plausibility",
-        "No visit starts after the patient's death.",
-        "The visit was kept. Correct the date, or check whether two patients share a code.",
+        gettext_noop("No visit starts after the patient's death."),
+        gettext_noop("The visit was kept. Correct the date, or check whether two patients share a code."),
         noticed(Notice.VISIT_AFTER_DEATH, "death"),
-        fault="Visits after death",
+        fault=gettext_noop("Visits after death"),
         unit="visit",
         listed_in="suspects",
     ),
     Check(
         "no_visit_before_birth",
         "plausibility",
-        "No visit starts before the patient's birth.",
-        "The visit was kept. Correct the date, or check whether two patients share a code.",
+        gettext_noop("No visit starts before the patient's birth."),
+        gettext_noop("The visit was kept. Correct the date, or check whether two patients share a code."),
         noticed(Notice.VISIT_BEFORE_BIRTH, "birth"),
-        fault="Visits before birth",
+        fault=gettext_noop("Visits before birth"),
         unit="visit",
         listed_in="suspects",
     ),
     Check(
         "ages_are_plausible",
         "plausibility",
-        "No patient is over 120 at a visit.",
-        "They count as 90. That is right if the export masks old age, as with 300; else mend the birth date.",
+        gettext_noop("No patient is over 120 at a visit."),
+        gettext_noop(
+            "They count as 90. That is right if the export masks old age, as with 300; else mend the birth "
+            "date."
+        ),
         noticed(Notice.IMPLAUSIBLE_AGE, "age", "birth"),
-        fault="Ages over 120",
+        fault=gettext_noop("Ages over 120"),
         unit="visit",
         listed_in="suspects",
     ),
     Check(
         "one_sex_per_patient",
         "plausibility",
-        "No patient is recorded as both female and male.",
-        "Their sex was left unknown. Check whether two patients share a code.",
+        gettext_noop("No patient is recorded as both female and male."),
+        gettext_noop("Their sex was left unknown. Check whether two patients share a code."),
         noticed(Notice.CONFLICTING_SEX, "sex"),
-        fault="Patients recorded as both sexes",
+        fault=gettext_noop("Patients recorded as both sexes"),
         unit="patient",
         listed_in="suspects",
     ),
     Check(
         "gaps_are_plausible",
         "plausibility",
-        f"No visit comes over {LONGEST_LIKELY_GAP_YEARS} years after the one before.",
-        "The visits were kept. Correct a mistyped year. If the day stands for 'unknown', leave its rows "
-        "out by listing it under the source's 'unless'.",
+        gettext_noop("No visit comes over 20 years after the one before."),
+        gettext_noop(
+            "The visits were kept. Correct a mistyped year. If the day stands for 'unknown', leave its rows "
+            "out by listing it under the source's 'unless'."
+        ),
         f"SELECT count(*) FILTER ({IS_LONG_GAP}), count(days_since_previous) FROM gaps",
-        fault="Decades between visits",
+        fault=gettext_noop("Decades between visits"),
         unit="gap",
         listed_in="suspects",
     ),
     Check(
         "spellings_are_consistent",
         "plausibility",
-        "Few facts name their entity in a spelling that looks like a commoner one.",
-        "Each spelling is an entity of its own. Fill in merge_into on the worklist's spellings sheet, "
-        "save it and build again.",
+        gettext_noop("Few facts name their entity in a spelling that looks like a commoner one."),
+        gettext_noop(
+            "Each spelling is an entity of its own. Fill in merge_into on the worklist's spellings sheet, "
+            "save it and build again."
+        ),
         "SELECT sum(facts) FILTER (looks_like IS NOT NULL), sum(facts) FROM spellings",
         threshold=0.01,
-        fault="Likely duplicate spellings",
+        fault=gettext_noop("Likely duplicate spellings"),
         unit="fact",
         listed_in="spellings",
     ),
     Check(
         "reviewed_facts_are_correct",
         "plausibility",
-        "Reviewers find a relation's facts correct.",
-        "The rejected facts left the graph, but others like them remain. Read the reviewers' comments, then "
-        "mend the mapping, the cue words or the terms. Once that is done, withdraw these verdicts on the "
-        "worklist's decisions sheet, and review the relation again.",
+        gettext_noop("Reviewers find a relation's facts correct."),
+        gettext_noop(
+            "The rejected facts left the graph, but others like them remain. Read the reviewers' comments, "
+            "then mend the mapping, the cue words or the terms. Once that is done, withdraw these verdicts "
+            "on the worklist's decisions sheet, and review the relation again."
+        ),
         """SELECT count(*) FILTER (verdict = 'wrong'), count(*), label FROM judged
         WHERE applies AND verdict <> 'unsure' GROUP BY label""",
         threshold=0.1,
-        fault="Facts that reviewers rejected",
+        fault=gettext_noop("Facts that reviewers rejected"),
         unit="reviewed fact",
         listed_in="decisions",
     ),

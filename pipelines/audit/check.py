@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from ...schemas.language import gettext_noop
+from ...schemas.messages import lazy_gettext, paragraph
 from ...schemas.store.manifest import Summary
 from ...schemas.tables.audit import Category, Status
 from ...schemas.tables.table import Table
@@ -27,24 +29,32 @@ class Check:
     name: str
     category: Category
     description: str
-    """What should hold."""
+    """What should hold. Like `remedy` and `fault`, it is translated where it is shown."""
     remedy: str
     query: str
     """Gives how many offend and how many were looked at; or that per scope, with the scope's name third."""
     threshold: float = 0
     """The largest share of offenders that passes."""
     blocking: bool = False
-    fault: str = "A fault in the graph's structure"
+    fault: str = gettext_noop("A fault in the graph's structure")
     """A heading for the offenders."""
     unit: str = ""
-    """What is counted, in the singular."""
+    """What is counted, in the singular: a key of `units.COUNTED`."""
     listed_in: str | None = None
     """The worklist's sheet that lists the offenders, if one does."""
 
     def complaint(self, result: CheckResult) -> str:
         """Say in a line how far the check fails, and how to mend that."""
-        scope = f" in '{result.scope}'" if result.scope else ""
-        return f"The check {self.name} fails for {result.failed:,} of {result.total:,}{scope}. {self.remedy}"
+        counts = {"check": self.name, "failed": result.failed, "total": result.total}
+        if result.scope:
+            extent = lazy_gettext(
+                "The check {check} fails for {failed:,} of {total:,} in '{scope}'.",
+                scope=result.scope,
+                **counts,
+            )
+        else:
+            extent = lazy_gettext("The check {check} fails for {failed:,} of {total:,}.", **counts)
+        return paragraph(extent, lazy_gettext(self.remedy))
 
     def run(self, database: Database) -> CheckResult:
         scopes = [

@@ -7,12 +7,18 @@ from ...schemas.tables.decisions import Decision, DecisionKind, Fact, Spelling, 
 from ..database import Database
 from ..review.answers import ROUND
 from ..review.decisions import Decisions, Step
+from ..review.labels import code_label
 from ..spreadsheets import Heading, Sheet
 from .summary import Decided, DecisionCounts
 
 _HEADINGS = (
-    *(Heading("kind", 9), Heading("relation", 16), Heading("about", 36), Heading("decided", 24)),
-    *(Heading("change_to", 24, choices=()), Heading("state", 16), Heading("in_round", 11)),
+    *(
+        Heading("kind", 9, holds_codes=True),
+        Heading("relation", 16),
+        Heading("about", 36),
+        Heading("decided", 24),
+    ),
+    *(Heading("change_to", 24, choices=()), Heading("state", 16, holds_codes=True), Heading("in_round", 11)),
     *(Heading("patient_id", 14), Heading("visit", 20), Heading("decision_key", 16), Heading(ROUND, 8)),
 )
 
@@ -46,7 +52,7 @@ def decisions_sheet(db: Database, decisions: Decisions) -> Sheet:
         in_force = "left the graph" if shown.choice == "wrong" else "in force"
         state = "withdrawn" if is_withdrawn else "matches no fact" if key in idle else in_force
         relation, name, *whose = _subject(shown)
-        decided = shown.into if shown.choice == "merge" else shown.choice
+        decided = shown.into if shown.choice == "merge" else code_label(shown.choice)
         rows.append(
             (shown.kind, relation, name, decided, None, state, step.round, *whose, key, decisions.next_round)
         )
@@ -61,4 +67,4 @@ def _subject(decision: Decision) -> tuple[str | None, str, str | None, str | Non
         return about.relation, about.name, about.code, visit
     if isinstance(about, Spelling):
         return about.relation, about.spelling, None, None
-    return about.read_as, about.phrase, None, None
+    return about.read_as and code_label(about.read_as), about.phrase, None, None

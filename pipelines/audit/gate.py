@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from ...schemas.language import gettext_noop
 from ...schemas.store.manifest import Summary
 from ...schemas.study.audit import AuditSettings
 from ...schemas.study.study import Study
@@ -14,24 +15,26 @@ from .check import Check, write_results
 QUARANTINE_LIMIT = Check(
     "quarantine_within_limit",
     "conformance",
-    "No source has more of its rows in quarantine, wholly or in part, than the study allows.",
-    "Mend the quarantined cells, or check that the study names the right columns. Ids that stand only on "
-    "the first of their rows need 'fill_down'. To accept the loss, raise 'quarantine_limit' in the study.",
+    gettext_noop("No source has more of its rows in quarantine, wholly or in part, than the study allows."),
+    gettext_noop(
+        "Mend the quarantined cells, or check that the study names the right columns. Ids that stand only on "
+        "the first of their rows need 'fill_down'. To accept the loss, raise 'quarantine_limit' in the study."
+    ),
     "SELECT quarantined + partly_used, read, source FROM accounts",
     threshold=AuditSettings().quarantine_limit,
     blocking=True,
-    fault="Too much in quarantine",
+    fault=gettext_noop("Too much in quarantine"),
     unit="row",
     listed_in="quarantine",
 )
 ROW_ACCOUNT = Check(
     "row_account_balances",
     "conformance",
-    "In every file, the rows that are accounted for add up to the rows that were read.",
-    "No input should cause this. Build into a new output folder, and report it if it recurs.",
+    gettext_noop("In every file, the rows that are accounted for add up to the rows that were read."),
+    gettext_noop("No input should cause this. Build into a new output folder, and report it if it recurs."),
     "SELECT sum(abs(rows - accounted)), sum(rows) FROM part_accounts",
     blocking=True,
-    fault="Rows that are not accounted for",
+    fault=gettext_noop("Rows that are not accounted for"),
     unit="row",
     listed_in="files",
 )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ...schemas.language import gettext_noop
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Summary
 from ...schemas.study.study import Study
@@ -26,27 +27,29 @@ _ASCENDS = """
 
 
 def _invariant(name: str, unit: str, description: str, query: str) -> Check:
-    remedy = "No input should cause this. Build into a new output folder, and report it if it recurs."
+    remedy = gettext_noop(
+        "No input should cause this. Build into a new output folder, and report it if it recurs."
+    )
     return Check(name, "conformance", description, remedy, query, blocking=True, unit=unit)
 
 
-def _has_its_type(role: str) -> Check:
+def _has_its_type(role: str, description: str) -> Check:
     return _invariant(
         f"{role}_types",
         "fact",
-        f"Every {role} has the entity type that its relation asks for.",
+        description,
         f"""SELECT sum(facts) FILTER (entity_type <> {role}_type), sum(facts) FROM {role}s
         LEFT JOIN relations USING (relation_id) LEFT JOIN entities USING (entity_id)""",
     )
 
 
 GRAPH_CHECKS = (
-    _has_its_type("subject"),
-    _has_its_type("object"),
+    _has_its_type("subject", gettext_noop("Every subject has the entity type that its relation asks for.")),
+    _has_its_type("object", gettext_noop("Every object has the entity type that its relation asks for.")),
     _invariant(
         "no_dangling_ids",
         "id",
-        "Every id in a quadruple is in the table of entities or of relations.",
+        gettext_noop("Every id in a quadruple is in the table of entities or of relations."),
         """SELECT sum(facts) FILTER (entities.name IS NULL OR relations.name IS NULL), sum(facts)
         FROM (FROM subjects UNION ALL FROM objects)
         LEFT JOIN relations USING (relation_id) LEFT JOIN entities USING (entity_id)""",
@@ -54,13 +57,15 @@ GRAPH_CHECKS = (
     _invariant(
         "no_duplicate_facts",
         "fact",
-        "No quadruple occurs twice.",
+        gettext_noop("No quadruple occurs twice."),
         "SELECT count(*) - (SELECT count(*) FROM distinct_facts), count(*) FROM quadruples",
     ),
     _invariant(
         "no_gap_in_visits",
         "patient",
-        "A patient's visits are numbered 1, 2, 3 and so on, and every fact lies in one of them.",
+        gettext_noop(
+            "A patient's visits are numbered 1, 2, 3 and so on, and every fact lies in one of them."
+        ),
         f"""SELECT count(*) FILTER (first <> 1 OR last <> listed OR listed <> named), count(*)
         FROM (
             SELECT subject_id, min(visit_index) AS first, max(visit_index) AS last,
@@ -78,7 +83,9 @@ SPLIT_CHECKS = (
     _invariant(
         "no_test_visit_in_training",
         "held-out visit",
-        "Training holds nothing of a validation or test visit, nor of a later visit of that patient.",
+        gettext_noop(
+            "Training holds nothing of a validation or test visit, nor of a later visit of that patient."
+        ),
         """SELECT count(*) FILTER (visit_index <= last_trained), count(*) FROM split_visits
         LEFT JOIN (
             SELECT cohort, subject_id, max(visit_index) AS last_trained
@@ -89,7 +96,7 @@ SPLIT_CHECKS = (
     _invariant(
         "valid_and_test_share_no_patient",
         "held-out patient",
-        "No patient is in both validation and test.",
+        gettext_noop("No patient is in both validation and test."),
         f"""SELECT count(*) FILTER (sides > 1), count(*) FROM (
             SELECT count(DISTINCT split) AS sides FROM split_visits
             WHERE split <> 'train' AND cohort <> '{GIVEN}' GROUP BY cohort, subject_id

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ...schemas.language import gettext_noop
 from ...schemas.study.relations import Relations
 from ...schemas.study.study import Study
 from ...schemas.tables.decisions import Phrase
@@ -20,23 +21,28 @@ TEXT_CHECKS = (
     Check(
         "text_is_read",
         "completeness",
-        "Most of what a column of text says is read.",
-        "Unread phrases are not in the graph. On the worklist's terms sheet, accept or merge those that are "
-        "findings and reject the others. A list of your own goes under 'terms'. To keep every clause, give "
-        "the relation 'as_written: true'.",
+        gettext_noop("Most of what a column of text says is read."),
+        gettext_noop(
+            "Unread phrases are not in the graph. On the worklist's terms sheet, accept or merge those that "
+            "are findings and reject the others. A list of your own goes under 'terms'. To keep every "
+            "clause, give the relation 'as_written: true'."
+        ),
         f"""SELECT unread, unread + findings, source || ': ' || label FROM column_texts
         WHERE unread + findings >= {FEWEST_TO_JUDGE}""",
         threshold=0.5,
-        fault="Text that was not read",
+        fault=gettext_noop("Text that was not read"),
         unit="phrase",
         listed_in="terms",
     ),
     Check(
         "entities_recur",
         "plausibility",
-        "Most facts of a relation name an entity that occurs more than once.",
-        "A model learns nothing from an entity that occurs once. If the cells hold sentences, read the "
-        "column as 'text'. Group codes with 'crosswalks', and merge names on the worklist's spellings sheet.",
+        gettext_noop("Most facts of a relation name an entity that occurs more than once."),
+        gettext_noop(
+            "A model learns nothing from an entity that occurs once. If the cells hold sentences, read the "
+            "column as 'text'. Group codes with 'crosswalks', and merge names on the worklist's spellings "
+            "sheet."
+        ),
         f"""SELECT sum(facts) FILTER (facts = 1), sum(facts), label
         FROM entity_counts JOIN (
             SELECT entity_type, arg_max(label, (facts, label)) AS label
@@ -44,18 +50,20 @@ TEXT_CHECKS = (
         ) USING (entity_type)
         GROUP BY entity_type, label HAVING sum(facts) >= {FEWEST_TO_JUDGE}""",
         threshold=0.5,
-        fault="Entities that occur only once",
+        fault=gettext_noop("Entities that occur only once"),
         unit="fact",
         listed_in="spellings",
     ),
     Check(
         "synonyms_are_unambiguous",
         "conformance",
-        "No spelling in the records is a synonym of several terms in the study's lists.",
-        "Each was kept as an entity of its own. Say which term it means under merge_into on the worklist's "
-        "terms sheet, or accept it as it is. The ambiguous sheet has its rows in the lists.",
+        gettext_noop("No spelling in the records is a synonym of several terms in the study's lists."),
+        gettext_noop(
+            "Each was kept as an entity of its own. Say which term it means under merge_into on the "
+            "worklist's terms sheet, or accept it as it is. The ambiguous sheet has its rows in the lists."
+        ),
         "SELECT count(*) FILTER (is_open), count(*) FROM ambiguous",
-        fault="Synonyms that could mean several terms",
+        fault=gettext_noop("Synonyms that could mean several terms"),
         unit="ambiguous synonym",
         listed_in="terms",
     ),
@@ -98,10 +106,14 @@ def text_account(db: Database) -> TextAccount:
 
 def terms_sheet(db: Database, round_: int) -> Sheet:
     headings = [
-        *(Heading("phrase", 36, wraps=True), Heading("status", 11), Heading("patients", 11)),
+        *(
+            Heading("phrase", 36, wraps=True),
+            Heading("status", 11, holds_codes=True),
+            Heading("patients", 11),
+        ),
         *(Heading("decision", 11, choices=list(TERM_CHOICES)), Heading("merge_into", 24, choices=())),
         *(Heading("could_mean", 20), Heading("rows", 9), Heading("relation", 14), Heading("source", 14)),
-        *(*_PLACE, Heading("column", 14), Heading("read_as", 11), Heading(ROUND, 8)),
+        *(*_PLACE, Heading("column", 14), Heading("read_as", 11, holds_codes=True), Heading(ROUND, 8)),
     ]
     return Sheet("terms", headings, db.run(_CANDIDATES, round=round_).fetchall())
 

@@ -3,12 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from ...schemas.language import gettext, gettext_noop
 from ...schemas.tables.audit import CHANGES
 from ...schemas.tables.records import LEDGER, QUARANTINE, RowOutcome, Rule
 from ..database import Database
 from ..disclosure import FEWEST_PATIENTS_TO_NAME
 from ..review.answers import ROUND
 from ..review.decisions import Decisions
+from ..review.labels import labelled
 from ..spreadsheets import MOST_ROWS, Heading, Sheet, write_workbook
 from .catalogue import IS_LONG_GAP
 from .decided import decisions_sheet
@@ -17,35 +19,63 @@ from .rules import RULE_CHECKS
 from .texts import ambiguous_sheet, terms_sheet
 
 _ABOUT = (
-    "Private: this workbook holds patient codes, file names and rare words from the notes, which may be "
-    "people's names. Pass on the report instead.",
-    "quarantine: each cell or row that was set aside. Mend it in the export, and build again. What the cell "
-    f"holds is never copied here. The whole list is {QUARANTINE.path}.",
-    "outside: the rows whose time lies in no visit.",
-    "unused: the rows that are duplicates, each with a row that said it first; that gave no fact; or that "
-    f"were corrected or left out on purpose. The whole list is {LEDGER.path}.",
-    "suspects: the patients and visits that the report counts as implausible, merged, kept apart, or kept "
-    "out of the graph or the cohorts. A visit is given by its start, or without dates by its number.",
-    "cells: the cells, columns and files that the report counts, such as codes that a dictionary lacks. "
-    "Cells that hold the same are listed once, by their first row.",
-    "names: the entities that name nothing, are garbled, or join codes which differ in letter case.",
-    "spellings: names that look like a commoner one, then names that fewer than "
-    f"{FEWEST_PATIENTS_TO_NAME} patients have, the most frequent first. looks_like is only a guess. Where "
-    "two names mean the same, write the one to keep under merge_into.",
-    "terms: the words in the text that no list holds, those of the most patients first. An unread phrase is "
-    "not in the graph; one that was learned, or kept by_shape, is. Under decision, choose accept to make it "
-    "a term, or reject to keep it out. If it means another term, write that under merge_into. You may stop "
-    "at any row, and add phrases of your own at the end.",
-    "ambiguous: the synonyms that the study's lists give to several terms, with their rows in those lists.",
-    "decisions: every verdict, merge and decision on a term that was handed back. Under change_to, write "
-    "withdraw to take one back, or another verdict, decision or name to replace it.",
-    "files: what became of the rows of each file and sheet.",
-    "unread: the files, sheets and FHIR resource types in the input that the study does not read.",
-    f"changes: the patients who entered, left or changed since the previous build. "
-    f"The whole list is {CHANGES.path}.",
-    f"A sheet holds at most {MOST_ROWS:,} rows, and a cut list keeps some of every kind. "
-    "Save this file in the audit folder, under any name, and build again. The build keeps what you filled in "
-    "in the study's decision log, and clearing a cell later does not take it back.",
+    gettext_noop(
+        "Private: this workbook holds patient codes, file names and rare words from the notes, which may be "
+        "people's names. Pass on the report instead."
+    ),
+    gettext_noop(
+        "quarantine: each cell or row that was set aside. Mend it in the export, and build again. What the "
+        "cell holds is never copied here. The whole list is {quarantine}."
+    ),
+    gettext_noop("outside: the rows whose time lies in no visit."),
+    gettext_noop(
+        "unused: the rows that are duplicates, each with a row that said it first; that gave no fact; or "
+        "that were corrected or left out on purpose. The whole list is {ledger}."
+    ),
+    gettext_noop(
+        "suspects: the patients and visits that the report counts as implausible, merged, kept apart, or "
+        "kept out of the graph or the cohorts. A visit is given by its start, or without dates by its "
+        "number."
+    ),
+    gettext_noop(
+        "cells: the cells, columns and files that the report counts, such as codes that a dictionary lacks. "
+        "Cells that hold the same are listed once, by their first row."
+    ),
+    gettext_noop(
+        "names: the entities that name nothing, are garbled, or join codes which differ in letter case."
+    ),
+    gettext_noop(
+        "spellings: names that look like a commoner one, then names that fewer than "
+        "{fewest} patients have, the most frequent first. looks_like is only a guess. Where "
+        "two names mean the same, write the one to keep under merge_into."
+    ),
+    gettext_noop(
+        "terms: the words in the text that no list holds, those of the most patients first. An unread "
+        "phrase is not in the graph; one that was learned, or kept by_shape, is. Under decision, choose "
+        "accept to make it a term, or reject to keep it out. If it means another term, write that under "
+        "merge_into. You may stop at any row, and add phrases of your own at the end."
+    ),
+    gettext_noop(
+        "ambiguous: the synonyms that the study's lists give to several terms, with their rows in those "
+        "lists."
+    ),
+    gettext_noop(
+        "decisions: every verdict, merge and decision on a term that was handed back. Under change_to, write "
+        "withdraw to take one back, or another verdict, decision or name to replace it."
+    ),
+    gettext_noop("files: what became of the rows of each file and sheet."),
+    gettext_noop(
+        "unread: the files, sheets and FHIR resource types in the input that the study does not read."
+    ),
+    gettext_noop(
+        "changes: the patients who entered, left or changed since the previous build. "
+        "The whole list is {changes}."
+    ),
+    gettext_noop(
+        "A sheet holds at most {most:,} rows, and a cut list keeps some of every kind. Save this file in "
+        "the audit folder, under any name, and build again. The build keeps what you filled in in the "
+        "study's decision log, and clearing a cell later does not take it back."
+    ),
 )
 _SUSPECTS = f"""
     SELECT notice, code, coalesce(replace(start::TEXT, ' 00:00:00', ''), format('{{:.15g}}', number)) AS visit
@@ -82,7 +112,9 @@ def write_worklist(db: Database, decisions: Decisions, output: Path, path: Path)
         *(make(db) for make in (_files, _unread, _changes)),
     ]
     sheets = [with_keys(db, output, with_keys(db, output, sheet), "repeats_") for sheet in sheets]
-    write_workbook(path, [Sheet.of_text("read me", "Worklist", _ABOUT), *sheets])
+    paths = {"quarantine": QUARANTINE.path, "ledger": LEDGER.path, "changes": CHANGES.path}
+    about = [gettext(text, fewest=FEWEST_PATIENTS_TO_NAME, most=MOST_ROWS, **paths) for text in _ABOUT]
+    write_workbook(path, map(labelled, [Sheet.of_text("read me", gettext("Worklist"), about), *sheets]))
 
 
 def _fitting(kind: str, rows: str) -> str:
@@ -101,8 +133,8 @@ def _quarantine(db: Database) -> Sheet:
     )
     return Sheet(
         "quarantine",
-        [*_PLACE, Heading("column", 18), Heading("rule", 20), Heading("remedy", 120)],
-        [(*place, rule, RULE_CHECKS[Rule(rule)].remedy) for *place, rule in cells],
+        [*_PLACE, Heading("column", 18), Heading("rule", 20, holds_codes=True), Heading("remedy", 120)],
+        [(*place, rule, gettext(RULE_CHECKS[Rule(rule)].remedy)) for *place, rule in cells],
     )
 
 
@@ -114,7 +146,7 @@ def _outside(db: Database) -> Sheet:
 def _unused(db: Database) -> Sheet:
     rows = _first_rows(*(outcome for outcome in RowOutcome if outcome not in _USED_OR_LISTED))
     db.run(f"CREATE TABLE unused AS {_fitting('outcome, source', rows)}")
-    headings = [Heading("outcome", 12), Heading("source", 16), *_PLACE]
+    headings = [Heading("outcome", 12, holds_codes=True), Heading("source", 16), *_PLACE]
     headings += [Heading("repeats_file", 26), Heading("repeats_sheet", 15), Heading("repeats_row", 13)]
     return Sheet("unused", headings, db.run(_UNUSED).fetchall())
 
@@ -128,13 +160,13 @@ def _first_rows(*outcomes: RowOutcome) -> str:
 
 
 def _suspects(db: Database) -> Sheet:
-    headings = [Heading("case", 22), Heading("patient_id", 24), Heading("visit", 20)]
+    headings = [Heading("case", 22, holds_codes=True), Heading("patient_id", 24), Heading("visit", 20)]
     return Sheet("suspects", headings, _some_of_each(db, "notice", _SUSPECTS))
 
 
 def _cells(db: Database) -> Sheet:
     headings = [
-        Heading("case", 22),
+        Heading("case", 22, holds_codes=True),
         Heading("source", 16),
         *_PLACE,
         Heading("column", 18),
@@ -145,7 +177,7 @@ def _cells(db: Database) -> Sheet:
 
 def _names(db: Database) -> Sheet:
     headings = [
-        Heading("case", 22),
+        Heading("case", 22, holds_codes=True),
         Heading("entity_type", 18),
         Heading("name", 30),
         Heading("spellings", 40),
@@ -158,9 +190,9 @@ def _unread(db: Database) -> Sheet:
     headings = [
         Heading("file", 36),
         Heading("sheet", 24),
-        Heading("reason", 16),
+        Heading("reason", 16, holds_codes=True),
         Heading("rows", 10),
-        Heading("may_be_mistake", 18),
+        Heading("may_be_mistake", 18, holds_codes=True),
     ]
     return Sheet("unread", headings, _some_of_each(db, "reason, may_be_mistake", rows))
 
@@ -175,7 +207,11 @@ def _spellings(db: Database, round_: int) -> Sheet:
     ).fetchall()
     headings = [
         *(Heading("relation", 18), Heading("spelling", 40), Heading("facts", 9), Heading("looks_like", 40)),
-        *(Heading("its_facts", 11), Heading("differs_in", 13), Heading("merge_into", 40, choices=())),
+        *(
+            Heading("its_facts", 11),
+            Heading("differs_in", 13, holds_codes=True),
+            Heading("merge_into", 40, choices=()),
+        ),
         Heading(ROUND, 8),
     ]
     return Sheet("spellings", headings, rows)
@@ -191,5 +227,9 @@ def _files(db: Database) -> Sheet:
 
 
 def _changes(db: Database) -> Sheet:
-    headings = [Heading("cohort", 10), Heading("patient_id", 24), Heading("change", 10)]
+    headings = [
+        Heading("cohort", 10, holds_codes=True),
+        Heading("patient_id", 24),
+        Heading("change", 10, holds_codes=True),
+    ]
     return Sheet("changes", headings, _some_of_each(db, "cohort, change", "FROM changes"))

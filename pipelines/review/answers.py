@@ -1,4 +1,7 @@
-"""What was filled in on a review or a worklist. A sheet is known by its columns, so a CSV of it will do."""
+"""What was filled in on a review or a worklist. A sheet is known by its columns, so a CSV of it will do.
+
+It is read in whichever language it was drawn up, whatever the study's is by now.
+"""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -9,7 +12,8 @@ from typing import NamedTuple, get_args
 from pydantic import ValidationError
 
 from ...schemas.errors import UserError
-from ...schemas.messages import lazy_gettext
+from ...schemas.language import pgettext
+from ...schemas.messages import Message, lazily, lazy_gettext
 from ...schemas.store.hashes import hash_file
 from ...schemas.tables.decisions import SUBJECTS, Choice, Decision, Fact, Phrase, Spelling, Subject
 from ..fields import fold, tidy
@@ -19,6 +23,7 @@ from ..read.header import Header, Wanted, find_header
 from ..read.passed_over import PassedOver
 from ..read.table import open_grids
 from ..terms.vocabulary import Kind
+from .labels import in_every_language
 
 VERDICTS: dict[Choice, str] = {
     "correct": "correct right ok yes y true 1 accept accepted ✓ ✔ √ 对 正确 是 通过",
@@ -31,7 +36,7 @@ TERM_CHOICES: dict[Choice, str] = {
     "merge": "merge merged 合并",
     "reject": "reject rejected drop no n false 0 ✗ ✘ × 拒绝 剔除 排除 错 否",
 }
-_WITHDRAW = ("withdraw", "withdrawn", "撤回", "撤销")
+_WITHDRAW = ("withdraw", "withdrawn", "撤回", "已撤回", "撤销")
 ROUND = "round"
 """The column that says which round a workbook was drawn up for."""
 
@@ -59,7 +64,8 @@ def _merge(row: Row) -> Decision:
 
 
 def _term(row: Row) -> Decision:
-    read_as: dict[str, Kind | None] = {"": None, **{kind: kind for kind in get_args(Kind)}}
+    read_as: dict[str, Kind | None] = {"": None}
+    read_as |= {label: kind for kind in get_args(Kind) for label in in_every_language("code", kind)}
     if not row["phrase"] or fold(row["read_as"]) not in read_as:
         raise _UnreadableError(lazy_gettext("it needs a phrase and, under read_as, finding or medicine."))
     about = Phrase(fold(row["phrase"]), read_as[fold(row["read_as"])])
@@ -110,9 +116,15 @@ def _subject(key: str, column: str) -> Subject:
         subject = SUBJECTS.validate_json(key)
     except ValidationError:
         raise _UnreadableError(
-            lazy_gettext("its {column} is missing or altered. Copy it from a fresh workbook.", column=column)
+            lazy_gettext(
+                "its {column} is missing or altered. Copy it from a fresh workbook.", column=_named(column)
+            )
         ) from None
     return subject._replace(name=fold(subject.name)) if isinstance(subject, Fact) else subject
+
+
+def _named(column: str) -> Message:
+    return lazily(lambda: pgettext("column", column))
 
 
 class _Form(NamedTuple):
@@ -128,7 +140,10 @@ class _Form(NamedTuple):
     @property
     def wanted(self) -> list[Wanted]:
         needed, optional = (*self.subject, *self.answers), (*self.optional, ROUND)
-        return [Wanted(name, (name,), required=name in needed) for name in (*needed, *optional)]
+        return [
+            Wanted(name, in_every_language("column", name), required=name in needed)
+            for name in (*needed, *optional)
+        ]
 
 
 _SPELLINGS = _Form("spellings", ("spelling",), ("merge_into",), ("relation", "looks_like"), _merge)
@@ -165,7 +180,9 @@ def _forms(file: InputFile) -> Iterator[tuple[_Form, Grid, Header]]:
             whole = [(form, header) for form, header in headers if not header.missing(form.wanted)]
             # A sheet of ours that has lost a column is refused later, lest its answers go unseen.
             damaged = [
-                (form, header) for form, header in headers if header.places and form.sheet == grid.sheet
+                (form, header)
+                for form, header in headers
+                if header.places and grid.sheet in in_every_language("sheet", form.sheet)
             ]
             yield from ((form, grid, header) for form, header in (whole or damaged)[:1])
 
@@ -177,10 +194,10 @@ def _answers_on(file: InputFile, form: _Form, grid: Grid, header: Header) -> Ite
             lazy_gettext(
                 "{table} has lost its column '{column}'. Copy it from a fresh workbook.",
                 table=table,
-                column=missing[0].key,
+                column=_named(missing[0].key),
             )
         )
-    places = header.positions(form.wanted, table)
+    places, keys = header.positions(form.wanted, table), [one.key for one in form.wanted]
     for block in grid.body(header):
         if block.malformed:
             raise UserError(
@@ -192,7 +209,7 @@ def _answers_on(file: InputFile, form: _Form, grid: Grid, header: Header) -> Ite
             )
         columns = {key: block.columns[place].to_pylist() for key, place in places.items()}
         for index, number in enumerate(block.rows):
-            row = {one.key: "" for one in form.wanted}
+            row = dict.fromkeys(keys, "")
             row |= {key: (cells[index] or "").strip() for key, cells in columns.items()}
             if not any(row[key] for key in form.answers):
                 continue

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from ...schemas.language import gettext, gettext_noop
 from ...schemas.study.study import Study
 from ...schemas.tables.decisions import Fact
 from ...schemas.tables.graph import PATIENT
 from ..database import Database
 from ..spreadsheets import Heading, Sheet, write_workbook
 from .answers import ROUND, VERDICTS
+from .labels import labelled
 
 # The sample is the facts with the lowest draws. Only those under a bound that several times as many pass are
 # sorted. Facts that have a verdict are passed over, so a second workbook goes on where the first one ended.
@@ -62,17 +64,24 @@ _SCHEMA = f"""
     GROUP BY ALL ORDER BY relation
 """
 _ABOUT = (
-    "Private: this workbook holds patient codes and source text.",
-    "facts: a random sample of each relation. For each row, decide whether the source text says this of the "
-    "patient, and choose correct, wrong or unsure under verdict. A relation that starts with no_ means "
-    "that the finding was stated as absent or resolved. Where a prescription only says 'as last time', "
-    "earlier_text is the one that wrote the medicine out.",
-    "Work from the top of each relation, and skip no row: the order is random, so you may stop at any point. "
-    "You may sort the rows and add columns. Leave fact_key and round as they are.",
-    "schema: every relation, with the types that it joins and its commonest entities.",
-    "Save this file in the audit folder, under any name, and build again. The report gives each relation's "
-    "precision, and the facts marked wrong leave the graph. The build keeps your verdicts in the study's "
-    "decision log. To take one back, write withdraw in its place: clearing the cell changes nothing.",
+    gettext_noop("Private: this workbook holds patient codes and source text."),
+    gettext_noop(
+        "facts: a random sample of each relation. For each row, decide whether the source text says this of "
+        "the patient, and choose correct, wrong or unsure under verdict. A relation that starts with no_ "
+        "means that the finding was stated as absent or resolved. Where a prescription only says 'as last "
+        "time', earlier_text is the one that wrote the medicine out."
+    ),
+    gettext_noop(
+        "Work from the top of each relation, and skip no row: the order is random, so you may stop at any "
+        "point. You may sort the rows and add columns. Leave fact_key and round as they are."
+    ),
+    gettext_noop("schema: every relation, with the types that it joins and its commonest entities."),
+    gettext_noop(
+        "Save this file in the audit folder, under any name, and build again. The report gives each "
+        "relation's precision, and the facts marked wrong leave the graph. The build keeps your verdicts in "
+        "the study's decision log. To take one back, write withdraw in its place: clearing the cell changes "
+        "nothing."
+    ),
 )
 _HEADINGS = (
     *(Heading("relation", 16), Heading("entity", 26, wraps=True), Heading("source_text", 60, wraps=True)),
@@ -96,11 +105,9 @@ def write_review(db: Database, study: Study, round_: int, path: Path) -> None:
         key = Fact(code, start, number, relation, name).key
         rows.append((relation, name, text, None, None, earlier_text, code, *place, key, round_))
     schema = [(*row, None) for row in db.run(_SCHEMA).fetchall()]
-    write_workbook(
-        path,
-        [
-            Sheet.of_text("read me", "Expert review", _ABOUT),
-            Sheet("facts", _HEADINGS, rows),
-            Sheet("schema", _SCHEMA_HEADINGS, schema),
-        ],
-    )
+    sheets = [
+        Sheet.of_text("read me", gettext("Expert review"), map(gettext, _ABOUT)),
+        Sheet("facts", _HEADINGS, rows),
+        Sheet("schema", _SCHEMA_HEADINGS, schema),
+    ]
+    write_workbook(path, map(labelled, sheets))

@@ -11,7 +11,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
-def report(tmp_path_factory):
+def report(tmp_path_factory, request):
     tables = hospital(48)
     for row in tables["other"]:
         row["entity"] = MARKUP
@@ -19,11 +19,11 @@ def report(tmp_path_factory):
         row | {"relation": "a_relation_with_a_name_that_is_far_too_long_2"} for row in tables["other"]
     ]
     tables["labs"] += tables["labs"][:16]
-    return (
-        audited(write_hospital(tmp_path_factory.mktemp("page"), tables)).output / "reports" / "quality.html"
-    )
+    study = write_hospital(tmp_path_factory.mktemp("page"), tables, f"language: {request.param}")
+    return audited(study).output / "reports" / "quality.html"
 
 
+@pytest.mark.parametrize("report", ["en", "zh"], indirect=True)
 def test_no_number_is_clipped_on_a_phone_a_tablet_a_desk_or_paper(report):
     with browser_page() as page:
         page.goto(report.as_uri())
@@ -49,6 +49,7 @@ def test_the_evaluation_page_shares_that_style(tmp_path):
         assert clipped_numbers(page) == []
 
 
+@pytest.mark.parametrize("report", ["en"], indirect=True)
 def test_the_report_opens_offline_draws_chinese_and_keeps_text_as_text(report):
     with browser_page() as page:
         requests, complaints = [], []

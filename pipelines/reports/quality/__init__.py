@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+from ....schemas.language import gettext
+from ....schemas.messages import paragraph
 from ....schemas.store.manifest import Summary
 from ....schemas.study.study import Study
 from ....schemas.tables.audit import CHECKS
-from ...audit.check import count_results, read_results
-from ...audit.summary import AuditSummary
+from ...audit.check import CheckResult, count_results, read_results
+from ...audit.summary import AUDIT_SUMMARY, AuditSummary
 from ...builds import Build
-from ...disclosure import FEWEST_PATIENTS_TO_NAME
+from ...disclosure import FEWEST_PATIENTS_TO_NAME, UNNAMED
 from ...review.handout import Workbooks
 from ..escapes import markdown_text
 from ..page import write_page
@@ -33,7 +35,7 @@ def write_quality_report(
     baseline: Baseline | None = None,
 ) -> Summary:
     """Write the page. A benchmark folder has no patients, and so no workbooks and a short one."""
-    summary, results = AuditSummary.read(output), read_results(CHECKS, output)
+    summary, results = _read_audit(output)
     tasks = tasks_of(results, summary)
     verdict = verdict_of(tasks, summary, study, in_service)
     account = records.account_table(summary)
@@ -55,15 +57,26 @@ def write_quality_report(
         check_tables=check_tables(results, has_patients=not study.benchmark),
         **({} if study.benchmark else _about_patients(summary)),
     )
-    synthetic = "Synthetic data. " * study.synthetic
-    to_fix = "".join(f"1. **{task.check.fault}**: {markdown_text(task.extent)}\n" for task in tasks)
+    synthetic = f"{gettext('Synthetic data.')} " * study.synthetic
+    to_fix = "".join(f"1. **{task.fault}**: {markdown_text(task.extent)}\n" for task in tasks)
     parts = [f"{synthetic}**{verdict.headline}** {markdown_text(verdict.reason)}\n", to_fix]
     tables = [account, data_sets] if summary.cohorts else [account]
     return {
         **count_results(results),
-        "headline": f"{verdict.headline} {verdict.reason}",
+        "headline": str(paragraph(verdict.headline, verdict.reason)),
         "markdown": "\n".join(filter(None, [*parts, *(table.markdown() for table in tables)])),
     }
+
+
+def _read_audit(output: Path) -> tuple[AuditSummary, list[CheckResult]]:
+    """The audit's summary and checks, with the reader's words wherever a name is withheld."""
+    unnamed = gettext("(not named: under {fewest} patients)", fewest=FEWEST_PATIENTS_TO_NAME)
+    stored = (output / AUDIT_SUMMARY).read_text(encoding="utf-8")
+    results = [
+        one._replace(scope=one.scope and one.scope.replace(UNNAMED, unnamed))
+        for one in read_results(CHECKS, output)
+    ]
+    return AuditSummary.model_validate_json(stored.replace(UNNAMED, unnamed)), results
 
 
 def _about_patients(summary: AuditSummary) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """What changed since the previous build: in the checks, the graph and the cohorts."""
 
+from ....schemas.language import gettext, gettext_noop, pgettext
 from ....schemas.tables.splits import cohort_title
 from ...audit.catalogue import ALL_CHECKS
 from ...audit.changes import GRAPH
@@ -8,51 +9,75 @@ from ...audit.summary import AuditSummary, CheckChange, Movement, Trend
 from ..tables import Cell, Content, ReportTable
 from .cohorts import signed
 
-TRENDS: dict[Trend, Cell] = {
-    "new": Cell("new", tone="bad"),
-    "worse": Cell("worse", tone="warn"),
-    "better": Cell("better", tone="good"),
-    "mended": Cell("mended", tone="good"),
+_TOTALS = {
+    "rows": gettext_noop("Rows"),
+    "patients": gettext_noop("Patients"),
+    "visits": gettext_noop("Visits"),
+    "facts": gettext_noop("Facts"),
+    "entities": gettext_noop("Entities"),
+    "relations": gettext_noop("Relations"),
 }
 
 
 def check_changes_table(changes: list[CheckChange]) -> ReportTable:
-    worst_first = sorted(changes, key=lambda one: list(TRENDS).index(one.trend))
+    trends: dict[Trend, Cell] = {
+        "new": Cell(pgettext("trend", "new"), tone="bad"),
+        "worse": Cell(pgettext("trend", "worse"), tone="warn"),
+        "better": Cell(pgettext("trend", "better"), tone="good"),
+        "mended": Cell(pgettext("trend", "mended"), tone="good"),
+    }
+    worst_first = sorted(changes, key=lambda one: list(trends).index(one.trend))
     return ReportTable(
         "changed-checks",
-        "The checks.",
-        ["Change", "Fault", "Before", "Now"],
+        gettext("The checks."),
+        [gettext("Change"), gettext("Fault"), gettext("Before"), gettext("Now")],
         [
-            [TRENDS[one.trend], ALL_CHECKS[one.now.check].fault, _found(one.before), _found(one.now)]
+            [trends[one.trend], gettext(ALL_CHECKS[one.now.check].fault), _found(one.before), _found(one.now)]
             for one in worst_first
         ],
-        note="New: it passed before. Mended: it passes now. Worse and better: it finds more, or fewer.",
+        note=gettext(
+            "New: it passed before. Mended: it passes now. Worse and better: it finds more, or fewer."
+        ),
     )
 
 
 def _found(result: CheckResult) -> str:
     if result.scope and result.failed:
-        return f"{result.failed:,} of {result.total:,} in '{result.scope}'"
-    return f"{result.failed:,} of {result.total:,}"
+        return gettext(
+            "{failed:,} of {total:,} in '{scope}'",
+            failed=result.failed,
+            total=result.total,
+            scope=result.scope,
+        )
+    return gettext("{failed:,} of {total:,}", failed=result.failed, total=result.total)
 
 
 def change_tables(summary: AuditSummary) -> list[ReportTable]:
     if not (change := summary.change):
         return []
     before, now = change.before.model_dump(), summary.totals.model_dump()
-    totals = [[name.capitalize(), before[name], now[name], signed(now[name] - before[name])] for name in now]
+    totals = [
+        [gettext(_TOTALS[name]), before[name], now[name], signed(now[name] - before[name])] for name in now
+    ]
     return [
-        ReportTable("changed-totals", "The graph.", ["", "Before", "Now", "Change"], totals),
+        ReportTable(
+            "changed-totals",
+            gettext("The graph."),
+            ["", gettext("Before"), gettext("Now"), gettext("Change")],
+            totals,
+        ),
         ReportTable(
             "changed-patients",
-            "The patients.",
-            ["", "Before", "Entered", "Left", "Now", "Changed"],
+            gettext("The patients."),
+            ["", gettext("Before"), gettext("Entered"), gettext("Left"), gettext("Now"), gettext("Changed")],
             [_movement_row(movement) for movement in change.movements],
-            note="Changed: in the graph, their facts differ; in a cohort, they are in another split.",
+            note=gettext(
+                "Changed: in the graph, their facts differ; in a cohort, they are in another split."
+            ),
         ),
     ]
 
 
 def _movement_row(one: Movement) -> list[Content]:
-    title = "The graph" if one.cohort == GRAPH else cohort_title(one.cohort)
+    title = gettext("The graph") if one.cohort == GRAPH else cohort_title(one.cohort)
     return [title, one.before, one.entered, one.left, one.before + one.entered - one.left, one.changed]

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, get_args
 
+from ....schemas.language import gettext, gettext_noop, ngettext, pgettext
+from ....schemas.messages import paragraph
 from ....schemas.tables.audit import Category, Status
 from ....schemas.tables.records import Rule
 from ... import formats
@@ -10,21 +12,25 @@ from ...audit.check import Check, CheckResult
 from ...audit.gate import QUARANTINE_LIMIT
 from ...audit.rules import RULE_CHECKS
 from ...audit.summary import AuditSummary, Quarantined
+from ...audit.units import COUNTED
 from ..tables import Cell, Content, ReportTable
 
 PLACES_NAMED = 3
 # An unknown visit often follows from another fault, in that visit's own row.
 _URGENCY = {Rule.IDENTIFIER: 1, Rule.UNKNOWN_VISIT: 3}
-STATUS: dict[Status, Cell] = {
-    "pass": Cell("pass", tone="good"),
-    "warn": Cell("warn", tone="warn"),
-    "fail": Cell("fail", tone="bad"),
-}
+_WORST_FIRST: list[Status] = ["fail", "warn", "pass"]
 QUESTIONS: dict[Category, str] = {
-    "conformance": "do values have the form that is asked of them?",
-    "completeness": "is anything missing?",
-    "plausibility": "can the values be believed?",
+    "conformance": gettext_noop("Conformance: do values have the form that is asked of them?"),
+    "completeness": gettext_noop("Completeness: is anything missing?"),
+    "plausibility": gettext_noop("Plausibility: can the values be believed?"),
 }
+_EXTENTS = {
+    (False, False): gettext_noop("{counted} ({share})."),
+    (False, True): gettext_noop("{counted} ({share}; the limit is {limit})."),
+    (True, False): gettext_noop("{counted} of '{scope}' ({share})."),
+    (True, True): gettext_noop("{counted} of '{scope}' ({share}; the limit is {limit})."),
+}
+"""By whether the result has a scope, and whether it has a limit."""
 
 
 class Task(NamedTuple):
@@ -32,6 +38,10 @@ class Task(NamedTuple):
     result: CheckResult
     extent: str
     """How many offend, and where."""
+
+    @property
+    def fault(self) -> str:
+        return gettext(self.check.fault)
 
 
 class CheckTable(NamedTuple):
@@ -55,21 +65,27 @@ def limit_of(result: CheckResult) -> str:
 
 def _extent(result: CheckResult, summary: AuditSummary) -> str:
     check = ALL_CHECKS[result.check]
-    counted = f"{result.failed:,} of {formats.count(result.total, check.unit)}"
-    scope = f" of '{result.scope}'" if result.scope else ""
-    limit = f"; the limit is {limit_of(result)}" if result.threshold else ""
-    extent = f"{counted}{scope} ({formats.share(result.failed, result.total)}{limit})"
-    if check is QUARANTINE_LIMIT:
-        commonest = next(cells for cells in summary.quarantined if cells.source == result.scope)
-        return f"{extent}. Most often: {RULE_CHECKS[commonest.rule].fault.lower()}, in {_place(commonest)}."
-    places = [_place(cells) for cells in summary.quarantined if RULE_CHECKS[cells.rule] is check]
-    if len(places) > PLACES_NAMED:
-        places[PLACES_NAMED:] = [formats.count(len(places) - PLACES_NAMED, "other column")]
-    return f"{extent}, in {formats.listing(places)}." if places else f"{extent}."
+    counted = COUNTED[check.unit](result.failed, result.total)
+    figures = {"counted": counted, "share": formats.share(result.failed, result.total)}
+    if places := [_place(cells) for cells in summary.quarantined if RULE_CHECKS[cells.rule] is check]:
+        if (others := len(places) - PLACES_NAMED) > 0:
+            places[PLACES_NAMED:] = [ngettext("{number:,} other column", "{number:,} other columns", others)]
+        return gettext("{counted} ({share}), in {places}.", places=formats.listing(places), **figures)
+    sentence = _EXTENTS[bool(result.scope), bool(result.threshold)]
+    extent = gettext(sentence, scope=result.scope, limit=limit_of(result), **figures)
+    if check is not QUARANTINE_LIMIT:
+        return extent
+    commonest = next(cells for cells in summary.quarantined if cells.source == result.scope)
+    fault = gettext(RULE_CHECKS[commonest.rule].fault).lower()
+    return paragraph(
+        extent, gettext("Most often: {fault}, in {place}.", fault=fault, place=_place(commonest))
+    )
 
 
 def _place(cells: Quarantined) -> str:
-    return f"column '{cells.column}' of '{cells.source}'" if cells.column else f"'{cells.source}'"
+    if cells.column:
+        return gettext("column '{column}' of '{source}'", column=cells.column, source=cells.source)
+    return gettext("'{source}'", source=cells.source)
 
 
 def check_tables(results: list[CheckResult], *, has_patients: bool) -> list[CheckTable]:
@@ -83,13 +99,20 @@ def check_tables(results: list[CheckResult], *, has_patients: bool) -> list[Chec
 
 
 def _check_table(category: Category, results: list[CheckResult]) -> CheckTable:
-    applied = sorted((one for one in results if one.total), key=lambda one: -list(STATUS).index(one.status))
+    applied = sorted((one for one in results if one.total), key=lambda one: _WORST_FIRST.index(one.status))
+    statuses: dict[Status, Cell] = {
+        "pass": Cell(pgettext("check", "pass"), tone="good"),
+        "warn": Cell(pgettext("check", "warn"), tone="warn"),
+        "fail": Cell(pgettext("check", "fail"), tone="bad"),
+    }
     idle = [one.check for one in results if not one.total]
     rows: list[list[Content]] = [
         [
-            STATUS[one.status],
-            ALL_CHECKS[one.check].description
-            + (f" Worst: '{one.scope}'." if one.scope and one.failed else ""),
+            statuses[one.status],
+            paragraph(
+                gettext(ALL_CHECKS[one.check].description),
+                gettext("Worst: '{scope}'.", scope=one.scope) if one.scope and one.failed else "",
+            ),
             one.failed,
             one.total,
             Cell.share(one.failed, one.total),
@@ -97,11 +120,19 @@ def _check_table(category: Category, results: list[CheckResult]) -> CheckTable:
         ]
         for one in applied
     ]
+    comma = pgettext("between the items of a list", ", ")
     table = ReportTable(
         category,
-        f"{category.capitalize()}: {QUESTIONS[category]}",
-        ["Status", "What should hold", "Found", "Of", "Share", "Limit"],
+        gettext(QUESTIONS[category]),
+        [
+            gettext("Status"),
+            gettext("What should hold"),
+            gettext("Found"),
+            gettext("Of"),
+            gettext("Share"),
+            gettext("Limit"),
+        ],
         rows,
-        note=f"Nothing to check in these records: {', '.join(idle)}." if idle else "",
+        note=gettext("Nothing to check in these records: {checks}.", checks=comma.join(idle)) if idle else "",
     )
     return CheckTable(table, [ALL_CHECKS[one.check] for one in applied])

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 
+from ....schemas.language import gettext, gettext_noop
+from ....schemas.messages import paragraph
 from ....schemas.tables.records import Notice
 from ...audit.summary import AuditSummary, CohortProfile
 from ...disclosure import FEWEST_PATIENTS_TO_NAME
 from ..tables import Cell, Content, ReportTable
 
 LOST_BECAUSE = {
-    "unsure_order": "Lost to quarantine: a visit could not be established",
-    "too_few_visits": "Lost: too few visits",
-    "too_many_visits": "Lost: too many visits",
-    "calendar_cutoff": "Lost: the calendar cut-off",
+    "unsure_order": gettext_noop("Lost to quarantine: a visit could not be established"),
+    "too_few_visits": gettext_noop("Lost: too few visits"),
+    "too_many_visits": gettext_noop("Lost: too many visits"),
+    "calendar_cutoff": gettext_noop("Lost: the calendar cut-off"),
 }
 
 Measure = Callable[[CohortProfile], Content]
@@ -24,14 +26,20 @@ def flow_table(summary: AuditSummary) -> ReportTable:
     )
     reasons = [reason for reason in LOST_BECAUSE if any(reason in cohort.lost for cohort in cohorts)]
     measures: dict[str, Measure] = {
-        "Patients in the records": lambda _: in_graph + without_visit,
-        "Lost: no visit with a fact": lambda _: signed(quarantined - without_visit),
-        **({"Lost to quarantine: no visit is left": lambda _: signed(-quarantined)} if quarantined else {}),
-        **{LOST_BECAUSE[reason]: _lost_for(reason) for reason in reasons},
-        "Patients in the cohort": lambda cohort: Cell(f"{cohort.patients:,}", cohort.patients, "best"),
+        gettext("Patients in the records"): lambda _: in_graph + without_visit,
+        gettext("Lost: no visit with a fact"): lambda _: signed(quarantined - without_visit),
+        **(
+            {gettext("Lost to quarantine: no visit is left"): lambda _: signed(-quarantined)}
+            if quarantined
+            else {}
+        ),
+        **{gettext(LOST_BECAUSE[reason]): _lost_for(reason) for reason in reasons},
+        gettext("Patients in the cohort"): lambda cohort: Cell(
+            f"{cohort.patients:,}", cohort.patients, "best"
+        ),
     }
-    note = "A patient is counted under the first reason that applies."
-    return _by_cohort("flow", "From all patients to each cohort.", summary, measures, note)
+    note = gettext("A patient is counted under the first reason that applies.")
+    return _by_cohort("flow", gettext("From all patients to each cohort."), summary, measures, note)
 
 
 def _lost_for(reason: str) -> Measure:
@@ -39,30 +47,37 @@ def _lost_for(reason: str) -> Measure:
 
 
 def data_set_table(summary: AuditSummary, *, has_patients: bool) -> ReportTable:
-    measures: dict[str, Measure] = {"Patients": lambda cohort: cohort.patients} if has_patients else {}
+    measures: dict[str, Measure] = (
+        {gettext("Patients"): lambda cohort: cohort.patients} if has_patients else {}
+    )
     measures |= {
-        "Entities": lambda cohort: cohort.entities,
-        "Relations": lambda cohort: cohort.relations,
-        "Training facts": lambda cohort: cohort.facts["train"],
-        "Validation facts": lambda cohort: cohort.facts["valid"],
-        "Test facts": lambda cohort: cohort.facts["test"],
+        gettext("Entities"): lambda cohort: cohort.entities,
+        gettext("Relations"): lambda cohort: cohort.relations,
+        gettext("Training facts"): lambda cohort: cohort.facts["train"],
+        gettext("Validation facts"): lambda cohort: cohort.facts["valid"],
+        gettext("Test facts"): lambda cohort: cohort.facts["test"],
     }
-    notes = ["Entities do not include the patients."] if has_patients else []
+    notes = [gettext("Entities do not include the patients.")] if has_patients else []
     if has_patients:
-        measures["Days between visits: mean"] = lambda cohort: _number(cohort.gap_mean)
-        measures["Days between visits: variance"] = lambda cohort: _number(cohort.gap_variance)
+        measures[gettext("Days between visits: mean")] = lambda cohort: _number(cohort.gap_mean)
+        measures[gettext("Days between visits: variance")] = lambda cohort: _number(cohort.gap_variance)
         if any(cohort.gap_mean is None for cohort in summary.cohorts):
             notes.append(
-                f"Days are given where {FEWEST_PATIENTS_TO_NAME} or more patients have dated visits, unless "
-                "taking one cohort's from another's would give those of fewer."
+                gettext(
+                    "Days are given where {fewest} or more patients have dated visits, unless taking one "
+                    "cohort's from another's would give those of fewer.",
+                    fewest=FEWEST_PATIENTS_TO_NAME,
+                )
             )
-    measures["Large enough to train"] = lambda cohort: (
-        Cell("no", tone="warn") if cohort.not_trained_because else "yes"
+    measures[gettext("Large enough to train")] = lambda cohort: (
+        Cell(gettext("no"), tone="warn") if cohort.not_trained_because else gettext("yes")
     )
     notes += [
-        f"{one.title}: {one.not_trained_because}." for one in summary.cohorts if one.not_trained_because
+        gettext("{cohort}: {reason}.", cohort=one.title, reason=one.not_trained_because)
+        for one in summary.cohorts
+        if one.not_trained_because
     ]
-    return _by_cohort("data-sets", "What each cohort holds.", summary, measures, " ".join(notes))
+    return _by_cohort("data-sets", gettext("What each cohort holds."), summary, measures, paragraph(*notes))
 
 
 def _number(value: float | None) -> Cell | None:
@@ -71,26 +86,29 @@ def _number(value: float | None) -> Cell | None:
 
 def answers_table(summary: AuditSummary) -> ReportTable:
     measures: dict[str, Measure] = {
-        "Test answers": lambda cohort: cohort.answers.total,
-        "Answers that repeat an earlier fact": lambda cohort: Cell.share(
+        gettext("Test answers"): lambda cohort: cohort.answers.total,
+        gettext("Answers that repeat an earlier fact"): lambda cohort: Cell.share(
             cohort.answers.repeated, cohort.answers.total
         ),
-        "Answers whose entity training never saw": lambda cohort: Cell.share(
+        gettext("Answers whose entity training never saw"): lambda cohort: Cell.share(
             cohort.answers.never_seen, cohort.answers.total
         ),
     }
-    note = "Recurrence alone finds the repeats. What training never saw, a model can hardly rank."
+    note = gettext("Recurrence alone finds the repeats. What training never saw, a model can hardly rank.")
     if any(cohort.dated_training_visits for cohort in summary.cohorts):
-        measures["Training visits that lie after a test visit in calendar time"] = lambda cohort: Cell.share(
-            cohort.after_a_test_visit, cohort.dated_training_visits if cohort.answers.total else 0
+        measures[gettext("Training visits that lie after a test visit in calendar time")] = lambda cohort: (
+            Cell.share(cohort.after_a_test_visit, cohort.dated_training_visits if cohort.answers.total else 0)
         )
     if any(cohort.after_a_test_visit for cohort in summary.cohorts):
-        note += (
-            " No patient's own future is trained on, but other patients' later visits are, which can "
-            "flatter a model if practice has changed. A 'calendar_cutoff' in the study makes that share "
-            "zero. Where each patient's dates were shifted to de-identify them, the share means nothing."
+        note = paragraph(
+            note,
+            gettext(
+                "No patient's own future is trained on, but other patients' later visits are, which can "
+                "flatter a model if practice has changed. A 'calendar_cutoff' in the study makes that share "
+                "zero. Where each patient's dates were shifted to de-identify them, the share means nothing."
+            ),
         )
-    return _by_cohort("answers", "How hard the test is.", summary, measures, note)
+    return _by_cohort("answers", gettext("How hard the test is."), summary, measures, note)
 
 
 def _by_cohort(

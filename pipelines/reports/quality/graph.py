@@ -1,5 +1,6 @@
 """The graph at a glance, for a clinician to see whether it makes sense."""
 
+from ....schemas.language import gettext
 from ...audit.summary import Glance
 from ..tables import ReportTable
 from .shape import range_cell, shortened
@@ -10,18 +11,28 @@ MOST_NODES = 24
 def moves_table(glance: Glance) -> ReportTable:
     return ReportTable(
         "moves",
-        "The commonest moves from one visit to the next.",
-        ["Relation", "At one visit", "At the next", "Patients"],
+        gettext("The commonest moves from one visit to the next."),
+        [gettext("Relation"), gettext("At one visit"), gettext("At the next"), gettext("Patients")],
         [[one.relation, shortened(one.earlier), shortened(one.later), one.patients] for one in glance.moves],
-        note="In a move, the first is no longer recorded at the next visit, and the second is new there.",
+        note=gettext(
+            "In a move, the first is no longer recorded at the next visit, and the second is new there."
+        ),
     )
 
 
 def links_table(glance: Glance) -> ReportTable:
     return ReportTable(
         "links",
-        "The strongest links from findings to medicines, and how many patients were given the medicine.",
-        ["Finding", "Relation", "Medicine", "With the finding", "Without it"],
+        gettext(
+            "The strongest links from findings to medicines, and how many patients were given the medicine."
+        ),
+        [
+            gettext("Finding"),
+            gettext("Relation"),
+            gettext("Medicine"),
+            gettext("With the finding"),
+            gettext("Without it"),
+        ],
         [
             [
                 shortened(one.finding),
@@ -32,6 +43,8 @@ def links_table(glance: Glance) -> ReportTable:
             ]
             for one in glance.links
         ],
-        note="Counted at one visit of each patient, drawn at random. A link says what is recorded together, "
-        "and not what works. Each share is a range, so that it points to no patient.",
+        note=gettext(
+            "Counted at one visit of each patient, drawn at random. A link says what is recorded together, "
+            "and not what works. Each share is a range, so that it points to no patient."
+        ),
     )

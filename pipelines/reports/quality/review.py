@@ -1,5 +1,6 @@
 """What the reviewers found: each relation's precision."""
 
+from ....schemas.language import gettext
 from ...audit.summary import AuditSummary, Precision
 from ..tables import Cell, Content, ReportTable
 
@@ -17,14 +18,19 @@ def precision_table(summary: AuditSummary) -> ReportTable:
     others = [one.relation for one in summary.shape.relations if one.relation not in reviewed]
     return ReportTable(
         "precision",
-        "Precision by relation, with 95% Wilson intervals.",
-        ["Relation", "Correct", "Wrong", "Unsure", "Precision"],
+        gettext("Precision by relation, with 95% Wilson intervals."),
+        [gettext("Relation"), gettext("Correct"), gettext("Wrong"), gettext("Unsure"), gettext("Precision")],
         [
             *([one.relation, one.correct, one.wrong, one.unsure, _precision(one)] for one in summary.review),
-            *([relation, None, None, None, Cell("not reviewed", tone="muted")] for relation in others),
+            *(
+                [relation, None, None, None, Cell(gettext("not reviewed"), tone="muted")]
+                for relation in others
+            ),
         ],
-        note="Precision is correct over correct and wrong, before the wrong ones left the graph. "
-        "It does not say what the mapping missed.",
+        note=gettext(
+            "Precision is correct over correct and wrong, before the wrong ones left the graph. "
+            "It does not say what the mapping missed."
+        ),
     )
 
 

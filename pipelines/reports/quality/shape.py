@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ....schemas.language import gettext
 from ...audit.summary import AuditSummary, Missingness, Shape
 from ...disclosure import FEWEST_PATIENTS_TO_NAME, percent_range
 from .. import figures
@@ -35,11 +36,22 @@ def relations_table(summary: AuditSummary) -> ReportTable:
     ]
     return ReportTable(
         "relations",
-        "The relations, and their long tails.",
-        ["Relation", "Facts", "Per visit", "Entities", "Seen once", "Rare", "Commonest"],
+        gettext("The relations, and their long tails."),
+        [
+            gettext("Relation"),
+            gettext("Facts"),
+            gettext("Per visit"),
+            gettext("Entities"),
+            gettext("Seen once"),
+            gettext("Rare"),
+            gettext("Commonest"),
+        ],
         rows,
-        note=f"Rare: fewer than {FEWEST_PATIENTS_TO_NAME} patients have it. A model learns little of such "
-        "an entity; synonyms and crosswalks merge them into fewer.",
+        note=gettext(
+            "Rare: fewer than {fewest} patients have it. A model learns little of such an entity; synonyms "
+            "and crosswalks merge them into fewer.",
+            fewest=FEWEST_PATIENTS_TO_NAME,
+        ),
     )
 
 
@@ -52,9 +64,9 @@ def figures_of(summary: AuditSummary) -> list[Figure]:
     drawn = [_visits_per_patient(shape), _facts_per_visit(shape), _tails(shape)]
     named = [(one.name, one.facts) for relation in shape.relations for one in relation.commonest[:1]]
     if named:
-        caption = "The commonest entity of each of the largest relations."
+        caption = gettext("The commonest entity of each of the largest relations.")
         largest_first = sorted(named[:COMMONEST_DRAWN], key=lambda bar: -bar[1])
-        drawn.append(figures.bars("commonest", caption, largest_first, "Facts"))
+        drawn.append(figures.bars("commonest", caption, largest_first, gettext("Facts")))
     return drawn
 
 
@@ -64,8 +76,10 @@ def _visits_per_patient(shape: Shape) -> Figure:
         (str(size), patients.get(size, 0)) for size in range(1, min(max(patients), MOST_VISITS_DRAWN) + 1)
     ]
     if more := sum(count for size, count in patients.items() if size > MOST_VISITS_DRAWN):
-        values.append(("more", more))
-    return figures.bars("visits-per-patient", "Patients by their number of visits.", values, "Patients")
+        values.append((gettext("more"), more))
+    return figures.bars(
+        "visits-per-patient", gettext("Patients by their number of visits."), values, gettext("Patients")
+    )
 
 
 def _facts_per_visit(shape: Shape) -> Figure:
@@ -76,38 +90,51 @@ def _facts_per_visit(shape: Shape) -> Figure:
         width = -(-top // MOST_BINS)
         edges = (np.arange(0, top + width, width) + 0.5).tolist()
         axes.hist(np.minimum(sizes, top), edges, weights=visits, color=figures.COLOURS[0], rwidth=0.88)
-        axes.set(xlabel="Facts in a visit", ylabel="Visits")
+        axes.set(xlabel=gettext("Facts in a visit"), ylabel=gettext("Visits"))
         axes.locator_params(integer=True, min_n_ticks=1)
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.grid(axis="y")
 
-    caption = (
-        f"Facts per visit: median {median:,}, with the middle 80% of visits from {low:,} to {high:,}. "
-        "The last bar takes in the largest 1%."
+    caption = gettext(
+        "Facts per visit: median {median:,}, with the middle 80% of visits from {low:,} to {high:,}. The "
+        "last bar takes in the largest 1%.",
+        median=median,
+        low=low,
+        high=high,
     )
     return figures.plot("facts-per-visit", caption, draw)
 
 
 def _tails(shape: Shape) -> Figure:
     series = [Line(tail.relation, tail.ranks, tail.facts) for tail in shape.tails]
-    caption = "The long tail: facts per entity, for the relations with the most entities."
+    caption = gettext("The long tail: facts per entity, for the relations with the most entities.")
     # At least one power of ten, or an axis would have no label.
     widest = max(10, *(tail.ranks[-1] for tail in shape.tails))
     tallest = max(10, *(tail.facts[0] for tail in shape.tails))
     axes = {"xscale": "log", "yscale": "log", "xlim": (0.8, 1.3 * widest), "ylim": (0.7, 1.5 * tallest)}
-    return figures.lines("tails", caption, series, "Entity, from the commonest", "Facts", **axes)
+    return figures.lines(
+        "tails", caption, series, gettext("Entity, from the commonest"), gettext("Facts"), **axes
+    )
 
 
 def missing_by_relation(shape: Shape) -> ReportTable:
-    caption = "Missingness by visit number: the share of patients with no fact of a relation at that visit."
+    caption = gettext(
+        "Missingness by visit number: the share of patients with no fact of a relation at that visit."
+    )
     order = {profile.relation: place for place, profile in enumerate(shape.relations)}
     largest_first = sorted(shape.missing_by_relation, key=lambda missing: order[missing.name])
-    return _missingness("missing-by-relation", caption, "Relation", largest_first, shape.patients_at_visit)
+    return _missingness(
+        "missing-by-relation", caption, gettext("Relation"), largest_first, shape.patients_at_visit
+    )
 
 
 def missing_by_column(shape: Shape) -> ReportTable:
     return _missingness(
-        "missing-by-column", "", "Source and column", shape.missing_by_column, shape.patients_at_visit
+        "missing-by-column",
+        "",
+        gettext("Source and column"),
+        shape.missing_by_column,
+        shape.patients_at_visit,
     )
 
 
@@ -115,15 +142,21 @@ def _missingness(
     name: str, caption: str, title: str, missing: list[Missingness], reached: dict[int, int]
 ) -> ReportTable:
     totals = reached.values()
-    sizes = [Cell("Patients", tone="muted"), *(Cell(f"{total:,}", total, "muted") for total in totals)]
+    sizes = [
+        Cell(gettext("Patients"), tone="muted"),
+        *(Cell(f"{total:,}", total, "muted") for total in totals),
+    ]
     rows: list[Sequence[Content]] = [[one.name, *map(_share_range, one.patients, totals)] for one in missing]
     return ReportTable(
         name,
         caption,
-        [title, *(f"Visit {visit}" for visit in reached)],
+        [title, *(gettext("Visit {number}", number=visit) for visit in reached)],
         [sizes, *rows] if rows else [],
-        note=f"Each share is a range of {FEWEST_PATIENTS_TO_NAME} or more patients, so that it points to "
-        f"none of them. What fewer than {FEWEST_PATIENTS_TO_NAME} have at each of these visits is left out.",
+        note=gettext(
+            "Each share is a range of {fewest} or more patients, so that it points to none of them. What "
+            "fewer than {fewest} have at each of these visits is left out.",
+            fewest=FEWEST_PATIENTS_TO_NAME,
+        ),
     )
 
 
@@ -138,7 +171,7 @@ def range_cell(low: int, high: int) -> Cell:
 def look_alikes_table(shape: Shape) -> ReportTable:
     return ReportTable(
         "look-alikes",
-        "The look-alikes that are common enough to be named here.",
-        ["Spelling", "Looks like", "Facts"],
+        gettext("The look-alikes that are common enough to be named here."),
+        [gettext("Spelling"), gettext("Looks like"), gettext("Facts")],
         [[one.spelling, one.looks_like, one.facts] for one in shape.commonest_look_alikes],
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....schemas.errors import UserError
+from ....schemas.language import gettext, pgettext
 from ....schemas.store.artifact import Artifact
 from ....schemas.store.parts import RECORDS, whole_graph
 from ....schemas.store.release import RELEASES, Release, release_folders
@@ -49,51 +50,67 @@ def compare_with(baseline: Baseline, study: Study, output: Path, scratch: Path) 
     drift = compare_graphs(study, output / RELEASES / baseline.name, output, scratch)
     commonest = _commonest_table(
         "release-commonest",
-        "The commonest facts: the share of all patients who have each, at any visit.",
+        gettext("The commonest facts: the share of all patients who have each, at any visit."),
         drift.commonest,
     )
     latest = _commonest_table(
         "release-latest",
-        "The commonest facts at a patient's latest visit: in the release, and now among those seen since.",
+        gettext(
+            "The commonest facts at a patient's latest visit: in the release, and now among those seen since."
+        ),
         drift.commonest_at_latest,
     )
     return Comparison(baseline.name, drift, (_size_table(drift), _vocabulary_table(drift), commonest, latest))
 
 
 def _size_table(drift: Drift) -> ReportTable:
-    titles = ("Patients", "Visits", "Facts", "Entities")
+    titles = (gettext("Patients"), gettext("Visits"), gettext("Facts"), gettext("Entities"))
     return ReportTable(
         "release-size",
-        "The graph.",
-        ["", "In the release", "Now"],
+        gettext("The graph."),
+        ["", gettext("In the release"), gettext("Now")],
         list(zip(titles, drift.then, drift.now, strict=True)),
-        note=f"Patients who have entered since: {drift.entered:,}. Who have left: {drift.left:,}. "
-        f"Who were seen since, new ones included: {drift.seen_since:,}.",
+        note=gettext(
+            "Patients who have entered since: {entered:,}. Who have left: {left:,}. Who were seen since, "
+            "new ones included: {seen:,}.",
+            entered=drift.entered,
+            left=drift.left,
+            seen=drift.seen_since,
+        ),
     )
 
 
 def _vocabulary_table(drift: Drift) -> ReportTable:
+    semicolon = pgettext("between names", "; ")
     sides = {
-        "New": drift.new,
-        "New, at the latest visits of those seen since": drift.new_at_latest,
-        "No longer there": drift.lost,
+        gettext("New"): drift.new,
+        gettext("New, at the latest visits of those seen since"): drift.new_at_latest,
+        gettext("No longer there"): drift.lost,
     }
     return ReportTable(
         "release-vocabulary",
-        "The vocabulary.",
-        ["", "Entities", "Their facts", "Share of facts", "The commonest that may be named"],
+        gettext("The vocabulary."),
+        [
+            "",
+            gettext("Entities"),
+            gettext("Their facts"),
+            gettext("Share of facts"),
+            gettext("The commonest that may be named"),
+        ],
         [
             [
                 title,
                 one.entities,
                 one.facts,
                 Cell.share(one.facts, one.of_facts),
-                "; ".join(one.names) or None,
+                semicolon.join(one.names) or None,
             ]
             for title, one in sides.items()
         ],
-        note="The release's models can neither read nor forecast a new entity. A common name that comes as "
-        "another goes often means that the export now spells or codes one thing differently.",
+        note=gettext(
+            "The release's models can neither read nor forecast a new entity. A common name that comes as "
+            "another goes often means that the export now spells or codes one thing differently."
+        ),
     )
 
 
@@ -101,19 +118,22 @@ def _commonest_table(name: str, caption: str, facts: list[CommonFact]) -> Report
     return ReportTable(
         name,
         caption,
-        ["Relation", "Entity", "In the release", "Now", "Drift"],
+        [gettext("Relation"), gettext("Entity"), gettext("In the release"), gettext("Now"), gettext("Drift")],
         [[fact.relation, fact.entity, _range(fact.then), _range(fact.now), _shift(fact)] for fact in facts],
-        note="Shares are ranges, so that no difference tells what a few patients have. A fact has drifted if "
-        f"its ranges lie {100 * NOTABLE:.0f} points or more apart, and further than chance would put them.",
+        note=gettext(
+            "Shares are ranges, so that no difference tells what a few patients have. A fact has drifted if "
+            "its ranges lie {points:.0f} points or more apart, and further than chance would put them.",
+            points=100 * NOTABLE,
+        ),
     )
 
 
 def _shift(fact: CommonFact) -> Content:
     if fact.has_risen or fact.has_fallen:
-        return Cell("rose" if fact.has_risen else "fell", tone="warn")
+        return Cell(gettext("rose") if fact.has_risen else gettext("fell"), tone="warn")
     return None
 
 
 def _range(patients: Share) -> Cell:
     low, high, total = patients
-    return Cell(f"{share(low, total)} to {share(high, total)}", 100 * low / total)
+    return Cell(gettext("{low} to {high}", low=share(low, total), high=share(high, total)), 100 * low / total)
