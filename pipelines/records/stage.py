@@ -39,6 +39,7 @@ from ...schemas.tables.terms import (
     as_read,
 )
 from ..database import Database, connect
+from ..garbage import seldom_collecting
 from ..read.sql.snapshot import keeping_snapshots
 from .cells import CellReader
 from .corrections import add_versions, apply_corrections, count_restatements
@@ -120,6 +121,7 @@ _TABLES = {
 }
 
 
+@seldom_collecting()
 def write_records(study: Study, output: Path, staging: Path, join: Join | None = None) -> Summary:
     """Read the study's input. With `join` that is for a forecast, and the history may come in beside it."""
     with connect(study, staging) as db, keeping_snapshots(db.scratch):
