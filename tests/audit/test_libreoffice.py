@@ -35,7 +35,7 @@ def test_a_review_and_a_worklist_come_back_through_libreoffice(tmp_path):
     output = audited(study).output
     review, worklist = output / "audit/review.xlsx", output / "audit/worklist.xlsx"
     facts, sample = named_facts(output), sheet_rows(review, "facts")
-    merges = {name: f"中药 {place}" for place, name in enumerate(RENAMED.values())}
+    merges = {name: f"中药{place}" for place, name in enumerate(RENAMED.values())}
     assert set(merges) <= {row["spelling"] for row in sheet_rows(worklist, "spellings")}
     fill_in(review, "facts", "verdict", lambda row: "对" if row["relation"] == "symptom" else "错")
     fill_in(worklist, "spellings", "merge_into", lambda row: merges.get(row["spelling"]))
