@@ -10,6 +10,7 @@ from ..pipelines.records.withdrawn import Withdrawn, read_withdrawn, withdrawal_
 from ..pipelines.results.asked import subjects_by_code
 from ..schemas.errors import UserError
 from ..schemas.messages import lazy_gettext
+from ..schemas.language import Language, gettext
 from ..schemas.store.artifact import Artifact
 from ..schemas.store.folder import MARKER, require_output
 from ..schemas.store.hashes import hash_file
@@ -101,14 +102,29 @@ class Edition:
         """Whether these are the last trained models, and a later build has yet to be trained on."""
         return self.trained.output == self.current.output / LAST_TRAINED
 
+    @property
+    def language(self) -> Language:
+        """The study's as its file stands now. A release freezes none."""
+        request = self.current.request
+        if request.study_name not in BUILT_IN and not Path(request.study_name).exists():
+            return self.current.study.language
+        return load_study(request.study, request.input).language
+
     def describe(self) -> str:
         """Say which edition this is, in a sentence."""
         if self.signed:
             signer, day = self.signed.card.signed_by, self.signed.card.signed_at.date()
-            return f"Using release '{self.release}', which {signer} signed off on {day}."
+            return gettext(
+                "Using release '{release}', which {signer} signed off on {day}.",
+                release=self.release,
+                signer=signer,
+                day=day,
+            )
         if self.is_set_aside:
-            return "Using the last trained models, which are no release, and older than the latest build."
-        return "Using the last trained models, which are no release."
+            return gettext(
+                "Using the last trained models, which are no release, and older than the latest build."
+            )
+        return gettext("Using the last trained models, which are no release.")
 
     def withdrawn(self, scratch: Path) -> Withdrawn:
         """Who has withdrawn, as the lists stand now. One that cannot be read is an error."""

@@ -98,8 +98,14 @@ class Predictor:
         candidates = self._ranked(batch, best).append_column("probability", as_column(probabilities))
         none = batch.timeline_of[:0]
         explain = self.model.explain if in_depth else self.model.explain_quickly
-        attributions = explain(batch, best.entity) or Attributions.of_single_facts(none, none, none, none)
-        return Prediction(candidates.append_column("beta", as_column(betas)), self._hops(batch, attributions))
+        attributions = explain(batch, best.entity)
+        candidates = (
+            candidates.append_column("beta", as_column(betas))
+            .append_column("is_reached", as_column(best.score > -torch.inf))
+            .append_column("is_explained", pa.repeat(attributions is not None, len(candidates)))
+        )
+        hops = self._hops(batch, attributions or Attributions.of_single_facts(none, none, none, none))
+        return Prediction(candidates, hops)
 
     def _hops(self, batch: Batch, attributions: Attributions) -> pa.Table:
         order = order_by(attributions.row, attributions.candidate, -attributions.weight, attributions.path)

@@ -25,6 +25,8 @@ class Heading(NamedTuple):
     """Marks a column to fill in. Empty: with any text."""
     holds_codes: bool = False
     """Whether its cells are our own words, which may be translated, and never a user's."""
+    note: str = ""
+    """Shown when the pointer rests on the heading."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ def _add_sheet(workbook: Any, sheet: Sheet) -> None:
         number = workbook.add_format(look)
         page.set_column(place, place, heading.width)
         page.write_string(0, place, heading.name, header)
+        if heading.note:
+            page.write_comment(0, place, heading.note, {"x_scale": 2})
         for row, cells in enumerate(sheet.rows, start=1):
             if isinstance(cell := cells[place], str):
                 page.write_string(row, place, cell[:LONGEST_CELL], text)

@@ -5,6 +5,7 @@ from pathlib import Path
 from ...pipelines.reports.forecast import check_forecast_file, save_forecast
 from ...schemas.errors import UserError
 from ...schemas.messages import lazy_gettext
+from ...schemas.language import speaking
 from ...schemas.study.input import Input
 from ...schemas.tables.forecast import Forecast
 from ..edition import Edition
@@ -34,9 +35,17 @@ def predict(
         check_forecast_file(to)
 
     def work(edition: Edition) -> Forecast:
-        return make_forecast(
-            edition, records, patients=patients, top=top, model=model, cohort=cohort, today=today, alone=alone
-        )
+        with speaking(edition.language):
+            return make_forecast(
+                edition,
+                records,
+                patients=patients,
+                top=top,
+                model=model,
+                cohort=cohort,
+                today=today,
+                alone=alone,
+            )
 
     forecast = Edition.use(output, release, work)
     if to:

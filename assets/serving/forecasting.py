@@ -13,8 +13,10 @@ from ...pipelines.formats import listing
 from ...pipelines.results.asked import dead_patients, not_serving, read_patient_list
 from ...pipelines.results.left_out import refuse_unknown_facts, unknown_facts, unread_rows
 from ...pipelines.results.ranked import forbidden_medicines, name_prediction
+from ...pipelines.results.reasons import model_wording
 from ...pipelines.results.trained import validation_note
 from ...schemas.errors import UserError
+from ...schemas.language import current_language, gettext
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.parts import HISTORY
 from ...schemas.study.input import Input
@@ -54,10 +56,15 @@ def make_forecast(
                     " ".join([f"{card.key} can serve none of these patients: {reasons}.", *remarks])
                 )
             refuse_unknown_facts(db, reading.graph if reading.has_records else None)
-            forbidden = forbidden_medicines(db, Relations(reading.study.relations), cautions)
+            relations = Relations(reading.study.relations)
+            forbidden = forbidden_medicines(db, relations, cautions)
             prediction = _predict(edition, card.key, matched, forbidden, top, today)
+            split = Artifact.split(trained.output, card.key.cohort).folder
+            named = name_prediction(db, prediction, top, model_wording(db, relations), split)
             return Forecast(
-                *name_prediction(db, prediction, top),
+                table=named.table(),
+                sheet=named.sheet(),
+                set_aside=named.medicines_set_aside(),
                 left_out=matched.left_out,
                 run=card.key,
                 chosen_because=why,
@@ -70,26 +77,31 @@ def make_forecast(
                 uncalibrated_because=str(card.uncalibrated_because or "") or None,
                 remarks=[
                     validation_note(trained.output, card),
-                    *([f"{card.key.model}: {card.remark}."] if card.remark else []),
+                    *([gettext("Note that {remark}.", remark=card.remark)] if card.remark else []),
                     *_remarks_on_history(edition, reading),
                     *remarks,
                     *unknown_facts(matched),
                 ],
+                language=current_language(),
             )
 
 
 def _remarks_on_history(edition: Edition, reading: Reading) -> list[str]:
     manifest = edition.history and Artifact.stage(edition.history.output, HISTORY).manifest()
     if not (manifest and manifest.written_at):
-        return ["This folder keeps no record of deaths, so only a death in the given records is heeded."]
-    return [f"The history is that of the build of {manifest.written_at.date()}."] if reading.is_joined else []
+        return [
+            gettext("This folder keeps no record of deaths, so only a death in the given records is heeded.")
+        ]
+    day = manifest.written_at.date()
+    return [gettext("The history is that of the build of {day}.", day=day)] if reading.is_joined else []
 
 
 def _remarks_on_records(reading: Reading) -> list[str]:
     remarks = unread_rows(reading.graph) if reading.has_records else []
     if reading.lacking_tables:
+        tables = listing(reading.lacking_tables)
         remarks.append(
-            f"The records lack these tables, which the history gave: {listing(reading.lacking_tables)}."
+            gettext("The records lack these tables, which the history gave: {tables}.", tables=tables)
         )
     return remarks
 

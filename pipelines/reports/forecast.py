@@ -12,28 +12,29 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ...schemas.errors import UserError
+from ...schemas.language import gettext, gettext_noop, pgettext, speaking
 from ...schemas.store.files import atomic_write
 from ...schemas.store.release import LAST_TRAINED
 from ...schemas.tables.forecast import FORECAST, Forecast
 from ..spreadsheets import Heading, Sheet, write_workbook
 from .escapes import spreadsheet_text
+from .forecast_columns import COLUMNS
 
 MOST_SHEET_ROWS = 1_048_575
 DECIMALS = 4
 
-_WIDTHS = {
-    **{"patient_id": 14, "relation": 13, "rank": 7, "entity": 32, "probability": 12, "beta": 8},
-    **{"evidence": 70, "last_visit": 12, "set_aside": 30, "model": 30, "release": 14, "forecast_date": 14},
-}
 _LEFT_OUT = ["patient_id", "reason"]
+_LEGEND = ["column", "meaning"]
 _ABOUT = (
-    "A research aid, and no medical advice. The model ranks what tends to be recorded next in these records, "
-    "which need not be what a patient has or should be given.",
-    "'probability' is the chance that the fact is recorded at the visit. 'evidence' names the patient's own "
-    "facts that carried it, and 'beta' is the weight of their history.",
-    "A medicine that matches a recorded allergy is set aside. The match can miss one, so this is no check "
-    "that the others are safe.",
-    "This workbook holds patients' records. Keep it as you keep the records.",
+    gettext_noop(
+        "A research aid, and no medical advice. The model ranks what tends to be recorded next in these "
+        "records, which need not be what a patient has or should be given."
+    ),
+    gettext_noop(
+        "A medicine that matches a recorded allergy is set aside. The match can miss one, so this is no "
+        "check that the others are safe."
+    ),
+    gettext_noop("This workbook holds patients' records. Keep it as you keep the records."),
 )
 
 Row = Sequence[str | float | None]
@@ -43,9 +44,9 @@ def check_forecast_file(to: Path) -> None:
     """Refuse a name that cannot take a forecast, before the work is done."""
     if (suffix := to.suffix.casefold()) not in (".parquet", ".xlsx", ".csv"):
         raise UserError(f"A forecast's file must end in .xlsx, .csv or .parquet: {to.name}")
-    headers = {to: FORECAST.schema.names if suffix == ".parquet" else list(_WIDTHS)}
+    headers = {to: FORECAST.schema.names if suffix == ".parquet" else list(COLUMNS)}
     if suffix == ".csv":
-        headers[_left_out_file(to)] = _LEFT_OUT
+        headers |= {_beside(to, "not-served"): _LEFT_OUT, _beside(to, "columns"): _LEGEND}
     for file, header in headers.items():
         if file.exists() and _header(file) != header:
             raise UserError(f"{file} exists, and is not an earlier forecast. Name another file.")
@@ -53,19 +54,21 @@ def check_forecast_file(to: Path) -> None:
 
 def save_forecast(forecast: Forecast, to: Path) -> None:
     suffix = to.suffix.casefold()
-    with atomic_write(to) as draft:
+    with speaking(forecast.language), atomic_write(to) as draft:
         if suffix == ".parquet":
             pq.write_table(forecast.table.replace_schema_metadata(_metadata(forecast)), draft)
         elif suffix == ".xlsx":
             write_workbook(draft, _sheets(forecast))
         else:
-            _write_csv(draft, list(_WIDTHS), _rows(forecast))
-            with atomic_write(_left_out_file(to)) as beside:
-                _write_csv(beside, _LEFT_OUT, _cells(forecast.left_out))
+            _write_csv(draft, list(COLUMNS), _rows(forecast))
+            with atomic_write(_beside(to, "not-served")) as beside:
+                _write_csv(beside, _LEFT_OUT, _left_out(forecast))
+            with atomic_write(_beside(to, "columns")) as beside:
+                _write_csv(beside, _LEGEND, _meanings())
 
 
-def _left_out_file(to: Path) -> Path:
-    return to.with_name(f"{to.stem}-not-served{to.suffix}")
+def _beside(to: Path, what: str) -> Path:
+    return to.with_name(f"{to.stem}-{what}{to.suffix}")
 
 
 def _header(file: Path) -> list[object] | None:
@@ -98,6 +101,14 @@ def _rows(forecast: Forecast) -> list[Row]:
     return [(*row, *origin) for row in _cells(forecast.sheet)]
 
 
+def _left_out(forecast: Forecast) -> list[Row]:
+    return [(row["patient_id"], gettext(row["reason"])) for row in forecast.left_out.to_pylist()]
+
+
+def _meanings() -> list[Row]:
+    return [(name, gettext(column.meaning)) for name, column in COLUMNS.items()]
+
+
 def _cells(table: pa.Table) -> list[Row]:
     """A table's rows, with days as text and fractions rounded."""
 
@@ -116,13 +127,24 @@ def _sheets(forecast: Forecast) -> list[Sheet]:
         )
 
     def headings(names: Iterable[str]) -> list[Heading]:
-        return [Heading(name, _WIDTHS.get(name, 70), wraps=name == "reason") for name in names]
+        return [
+            Heading(name, COLUMNS[name].width, note=gettext(COLUMNS[name].meaning))
+            if name in COLUMNS
+            else Heading(name, 70, wraps=True)
+            for name in names
+        ]
 
+    about = [*map(gettext, _ABOUT), *forecast.summary().splitlines()]
+    if forecast.language != "en":
+        about.append(gettext("The translation has not been reviewed by a clinician."))
+    legend = [Heading(pgettext("forecast sheet", "Column"), 16), Heading(gettext("What it means"), 100)]
+    set_aside = forecast.set_aside
     return [
-        Sheet("Forecast", headings(_WIDTHS), _rows(forecast)),
-        Sheet("Not served", headings(_LEFT_OUT), _cells(forecast.left_out)),
-        Sheet("Set aside", headings(forecast.set_aside.column_names), _cells(forecast.set_aside)),
-        Sheet.of_text("About", "About this forecast", [*_ABOUT, *forecast.summary().splitlines()]),
+        Sheet(pgettext("forecast sheet", "Forecast"), headings(COLUMNS), _rows(forecast)),
+        Sheet(pgettext("forecast sheet", "Not served"), headings(_LEFT_OUT), _left_out(forecast)),
+        Sheet(pgettext("forecast sheet", "Set aside"), headings(set_aside.column_names), _cells(set_aside)),
+        Sheet(pgettext("forecast sheet", "Columns"), legend, _meanings()),
+        Sheet.of_text(pgettext("forecast sheet", "About"), gettext("About this forecast"), about),
     ]
 
 

@@ -6,10 +6,10 @@ import pyarrow.compute as pc
 
 from ...schemas.errors import UserError
 from ...schemas.messages import lazy_gettext
+from ...schemas.language import gettext, ngettext, pgettext
 from ...schemas.tables.records import LEDGER, OBSERVATIONS, QUARANTINE, TERMS, RowOutcome
 from ..database import Database
 from ..forecast import Matched
-from ..formats import count
 
 FEWEST_TO_JUDGE = 20
 """A few new rows of a known patient may well be of things that the model never saw."""
@@ -55,30 +55,58 @@ def unread_rows(graph: Path) -> list[str]:
     remarks = []
     if len(faults := QUARANTINE.read(graph)):
         rows = len(faults.group_by(["file", "sheet", "row"]).aggregate([]))
-        first = "; ".join(
-            f"{fault['file']}, row {fault['row']}: {fault['rule'].replace('_', ' ')}"
+        first = [
+            gettext("{file}, row {row}: {rule}", **fault)
             for fault in faults.slice(0, _ROWS_NAMED).to_pylist()
+        ]
+        more = [gettext("and more")] if len(faults) > _ROWS_NAMED else []
+        remarks.append(
+            ngettext(
+                "{number:,} row could not be read, in whole or in part ({places}).",
+                "{number:,} rows could not be read, in whole or in part ({places}).",
+                rows,
+                places=pgettext("between facts", "; ").join(first + more),
+            )
         )
-        more = "; and more" if len(faults) > _ROWS_NAMED else ""
-        remarks.append(f"{count(rows, 'row')} could not be read, in whole or in part ({first}{more}).")
     is_outside = (pc.field("outcome") == RowOutcome.OUTSIDE.value) & (pc.field("part") >= 0)
     if outside := len(LEDGER.read(graph).filter(is_outside)):
-        remarks.append(f"{count(outside, 'row')} fell outside every visit.")
+        remarks.append(
+            ngettext(
+                "{number:,} row fell outside every visit.",
+                "{number:,} rows fell outside every visit.",
+                outside,
+            )
+        )
     return remarks
 
 
 def unknown_facts(matched: Matched) -> list[str]:
     """Sentences on the facts that the model cannot read."""
     remarks = []
-    if matched.unknown_facts:
-        remarks.append(f"Left out as new to the model: {matched.unknown_facts:,} of {matched.facts:,} facts.")
+    if unknown := matched.unknown_facts:
+        remarks.append(
+            gettext(
+                "Left out as new to the model: {unknown:,} of {facts:,} facts.",
+                unknown=unknown,
+                facts=matched.facts,
+            )
+        )
     if unnamed := matched.unnamed_entities:
         remarks.append(
-            f"The graph has changed since training, so {count(unnamed, 'entity', 'entities')} that only "
-            "patients outside the cohort had can be neither matched nor named. `cgtkg run` mends that."
+            ngettext(
+                "The graph has changed since training, so {number:,} entity that only patients outside the "
+                "cohort had can be neither matched nor named. `cgtkg run` mends that.",
+                "The graph has changed since training, so {number:,} entities that only patients outside the "
+                "cohort had can be neither matched nor named. `cgtkg run` mends that.",
+                unnamed,
+            )
         )
     if blank := matched.patients_without_known_facts:
         remarks.append(
-            f"It knows no fact of {count(blank, 'patient')}, and ranks for them by what is common."
+            ngettext(
+                "It knows no fact of {number:,} patient, and ranks for them by what is common.",
+                "It knows no fact of {number:,} patients, and ranks for them by what is common.",
+                blank,
+            )
         )
     return remarks

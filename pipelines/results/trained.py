@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...schemas.errors import UserError, did_you_mean
 from ...schemas.messages import lazily, lazy_gettext, paragraph
+from ...schemas.language import gettext
 from ...schemas.store.artifact import Artifact
 from ...schemas.study.models import CATALOGUE
 from ...schemas.study.study import Study
@@ -106,17 +107,23 @@ def choose_run(cards: list[RunCard], *, named: bool) -> tuple[RunCard, str]:
     rivals = [card for card in cards if card.key.cohort == ALL] or cards
     serving = [card for card in rivals if CATALOGUE[card.key.model].serves_new_patients] or rivals
     if len(serving) == 1:
-        return serving[0], "as asked" if named else "the only one at hand"
-    among = "its seeds" if named else f"{len(serving)} runs on that cohort"
-    able = "" if serving == rivals else " that serve new patients"
-    return serving[0], f"the best on validation of {among}{able}"
+        return serving[0], gettext("as asked") if named else gettext("the only one at hand")
+    if named:
+        why = gettext("the best on validation of its seeds")
+    elif serving == rivals:
+        why = gettext("the best on validation of {runs} runs on that cohort", runs=len(serving))
+    else:
+        why = gettext(
+            "the best on validation of {runs} runs on that cohort that serve new patients", runs=len(serving)
+        )
+    return serving[0], why
 
 
 def validation_note(output: Path, card: RunCard) -> str:
     """Quote the run's validation MRR, unless its cohort is too small for that to be a measure."""
     if reason := Cohort.read(output / card.key.path).not_scored_because:
-        return f"The cohort has {reason}."
-    return f"The model's validation MRR is {points(card.valid_mrr)}."
+        return gettext("The cohort has {reason}.", reason=reason)
+    return gettext("The model's validation MRR is {mrr}.", mrr=points(card.valid_mrr))
 
 
 def require_current_graph(output: Path, key: RunKey) -> None:

@@ -1,11 +1,13 @@
 """What a forecast is made from and what it holds. All of it is patient-level."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 import pyarrow as pa
 
+from ..language import Language, gettext, gettext_noop, speaking
 from .runs import RunKey
 from .table import Column, Table
 
@@ -25,7 +27,8 @@ class Prediction(NamedTuple):
     """What a model says of asked visits, under its ids."""
 
     candidates: pa.Table
-    """The best candidates: subject_id, visit_index, relation_id, rank, object_id, probability, beta."""
+    """The best candidates: subject_id, visit_index, relation_id, rank, object_id, probability, beta,
+    is_reached (else it only fills the list) and is_explained (whether the model names facts at all)."""
     hops: pa.Table
     """Each candidate's strongest paths: the three ids of its query, object_id, path, hop, weight, own,
     backwards, and the fact walked as fact_relation_id, fact_object_id and fact_visit_index."""
@@ -51,9 +54,10 @@ FORECAST_SHEET = Table(
         *FORECAST.columns,
         Column("last_visit", pa.date32(), "The day of the patient's last known visit; null without dates"),
         Column("set_aside", pa.string(), "The medicines that an allergy keeps off this patient's list"),
+        Column("title", pa.string(), "The ICD title of a candidate that is a code alone"),
     ),
 )
-"""The forecast for a reader. Its `evidence` names visits by their days, where they have any."""
+"""The forecast for a reader. Its `evidence` is a reason in plain words, in the study's language."""
 SET_ASIDE = Table(
     "set_aside.parquet",
     (
@@ -73,21 +77,23 @@ ASKED = Table(
 """The patients whom a forecast is asked for."""
 
 NOT_SERVED = {
-    "withdrawn": "they have withdrawn",
-    "dead": "a death is recorded",
-    "unknown": "neither the history nor the records have their code",
-    "respelled": (
+    "withdrawn": gettext_noop("they have withdrawn"),
+    "dead": gettext_noop("a death is recorded"),
+    "unknown": gettext_noop("neither the history nor the records have their code"),
+    "respelled": gettext_noop(
         "the history has their code with other leading zeros or in another letter case "
         "(write it alike, or build with 'ignore_leading_zeros: true')"
     ),
-    "only_described": "the records have no visit or result of theirs (--patients asks for them all the same)",
-    "history_not_kept": (
+    "only_described": gettext_noop(
+        "the records have no visit or result of theirs (--patients asks for them all the same)"
+    ),
+    "history_not_kept": gettext_noop(
         "these records lack some of their visits, and an older cgtkg built the folder "
         "(`cgtkg build` makes its history ready to join)"
     ),
-    "no_visit": "none of their rows gave a visit with a fact",
-    "order_in_doubt": "a quarantined row leaves the order of their visits in doubt",
-    "not_in_cohort": "the model learns an embedding per patient, and was not trained on them",
+    "no_visit": gettext_noop("none of their rows gave a visit with a fact"),
+    "order_in_doubt": gettext_noop("a quarantined row leaves the order of their visits in doubt"),
+    "not_in_cohort": gettext_noop("the model learns an embedding per patient, and was not trained on them"),
 }
 """Why a patient gets no forecast."""
 
@@ -119,28 +125,42 @@ class Forecast:
     uncalibrated_because: str | None
     remarks: list[str]
     """Remarks on the run, and on what of the records could not be used."""
+    language: Language
+    """That of its sentences. The reasons in `left_out` and `not_served` are keys to programs, and English."""
 
     def summary(self) -> str:
         """What was forecast, with which model, for a person to read. It holds no patient's value."""
-        lines = [
-            self.edition,
-            f"Model: {self.run}, {self.chosen_because}.",
-            f"Patients served: {self.served:,}. Not served: {sum(self.not_served.values()):,}.",
-            *(f"  {count:,} because {reason}" for reason, count in self.not_served.items()),
-            "The records were read alone, without any history."
-            if self.known is None
-            else f"Known, and joined to their history: {self.known:,}. New: {self.served - self.known:,}.",
-        ]
-        if len(self.set_aside):
-            patients = len(self.set_aside["patient_id"].unique())
-            lines.append(
-                f"Medicines set aside for a recorded allergy: {len(self.set_aside):,}. "
-                f"Patients concerned: {patients:,}."
+        with speaking(self.language):
+            return "\n".join(self._summary())
+
+    def _summary(self) -> Iterator[str]:
+        yield self.edition
+        yield gettext("Model: {run}, {why}.", run=self.run.describe(), why=self.chosen_because)
+        yield gettext(
+            "Patients served: {served:,}. Not served: {others:,}.",
+            served=self.served,
+            others=sum(self.not_served.values()),
+        )
+        for reason, count in self.not_served.items():
+            yield "  " + gettext("{count:,} because {reason}", count=count, reason=gettext(reason))
+        if self.known is None:
+            yield gettext("The records were read alone, without any history.")
+        else:
+            yield gettext(
+                "Known, and joined to their history: {known:,}. New: {new:,}.",
+                known=self.known,
+                new=self.served - self.known,
             )
-        lines += self.remarks
+        if len(self.set_aside):
+            yield gettext(
+                "Medicines set aside for a recorded allergy: {medicines:,}. "
+                "Patients concerned: {patients:,}.",
+                medicines=len(self.set_aside),
+                patients=len(self.set_aside["patient_id"].unique()),
+            )
+        yield from self.remarks
         if self.uncalibrated_because:
-            lines.append(f"`probability` is null: {self.uncalibrated_because}.")
-        return "\n".join(lines)
+            yield gettext("`probability` is null: {because}.", because=self.uncalibrated_because)
 
     def __repr__(self) -> str:
         return self.summary()

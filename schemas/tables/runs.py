@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 import pyarrow as pa
 from pydantic import BaseModel
 
+from ..language import gettext
 from .graph import OBJECT_ID, RELATION_ID, SUBJECT_ID, VISIT_INDEX
 from .remarks import Remark
 from .splits import SPLIT, SPLIT_ENTITIES, cohort_title
@@ -33,6 +34,11 @@ class RunKey(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.model} on {cohort_title(self.cohort)} ({self.setting}, seed {self.seed})"
+
+    def describe(self) -> str:
+        """As `str` gives it, in the reader's language."""
+        values = self._asdict() | {"cohort": cohort_title(self.cohort)}
+        return gettext("{model} on {cohort} ({setting}, seed {seed})", **values)
 
 
 class RunCard(BaseModel):

@@ -21,7 +21,7 @@ def test_the_page_shows_walks_through_other_patients_and_never_their_codes(outpu
     patient = max(code for code, count in visits.items() if count == 3)
     page = write_case_page(output, patient.upper())
     text = text_of(page)
-    for expected in ("no medical advice", "rl4tkgr on CG-TKG-3 (forecast", "(today", "Rank without history"):
+    for expected in ("no medical advice", "rl4tkgr on CG-TKG-3 (forecast", "(today", "Rank at beta 0"):
         assert expected in text
     for expected in ("another patient", "recorded", "Visit 4, still to come", "held out of training"):
         assert expected in text
@@ -83,5 +83,5 @@ training: {pathsum: {epochs: 2}, rl4tkgr: {batch_size: 32, epochs: 6}}
         assert firsts["entity"].to_pylist() == ["chronic gastritis", "Zhizhu Kuanzhong capsules"]
         assert all(firsts["evidence"].to_pylist())
     assert re.search(
-        r"\b1 chronic gastritis recorded", text_of(write_case_page(output, "A", model="rl4tkgr"))
+        r"chronic gastritis recorded 1\b", text_of(write_case_page(output, "A", model="rl4tkgr"))
     )

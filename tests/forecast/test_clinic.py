@@ -107,13 +107,17 @@ def test_records_of_withdrawn_patients_alone_are_refused_with_that_reason(clinic
 
 def test_the_case_page_heeds_the_same(clinic):
     page = write_case_page(clinic / "out", "007").read_text(encoding="utf-8")
-    coming = page.partition("still to come")[2]
-    assert "amoxicillin is set aside: it matches the recorded allergy to penicillin" in coming
-    assert '"candidate">amoxicillin' not in coming
-    assert '"candidate">drug 1' in coming
+    forecast, coming = page.partition('id="course"')[0], page.partition("still to come")[2]
+    for part, kind in ((forecast, "suggestion"), (coming, "candidate")):
+        assert "amoxicillin is set aside: it matches the recorded allergy to penicillin" in part
+        assert f'"{kind}">amoxicillin' not in part
+        assert f'"{kind}">drug 1' in part
+    assert "Recorded allergies: penicillin" in forecast
+    assert "Using release &#39;first&#39;" in page
     page = write_case_page(clinic / "out", "late").read_text(encoding="utf-8")
     assert "A death is recorded" in page
     assert "still to come" not in page
+    assert 'id="forecast"' not in page
     with pytest.raises(UserError, match="has withdrawn"):
         write_case_page(clinic / "out", "P0003")
 
@@ -123,7 +127,7 @@ def test_the_workbook_and_the_csv_are_for_readers_and_the_parquet_is_as_it_was(c
     table = next(iter(sheets.values()))
     assert list(table)[:7] == FORECAST.schema.names
     first = table.query("patient_id == '007'").iloc[0]
-    assert (first.entity, first.evidence) == ("=慢性胃炎", "diagnosis: =慢性胃炎 (2021-01-05)")
+    assert (first.entity, first.evidence) == ("=慢性胃炎", "Recorded once before (2021-01-05).")
     assert (first.last_visit, first.release, first.forecast_date) == (
         "2021-02-05",
         "first",

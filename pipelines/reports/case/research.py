@@ -1,4 +1,4 @@
-"""The case page: one patient's timeline, and what each model makes of it. It is patient-level."""
+"""For researchers: each run's ranks at the last visit and the next, with its paths and its beta."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -8,23 +8,23 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...schemas.study.models import CATALOGUE
-from ...schemas.study.study import Study
-from ...schemas.tables.forecast import Prediction
-from ...schemas.tables.graph import ENTITIES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
-from ...schemas.tables.runs import RunCard
-from ...schemas.tables.splits import Split
-from . import figures
-from .page import write_page
+from ....schemas.language import gettext, pgettext
+from ....schemas.study.models import CATALOGUE
+from ....schemas.tables.forecast import Prediction
+from ....schemas.tables.runs import RunCard
+from ....schemas.tables.splits import Split
+from ...results.wording import Wording
+from .. import figures
+from .outlook import TOP
+from .record import Names, Record
 
-TOP = 10
 _PATHS_SHOWN = 3
 
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class CasePrediction:
+class Workings:
     """What one run says of the patient's last visit and, in the `forecast` setting, of the next."""
 
     card: RunCard
@@ -38,28 +38,8 @@ class CasePrediction:
     """The part that each of the patient's visits had in this run's cohort."""
     prediction: Prediction
     ranks: pa.Table
-    ranks_without_history: pa.Table | None
+    ranks_at_beta_0: pa.Table | None
     betas: pa.Table
-
-
-class Record(NamedTuple):
-    """Whose page it is, and the folder whose graph has their visits."""
-
-    code: str
-    graph: Path
-    has_died: bool
-
-
-class Names(NamedTuple):
-    """The graph's names by id, without the patients', so that no other patient's code can reach the page."""
-
-    entities: dict[int, str]
-    relations: dict[int, str]
-
-    @classmethod
-    def read(cls, output: Path) -> "Names":
-        entities = ENTITIES.read(output).filter(pc.field("entity_type") != PATIENT)
-        return cls(_by_id(entities, "entity_id"), _by_id(RELATIONS.read(output), "relation_id"))
 
 
 class Hop(NamedTuple):
@@ -80,7 +60,7 @@ class Candidate(NamedTuple):
     name: str
     rank: int | None
     """Its rank, or None if the model never reached it."""
-    rank_without_history: int | None
+    rank_at_beta_0: int | None
     probability: float | None
     recorded: bool
     trails: list[Trail]
@@ -96,39 +76,28 @@ class Ranking(NamedTuple):
     """The medicines that would have been among the top, each with the allergy that it matches."""
 
 
-def write_case(
-    path: Path, study: Study, trained: Path, record: Record, cases: list[CasePrediction], edition: str
-) -> None:
-    """`trained` is the folder whose graph has the runs' ids, and `edition` says which results it holds."""
-    names, visits = Names.read(trained), _timeline(record)
-    last_shown = len(visits) + (not record.has_died)
-    sections = [
-        {
-            "case": case,
-            "description": CATALOGUE[case.card.key.model].description,
-            "rankings": {visit: one for visit, one in _rankings(case, names).items() if visit <= last_shown},
-            "figure": _beta_figure(
-                f"beta-{number}", case.betas.filter(pc.field("visit_index") <= last_shown), names
-            ),
-        }
-        for number, case in enumerate(cases)
-    ]
-    about = {"code": record.code, "has_died": record.has_died, "edition": edition}
-    write_page(path, "case.html", study, visits=visits, sections=sections, **about)
+class Section(NamedTuple):
+    workings: Workings
+    description: str
+    """The catalogue's, which is English."""
+    walks: bool
+    """Whether both its channels walk the patient's own facts."""
+    rankings: dict[int, list[Ranking]]
+    figure: figures.Figure | None
 
 
-def _timeline(record: Record) -> list[Row]:
-    """The patient's visits with all their facts, also those that no model knows."""
-    named = (pc.field("entity_type") == PATIENT) & (pc.field("name") == record.code)
-    own = pc.field("subject_id") == ENTITIES.read(record.graph).filter(named)["entity_id"][0]
-    names, recorded = Names.read(record.graph), _by_visit(QUADRUPLES.read(record.graph).filter(own))
-    sex = PATIENTS.read(record.graph).filter(own)["sex"][0].as_py()
-    visits: list[Row] = VISITS.read(record.graph).filter(own).sort_by("visit_index").to_pylist()
-    for visit in visits:
-        by_relation = recorded[visit["visit_index"]].items()
-        facts = {names.relations[r]: [names.entities[one] for one in found] for r, found in by_relation}
-        visit.update(sex=sex, facts=facts)
-    return visits
+def sections_for_researchers(
+    runs: list[Workings], record: Record, trained: Path, wording: Wording
+) -> list[Section]:
+    names, last_shown = Names.read(trained), len(record.visits) + (not record.has_died)
+    sections = []
+    for number, run in enumerate(runs):
+        entry = CATALOGUE[run.card.key.model]
+        rankings = {visit: one for visit, one in _rankings(run, names).items() if visit <= last_shown}
+        betas = run.betas.filter(pc.field("visit_index") <= last_shown)
+        figure = _beta_figure(f"beta-{number}", betas, names, wording)
+        sections.append(Section(run, entry.description, entry.family == "rl4tkgr", rankings, figure))
+    return sections
 
 
 def _by_visit(facts: pa.Table) -> dict[int, dict[int, list[int]]]:
@@ -139,14 +108,14 @@ def _by_visit(facts: pa.Table) -> dict[int, dict[int, list[int]]]:
     return recorded
 
 
-def _rankings(case: CasePrediction, names: Names) -> dict[int, list[Ranking]]:
+def _rankings(run: Workings, names: Names) -> dict[int, list[Ranking]]:
     """Each asked visit's rankings, one for each target."""
-    recorded = _by_visit(case.facts)
+    recorded = _by_visit(run.facts)
     ranks, masked = (
         {_candidate_key(row): row["rank"] for row in (table.to_pylist() if table else [])}
-        for table in (case.ranks, case.ranks_without_history)
+        for table in (run.ranks, run.ranks_at_beta_0)
     )
-    trails = _trails(case.prediction.hops, names)
+    trails = _trails(run.prediction.hops, names)
 
     def candidate(visit: int, relation: int, entity: int, probability: float | None = None) -> Candidate:
         key, true = (visit, relation, entity), entity in recorded[visit][relation]
@@ -155,7 +124,7 @@ def _rankings(case: CasePrediction, names: Names) -> dict[int, list[Ranking]]:
         )
 
     queries: dict[tuple[int, int], list[Row]] = defaultdict(list)
-    for row in case.prediction.candidates.to_pylist():
+    for row in run.prediction.candidates.to_pylist():
         if _candidate_key(row) in ranks:
             queries[row["visit_index"], row["relation_id"]].append(row)
     rankings: dict[int, list[Ranking]] = defaultdict(list)
@@ -165,7 +134,7 @@ def _rankings(case: CasePrediction, names: Names) -> dict[int, list[Ranking]]:
         for row in rows:
             if len(top) == TOP:
                 break
-            if allergy := case.forbidden.get(row["object_id"]):
+            if allergy := run.forbidden.get(row["object_id"]):
                 set_aside[names.entities[row["object_id"]]] = allergy
             else:
                 top[row["object_id"]] = candidate(*_candidate_key(row), row["probability"])
@@ -197,20 +166,16 @@ def _trails(hops: pa.Table, names: Names) -> dict[tuple[int, int, int], list[Tra
     return trails
 
 
-def _beta_figure(name: str, betas: pa.Table, names: Names) -> figures.Figure | None:
+def _beta_figure(name: str, betas: pa.Table, names: Names, wording: Wording) -> figures.Figure | None:
     series = []
     for relation in sorted(betas["relation_id"].unique().to_pylist()):
         rows = betas.filter(pc.field("relation_id") == relation)
-        series.append(
-            figures.Line(names.relations[relation], rows["visit_index"].to_pylist(), rows["beta"].to_pylist())
-        )
-    caption = "Beta, the weight of the patient's own history against new findings, for each visit asked."
-    return figures.lines(name, caption, series, "Visit", "Beta", ylim=(0, 1)) if series else None
+        label = wording.relation(names.relations[relation])
+        series.append(figures.Line(label, rows["visit_index"].to_pylist(), rows["beta"].to_pylist()))
+    caption = gettext("Beta, the weight of the model's history channel, for each visit asked.")
+    visit = pgettext("case page", "Visit")
+    return figures.lines(name, caption, series, visit, "β", ylim=(0, 1)) if series else None
 
 
 def _candidate_key(row: Row) -> tuple[int, int, int]:
     return row["visit_index"], row["relation_id"], row["object_id"]
-
-
-def _by_id(table: pa.Table, column: str) -> dict[int, str]:
-    return dict(zip(table[column].to_pylist(), table["name"].to_pylist(), strict=True))
