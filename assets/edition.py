@@ -9,8 +9,8 @@ from typing import Self, TypeVar
 from ..pipelines.records.withdrawn import Withdrawn, read_withdrawn, withdrawal_files
 from ..pipelines.results.asked import subjects_by_code
 from ..schemas.errors import UserError
-from ..schemas.messages import lazy_gettext
 from ..schemas.language import Language, gettext
+from ..schemas.messages import lazy_gettext
 from ..schemas.store.artifact import Artifact
 from ..schemas.store.folder import MARKER, require_output
 from ..schemas.store.hashes import hash_file

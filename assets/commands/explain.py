@@ -12,6 +12,7 @@ from ...pipelines.results.reasons import model_wording
 from ...pipelines.results.trained import choose_run, require_current_graph, trained_runs
 from ...schemas.errors import UserError
 from ...schemas.language import speaking
+from ...schemas.messages import lazy_gettext
 from ...schemas.store.files import atomic_write
 from ...schemas.store.release import CASES, case_page_name
 from ...schemas.study.models import CATALOGUE
@@ -48,14 +49,19 @@ def _write(edition: Edition, patient: str, model: str | None, cohort: str | int 
     trained = edition.trained
     cards = trained_runs(trained.study, trained.output, model, cohort, None)
     if not edition.history:
-        raise UserError(f"{edition.current.output} holds no patient's history, so it has no case to show.")
+        raise UserError(
+            lazy_gettext(
+                "{output} holds no patient's history, so it has no case to show.",
+                output=edition.current.output,
+            )
+        )
     require_current_graph(trained.output, cards[0].key)
     code = find_patient(edition.history.output, patient)
     log.info("%s", edition.describe())
     with private_scratch() as scratch:
         reading = read_records(edition, None, scratch, patients=[code])
         if reading.withdrawn:
-            raise UserError("That patient has withdrawn, and gets no case page.")
+            raise UserError(lazy_gettext("That patient has withdrawn, and gets no case page."))
         cautions = read_cautions(edition, reading, scratch)
         case = Case(trained, reading, cautions, subjects_by_code(trained.output).get(code), scratch)
         shown = _shown(trained, cards, case.subject)
@@ -102,8 +108,11 @@ def _shown(workspace: Workspace, cards: list[RunCard], subject: int | None) -> l
     able = [card for card in cards if holds[card.key.cohort] or CATALOGUE[card.key.model].serves_new_patients]
     if not able:
         raise UserError(
-            f"{cards[0].key.model} learns an embedding per patient, and was not trained on this one. "
-            "Choose another --model or --cohort."
+            lazy_gettext(
+                "{model} learns an embedding per patient, and was not trained on this one. "
+                "Choose another --model or --cohort.",
+                model=cards[0].key.model,
+            )
         )
     order = workspace.study.cohorts
     able.sort(

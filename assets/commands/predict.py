@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ...pipelines.reports.forecast import check_forecast_file, save_forecast
 from ...schemas.errors import UserError
-from ...schemas.messages import lazy_gettext
 from ...schemas.language import speaking
+from ...schemas.messages import lazy_gettext
 from ...schemas.study.input import Input
 from ...schemas.tables.forecast import Forecast
 from ..edition import Edition

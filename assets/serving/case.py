@@ -16,6 +16,7 @@ from ...pipelines.results.ranked import forbidden_medicines, name_prediction
 from ...pipelines.results.trained import validation_note
 from ...pipelines.results.wording import Wording
 from ...schemas.errors import UserError
+from ...schemas.messages import lazy_gettext
 from ...schemas.store.artifact import Artifact
 from ...schemas.study.relations import Relations
 from ...schemas.tables.runs import RunCard
@@ -48,8 +49,11 @@ class Served:
         self._matched = match_patients(db, case.trained, card.key, case.reading)
         if left_out := self._matched.left_out.to_pylist():
             raise UserError(
-                f"That patient has no case page, because {left_out[0]['reason']}. "
-                "audit/quarantine.parquet lists the rows that could not be read."
+                lazy_gettext(
+                    "That patient has no case page, because {reason}. "
+                    "audit/quarantine.parquet lists the rows that could not be read.",
+                    reason=lazy_gettext(left_out[0]["reason"]),
+                )
             )
         self._forbidden = forbidden_medicines(db, Relations(case.reading.study.relations), case.cautions)
         self._predictor = load_predictor(case.trained, card.key, self._matched.patients)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,6 +18,7 @@ from ...pipelines.results.reasons import model_wording
 from ...pipelines.results.trained import validation_note
 from ...schemas.errors import UserError
 from ...schemas.language import current_language, gettext
+from ...schemas.messages import lazily, paragraph
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.parts import HISTORY
 from ...schemas.study.input import Input
@@ -51,10 +53,7 @@ def make_forecast(
             matched = match_patients(db, trained, card.key, reading)
             not_served, remarks = matched.not_served(reading.withdrawn), _remarks_on_records(reading)
             if not len(matched.patients.codes):
-                reasons = listing([f"{number:,} because {reason}" for reason, number in not_served.items()])
-                raise UserError(
-                    " ".join([f"{card.key} can serve none of these patients: {reasons}.", *remarks])
-                )
+                raise UserError(paragraph(lazily(partial(_nobody_served, card.key, not_served)), *remarks))
             refuse_unknown_facts(db, reading.graph if reading.has_records else None)
             relations = Relations(reading.study.relations)
             forbidden = forbidden_medicines(db, relations, cautions)
@@ -84,6 +83,16 @@ def make_forecast(
                 ],
                 language=current_language(),
             )
+
+
+def _nobody_served(key: RunKey, not_served: dict[str, int]) -> str:
+    reasons = [
+        gettext("{count:,} because {reason}", count=count, reason=gettext(reason))
+        for reason, count in not_served.items()
+    ]
+    return gettext(
+        "{run} can serve none of these patients: {reasons}.", run=key.describe(), reasons=listing(reasons)
+    )
 
 
 def _remarks_on_history(edition: Edition, reading: Reading) -> list[str]:

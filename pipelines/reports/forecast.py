@@ -13,6 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from ...schemas.errors import UserError
 from ...schemas.language import gettext, gettext_noop, pgettext, speaking
+from ...schemas.messages import lazy_gettext
 from ...schemas.store.files import atomic_write
 from ...schemas.store.release import LAST_TRAINED
 from ...schemas.tables.forecast import FORECAST, Forecast
@@ -43,13 +44,17 @@ Row = Sequence[str | float | None]
 def check_forecast_file(to: Path) -> None:
     """Refuse a name that cannot take a forecast, before the work is done."""
     if (suffix := to.suffix.casefold()) not in (".parquet", ".xlsx", ".csv"):
-        raise UserError(f"A forecast's file must end in .xlsx, .csv or .parquet: {to.name}")
+        raise UserError(
+            lazy_gettext("A forecast's file must end in .xlsx, .csv or .parquet: {file}", file=to.name)
+        )
     headers = {to: FORECAST.schema.names if suffix == ".parquet" else list(COLUMNS)}
     if suffix == ".csv":
         headers |= {_beside(to, "not-served"): _LEFT_OUT, _beside(to, "columns"): _LEGEND}
     for file, header in headers.items():
         if file.exists() and _header(file) != header:
-            raise UserError(f"{file} exists, and is not an earlier forecast. Name another file.")
+            raise UserError(
+                lazy_gettext("{file} exists, and is not an earlier forecast. Name another file.", file=file)
+            )
 
 
 def save_forecast(forecast: Forecast, to: Path) -> None:
@@ -122,8 +127,12 @@ def _cells(table: pa.Table) -> list[Row]:
 def _sheets(forecast: Forecast) -> list[Sheet]:
     if len(forecast.sheet) > MOST_SHEET_ROWS:
         raise UserError(
-            f"The forecast has {len(forecast.sheet):,} rows, and a sheet holds {MOST_SHEET_ROWS:,}. "
-            "List fewer patients or candidates, or save it as .csv or .parquet."
+            lazy_gettext(
+                "The forecast has {rows:,} rows, and a sheet holds {most:,}. "
+                "List fewer patients or candidates, or save it as .csv or .parquet.",
+                rows=len(forecast.sheet),
+                most=MOST_SHEET_ROWS,
+            )
         )
 
     def headings(names: Iterable[str]) -> list[Heading]:

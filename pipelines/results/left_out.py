@@ -5,8 +5,8 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from ...schemas.errors import UserError
-from ...schemas.messages import lazy_gettext
 from ...schemas.language import gettext, ngettext, pgettext
+from ...schemas.messages import lazy_gettext
 from ...schemas.tables.records import LEDGER, OBSERVATIONS, QUARANTINE, TERMS, RowOutcome
 from ..database import Database
 from ..forecast import Matched

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from ...schemas.errors import UserError, did_you_mean
-from ...schemas.messages import lazily, lazy_gettext, paragraph
 from ...schemas.language import gettext
+from ...schemas.messages import lazily, lazy_gettext, paragraph
 from ...schemas.store.artifact import Artifact
 from ...schemas.study.models import CATALOGUE
 from ...schemas.study.study import Study

@@ -32,7 +32,7 @@ def write_case(
     write_page(
         path,
         "case.html",
-        study,
+        study.model_copy(update={"description": ""}),  # It speaks of the records, and the page of a patient.
         record=record,
         wording=wording,
         outlook=outlook,
