@@ -30,6 +30,7 @@ COURSE = {
     "2021-03-09": [
         *[("diagnosis", "ICD10:K219"), ("no_symptom", "胃痛"), ("suspected_diagnosis", "胃溃疡")],
         *[("lab_result", "白细胞: normal"), ("lab_result", "便潜血: 阴性"), ("allergy", "青霉素")],
+        ("pathology", "幽门螺杆菌: ++"),
     ],
 }
 OWN = [["甲", day, *fact] for day, facts in COURSE.items() for fact in facts]
@@ -72,7 +73,7 @@ def words(element):
 
 
 def rows_of(page, where):
-    lines = page.xpath(f"//*[@class='course']{where}/*[@class='line']")
+    lines = page.xpath(f"//*[@class='group']{where}/*[@class='line']")
     return {words(line[0]): line.xpath(".//i/@title") for line in lines}
 
 
@@ -96,6 +97,7 @@ def test_the_picture_marks_what_is_abnormal_and_folds_what_is_not(clinic):
     assert shown["便潜血"] == ["Visit 1: positive or abnormal", "Visit 2: normal or negative"]
     assert shown["胃痛"] == ["Visit 1: recorded", "Visit 2: absent or resolved"]
     assert shown["胃溃疡 suspected"] == ["Visit 2: suspected"]
+    assert shown["幽门螺杆菌: ++ positive or abnormal"] == ["Visit 2: positive or abnormal"]
     folded = rows_of(page, "/details[@class='quiet']")
     assert folded.keys() == {"纳可 normal or negative", "肌酐 normal or negative", "肿瘤细胞 not found"}
     assert words(page.xpath("//*[@id='course']/dl")[0]) == (

@@ -21,10 +21,14 @@ _ORDER = (
     *("lab_result", "endoscopy", "pathology", "procedure", "medication"),
 )
 _QUIET: set[Mark] = {"absent", "normal", "measured"}
-_LEVELS: dict[str, Mark] = {"high": "high", "low": "low", "abnormal": "abnormal", "measured": "measured"}
-_LAB_LEVELS: dict[str, Mark] = {
+_LEVELS: dict[str, Mark] = {
+    "high": "high",
+    "low": "low",
+    "measured": "measured",
     "negative": "normal",
-    **dict.fromkeys(("positive", "±", "++", "+++", "++++", "弱阳性", "强阳性", "异常"), "abnormal"),
+    **dict.fromkeys(
+        ("abnormal", "positive", "±", "++", "+++", "++++", "弱阳性", "强阳性", "异常"), "abnormal"
+    ),
 }
 # Only what is normal wherever it is said. A word that is missing here costs a row, and hides nothing.
 _NORMAL_LEVELS = {"normal", "unremarkable", "within normal limits", "wnl", "正常", "未见异常"}
@@ -115,9 +119,10 @@ def _marked(relation: str, entity: str, wording: Wording) -> tuple[str, Mark]:
         return entity, "recorded"
     if level in _NORMAL_LEVELS:
         return item, "normal"
-    is_lab = wording.relations.wording(relation) == "labs"
-    mark = (_LEVELS | _LAB_LEVELS).get(level) if is_lab else None
-    return (item, mark) if mark else (entity, "recorded")
+    mark = _LEVELS.get(level)
+    if mark and wording.relations.wording(relation) == "labs":
+        return item, mark
+    return entity, "abnormal" if mark == "abnormal" else "recorded"
 
 
 def _group(relation: str, rows: list[Row], last: int) -> Group:
