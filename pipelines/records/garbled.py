@@ -28,6 +28,7 @@ _SIGNS = re.compile(
     "[\ue000-\uf8ff\ufffd]|锟斤拷"  # no letter at all, or the mark for a lost one
     "|[\xa1-\xff]{4}"  # another alphabet as Western accents: ãàñòðèò
     "|[ÂÃ][\xa0-\xbf]|[ä-é][\xa0-\xbf‚-›Œ-˜€™]{2}"  # UTF-8 as Western text: Ã©
+    "|[A-Za-z][‚ƒ„†‡ˆ‰‹¡¢£¤][a-z]|[a-z][ŠŒŽŸ]"  # the accents of DOS or Mac OS: DiabŠte
     f"|{HAN}[\u0400-\u04ff\u3105-\u3129]"  # Cyrillic or bopomofo inside a Chinese word
     f"|[a-z]{HAN}+[a-z]"  # an accent and the next letter as one Chinese character
 )

@@ -220,7 +220,7 @@ def open_sources(db: Database, study: Study, *, may_lack_sheets: bool = False) -
             columns = filled_down(columns, names, source.patient_id, len(opened))
         results = [field for spec in visits for field in fields_of(spec) if field.kind == "measurement"]
         numbers = [field.inputs[name] for field in results for name in ("value", "low", "high")]
-        columns = with_decimal_points(columns, numbers)
+        columns = with_decimal_points(columns, numbers, [field.inputs["range"] for field in results])
         missing = (*study.missing, *source.missing)
         for place, spec in enumerate(visits, 1):
             titled = zip(fields_of(spec), fields_of(source), strict=True)

@@ -559,3 +559,42 @@ def test_a_files_other_results_tell_its_thousands_from_its_decimals(tmp_path):
     points = "id;n;PLT;SG\nq;1;1,250;1.020\nq;2;99.5;\n"
     built = build(tmp_path, study, commas=commas, points=points)
     assert built.history("p") == built.history("q") == [{"PLT: high", "SG: normal"}, {"PLT: low"}]
+
+
+RANGED = """
+    sources:
+      a: {patient_id: id, visit_number: n, facts: {lab_result: {name: test, measurement: result, range: normal}}}
+"""
+
+
+def results(patient, *rows):
+    return "id;n;test;result;normal\n" + "".join(f"{patient};1;{row}\n" for row in rows)
+
+
+@pytest.mark.parametrize("marks", [",.", ".,"])
+def test_ranges_and_results_with_units_are_read_with_their_files_decimal_mark(tmp_path, marks):
+    first = results(
+        "p",
+        "K;4,2;3,5 - 5,1",
+        "SG;1,020;1,005-1,030",
+        "WBC;7.500;4.000-10.000",
+        "RBC;4.500.000;4.000.000 - 5.500.000",
+        "CK;1.250U/l;< 190",
+    )
+    files = {
+        "first": first,
+        "by_range": results("q", "CK;1.250;30-200", "Hb;13;12,0-16,0"),
+        "by_unit": results("r", "CK;1.250;30-200", "Hb;13,1 g/dl;12-16"),
+        "by_other_files": results("s", "CK;1.250;30-200", "Hb;13;12-16"),
+    }
+    as_saved = str.maketrans(",.", marks)
+    built = build(tmp_path, RANGED, **{name: text.translate(as_saved) for name, text in files.items()})
+    assert built.history("p") == [{"K: normal", "SG: normal", "WBC: normal", "RBC: normal", "CK: high"}]
+    assert [built.history(patient) for patient in "qrs"] == [[{"CK: high", "Hb: normal"}]] * 3
+
+
+def test_typed_ranges_keep_their_commas_beside_results_that_were_stored_as_numbers(tmp_path):
+    first = results("p", "K;4.2;3,5-5,1", "SG;1.025;1,005-1,030")
+    second = results("q", "K;4;3,5-5,1", "SG;1.025;1,005-1,030")
+    built = build(tmp_path, RANGED, first=first, second=second)
+    assert built.history("p") == built.history("q") == [{"K: normal", "SG: normal"}]
