@@ -121,6 +121,9 @@ def _nameable_columns(header: Header) -> dict[str, int]:
 def _title(header: Header, place: int) -> str:
     """A name such as `名称` says something only with its group's."""
     name = header.names[place]
+    # REDCap's export with labels. Elsewhere an event's name may be that of a test.
+    if name == "Event Name" and {"Repeat Instrument", "Complete?"} & set(header.names):
+        return "redcap_event_name"
     return name if stem(name) or relation_in(name) else header.full_name(place)
 
 

@@ -37,7 +37,8 @@ def repeated_headers(block: Block, header: Header, where: str) -> np.ndarray:
             if row[place] and not (header.groups and row[place] == fold(header.groups[place])):
                 raise UserError(
                     f"{where}, row {block.rows[index]:,}, is a second header, with another name in the place "
-                    f"of '{header.label(place)}'. Give each table a file or a sheet of its own."
+                    f"of '{header.label(place)}'. If it only describes the columns, delete it. "
+                    "If another table starts there, give each a file or a sheet of its own."
                 )
     return np.array(sorted(repeated), np.int64)
 

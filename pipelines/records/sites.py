@@ -11,11 +11,17 @@ from .scripts import run_script
 
 _SITE_ROWS = """
     CREATE VIEW site_rows AS
-    SELECT source_name, part, code, start::DATE AS day, number, sex,
-        coalesce(year(birth), age_in - age, year(start) - age) AS born, NOT declares AS is_of_patient
-    FROM (SELECT DISTINCT part, row_key FROM source_rows SEMI JOIN described_parts USING (part))
+    SELECT source_name, part, code, start::DATE AS day, number, if(stands, sex, NULL) AS sex,
+        if(stands, coalesce(year(birth), age_in - age, year(start) - age), NULL) AS born,
+        NOT declares AS is_of_patient
+    FROM (
+        SELECT part, row_key, true AS stands FROM source_rows
+        -- A corrected row still shows that two files speak of the same days.
+        UNION SELECT part, row_key, false FROM corrected
+    )
+    SEMI JOIN described_parts USING (part)
     JOIN row_keys USING (row_key) JOIN (SELECT source, source_name FROM sources) USING (source)
-    WHERE kept AND code IS NOT NULL
+    WHERE if(stands, kept, declares) AND code IS NOT NULL
 """
 _NOTES = """
     INSERT INTO suspects SELECT DISTINCT 'site_patient', code, NULL, NULL FROM site_patients;

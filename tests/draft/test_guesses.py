@@ -23,6 +23,10 @@ ONE_TABLE = {
         record_id,redcap_event_name,redcap_repeat_instance,visit_date,dx
         P1,baseline_arm_1,,2020-01-05, / P1,baseline_arm_1,1,,gastritis
         P1,month_2_arm_1,,2020-03-05,ulcer / P2,baseline_arm_1,,2020-01-05,gout""",
+    "REDCap with labels": """
+        Record ID,Event Name,Repeat Instrument,Repeat Instance,Visit date,Diagnosis
+        P1,Baseline,,,2020-01-05, / P1,Baseline,Problems,1,,gastritis
+        P1,Month 2,,,2020-03-05,ulcer / P2,Baseline,,,2020-01-05,gout""",
     "merged cells": """
         pid,date,dx / P1,2020-01-05, / ,,gastritis / P1,2020-02-05, / ,,ulcer / P2,2020-01-05,gout""",
     "merged patients": """

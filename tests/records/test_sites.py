@@ -93,3 +93,10 @@ def test_the_checks_of_sites_and_encodings_warn_and_list_their_files(tmp_path):
         ("site_patient", "west.csv"),
         ("garbled_file", "other.csv"),
     }
+
+
+def test_a_file_of_corrections_is_not_taken_for_another_site(tmp_path):
+    study = "{extends: facts, sources: {facts: {corrections: {latest: file}}}}"
+    built = build(tmp_path, study, week_1=export([1, 2, 3, 4, 5]), week_2=export([2, 4], what="b"))
+    assert built.history("1") == [{"a"}, {"b"}, {"a"}, {"b"}, {"a"}]
+    assert "site_patient" not in built.notices
