@@ -14,6 +14,7 @@ from .sites import site_keys
 from .source import DraftSource, Noted, Question
 from .states import add_filters
 from .tables import Table
+from .versions import ask_about_versions
 from .visit_ids import ask_about_long_visits, find_visit_ids
 from .visits import find_times, settle_visits
 from .wide_visits import with_visits_stacked
@@ -53,6 +54,7 @@ def guess_study(tables: list[Table]) -> Guess:
         if not source.has("patient_id") and (source.declares_visits or not source.has("visit_id")):
             ask_for_patient(source)
         add_filters(source)
+        ask_about_versions(source)
         ask_about_dates(source)
         dictionaries += add_lookups(source, left_out)
     if not any(source.facts for source in sources):

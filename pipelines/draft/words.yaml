@@ -63,6 +63,7 @@ roles:
   subject_code: ['code|(项目)?(编码|代码)']
   report_text: ['(findings?|impression|conclusion|diagnosis|report( text)?)|(镜下|检查)?(所见|诊断|结论|印象)']
   # Part of a code's identity
+  record_version: ['(record |row |note )?(version|revision)( no| number| id)?|(记录)?版本号?']
   icd_version: ['icd ?(version|ver|revision|版本)']
   # Whether an order or a visit took place
   status:

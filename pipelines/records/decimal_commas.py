@@ -1,4 +1,4 @@
-"""Results and ranges such as `1.250` and `1,005-1,030`, whose meaning only the numbers around them can tell."""
+"""Results and ranges such as `1.250` and `1,005-1,030`, whose meaning only other numbers can tell."""
 
 from collections.abc import Sequence
 from dataclasses import replace

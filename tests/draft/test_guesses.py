@@ -113,6 +113,11 @@ ASKED = {
         "P2,2020-01-05,2020-01-05,gout",
         "one",
     ),
+    "corrections": (
+        "pid,date,dx,version / P1,2020-01-05,cancer,1 / P1,2020-01-05,gastritis,2 / "
+        "P1,2020-02-05,ulcer,1 / P2,2020-01-05,gout,1",
+        "{latest: version, key: date}",
+    ),
     "status": ("pid,visit,dx,status / P1,1,gastritis,1 / P1,2,ulcer,1 / P2,1,gout,1 / P2,1,cancer,9", "9"),
     "patient_id": (
         """

@@ -563,7 +563,10 @@ def test_a_files_other_results_tell_its_thousands_from_its_decimals(tmp_path):
 
 RANGED = """
     sources:
-      a: {patient_id: id, visit_number: n, facts: {lab_result: {name: test, measurement: result, range: normal}}}
+      a:
+        patient_id: id
+        visit_number: n
+        facts: {lab_result: {name: test, measurement: result, range: normal}}
 """
 
 
