@@ -33,7 +33,7 @@ def with_decimal_points(
         of_numbers |= untold
     if not points[1]:
         of_ranges |= untold
-    evened = {}
+    evened: dict[str, str] = {}
     for keys, parts in zip(kinds, (of_numbers, of_ranges), strict=True):
         has_commas = f"list_contains({constant(columns.db, sorted(parts))}::INTEGER[], part)"
         evened |= {key: f"if({has_commas}, {_pointed(key)}, {key}) AS {key}" for key in keys}
