@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...schemas.errors import UserError
 from ...schemas.study.relations import BUILT_IN_RELATIONS
 from ...schemas.study.study import Study
+from ...schemas.tables.history import INPUTS
 from ...schemas.tables.records import Notice
 from ..database import Database
 from ..fields import by_sex, fold
@@ -19,6 +20,8 @@ from .sources import Field, OpenSource
 
 MOST_RELATIONS = 1_000
 BATCH = 50_000
+# The laboratory's verdict is a result even where its number is missing.
+_FILLED = "coalesce(value, grade) IS NOT NULL"
 
 
 class CellReader:
@@ -37,24 +40,23 @@ class CellReader:
     def read(self, source: OpenSource, field: Field) -> RawTable:
         """Store what the field's cells say. Gives the raw text of those that say something."""
         table = self._gather(source, field)
-        inputs = self.inputs(source, field)
+        self._trim(source, field, table)
         if field.facts.relation:
-            self._refuse_endless_relations(source, field, table, inputs["relation"])
+            self._refuse_endless_relations(source, field)
         column = Column(
             field,
             headers={name: source.columns.headers(value) for name, value in field.inputs.items()},
-            dictionary=self._dictionary(source, field, table, inputs),
+            dictionary=self._dictionary(source, field),
             withheld=cells_with_identifiers(source, field, table.name, self.interpreter.relations),
             missing=self.missing.setdefault(source.number, frozenset(map(fold, source.missing))),
         )
-        # The laboratory's verdict is a result even where its number is missing.
-        filled = f"coalesce({inputs['value']}, {inputs['grade']}) IS NOT NULL"
-        query = f"SELECT cell, {', '.join(inputs.values())} FROM {table.name} WHERE {filled}"
+        query = f"SELECT cell, {', '.join(INPUTS)} FROM field_cells WHERE {_FILLED}"
         for batch in self.db.connection.sql(query).to_arrow_table().to_batches(BATCH):
             cells = list(map(Cell, *(values.to_pylist() for values in batch.columns)))
             meanings = [self.interpreter.read(cell, column) for cell in cells]
             self.findings.add(source.number, [*meanings, *self._read_by_sex(cells, meanings, column)])
-        self._count(source, field, table, filled)
+        self._count(source, field)
+        self._keep_inputs(source, field)
         self.db.run(f"DELETE FROM {table.name} WHERE cell NOT IN (SELECT cell FROM cells)")
         return table
 
@@ -72,8 +74,8 @@ class CellReader:
         """)
         return table
 
-    def inputs(self, source: OpenSource, field: Field) -> dict[str, str]:
-        """SQL for each of a cell's values. R's `NA` is missing, except where it may name sodium."""
+    def _trim(self, source: OpenSource, field: Field, table: RawTable) -> None:
+        """Make `field_cells`, with each cell's values. R's `NA` is missing, unless it may name sodium."""
         relations = self.interpreter.relations
         relation = relations.base(relations.named(field.relation))
         is_known = relation in BUILT_IN_RELATIONS and not field.facts.relation
@@ -81,7 +83,10 @@ class CellReader:
         names = ("value", "partner") if field.holds_codes else ("partner",)
         missing = dict.fromkeys(field.inputs, (*source.missing, "na"))
         missing |= {"name": ()} | dict.fromkeys(names if may_be_lab else (), source.missing)
-        return {name: source.columns.sql(value, missing[name]) for name, value in field.inputs.items()}
+        values = ", ".join(
+            f"{source.columns.sql(value, missing[name])} AS {name}" for name, value in field.inputs.items()
+        )
+        self.db.run(f"CREATE TABLE field_cells AS SELECT cell, rows, first_at, {values} FROM {table.name}")
 
     def _read_by_sex(
         self, cells: Sequence[Cell], meanings: Sequence[Meaning], column: Column
@@ -104,41 +109,49 @@ class CellReader:
         insert(self.db, "cells_by_sex", links)
         return variants
 
-    def _count(self, source: OpenSource, field: Field, table: RawTable, filled: str) -> None:
+    def _count(self, source: OpenSource, field: Field) -> None:
         """Count the field's missing cells, and note where each cell of a notice first stands."""
         header = source.columns.headers(field.value)
         # A flag that only ever says no was read all the same, as was an entity whose text gives the fact.
         gave = (
-            filled if field.kind == "flag" or field.inputs["partner"] else "cell IN (SELECT cell FROM cells)"
+            _FILLED if field.kind == "flag" or field.inputs["partner"] else "cell IN (SELECT cell FROM cells)"
         )
         self.db.run(
             f"""INSERT INTO fields
-            SELECT $source, $header, $role, false, total(rows), total(if({filled}, 0, rows)), bool_or({gave})
-            FROM {table.name}""",
+            SELECT $source, $header, $role, false, total(rows), total(if({_FILLED}, 0, rows)), bool_or({gave})
+            FROM field_cells""",
             source=source.number,
             header=header,
             role=self.interpreter.relation_named(field.relation),
         )
         self.db.run(
-            f"""INSERT INTO noted_cells SELECT cell, $source, $header, first_at, rows FROM {table.name}
+            """INSERT INTO noted_cells SELECT cell, $source, $header, first_at, rows FROM field_cells
             SEMI JOIN (FROM cell_notices WHERE is_met) USING (cell)""",
             source=source.number,
             header=header,
         )
 
-    def _refuse_endless_relations(self, source: OpenSource, field: Field, table: RawTable, sql: str) -> None:
-        if self.db.count(f"SELECT count(DISTINCT lower({sql})) FROM {table.name}") > MOST_RELATIONS:
+    def _keep_inputs(self, source: OpenSource, field: Field) -> None:
+        """Move the values of the cells that say something to `cell_inputs`, for the history."""
+        self.db.run(
+            f"""INSERT INTO cell_inputs SELECT cell, $source, $field, {", ".join(INPUTS)}
+            FROM field_cells SEMI JOIN cells USING (cell)""",
+            source=source.name,
+            field=field.label,
+        )
+        self.db.run("DROP TABLE field_cells")
+
+    def _refuse_endless_relations(self, source: OpenSource, field: Field) -> None:
+        if self.db.count("SELECT count(DISTINCT lower(relation)) FROM field_cells") > MOST_RELATIONS:
             raise UserError(
                 f"There are over {MOST_RELATIONS:,} relations, the limit, in "
                 f"{source.where(field.facts.relation)}. It should hold a few words, such as diagnosis."
             )
 
-    def _dictionary(
-        self, source: OpenSource, field: Field, table: RawTable, inputs: dict[str, str]
-    ) -> Dictionary | None:
+    def _dictionary(self, source: OpenSource, field: Field) -> Dictionary | None:
         if not field.facts.lookup:
             return None
-        coded = inputs["value" if field.holds_codes else "name"]
-        values = self.db.run(f"SELECT DISTINCT {coded} FROM {table.name}").fetchall()
+        coded = "value" if field.holds_codes else "name"
+        values = self.db.run(f"SELECT DISTINCT {coded} FROM field_cells").fetchall()
         codes = (code for (value,) in values if value for code in field.codes_in(value))
         return self.dictionaries.names(field.facts.lookup, codes, source.spec.patient_id)

@@ -8,6 +8,8 @@ from .scripts import insert
 from .sources import OpenSource
 
 PATIENT_ROLES = {"sex", "birth", "death", "age"}
+FIELDS_AT_ONCE = 16
+"""So many fields share one index of the row keys, which takes longer to build than a field to enter."""
 
 
 def describe_source(db: Database, source: OpenSource) -> None:
@@ -35,16 +37,20 @@ def describe_source(db: Database, source: OpenSource) -> None:
 
 def add_entries(db: Database, source: OpenSource, row_keys: RawTable, tables: Sequence[RawTable]) -> None:
     """Add each row to `entries`, once for each of its cells, and drop the tables of raw text."""
-    position = f"INSERT INTO entries SELECT {source.first_part} + part, row, row_key"
-    keyed = f"FROM {source.rows} AS lines JOIN {row_keys.name} ON {row_keys.match}"
-    if not tables:
-        db.run(f"{position}, NULL, true {keyed}")
-    for table in tables:
-        is_leading = table is tables[0]
-        join = "LEFT JOIN" if is_leading else "JOIN"
-        db.run(f"{position}, cell, {is_leading} {keyed} {join} {table.name} ON {table.match}")
+    lines = f"FROM {source.rows} AS lines"
+    fields = [
+        f"SELECT lines.*, cell, {not place} AS is_leading {lines} "
+        f"{'JOIN' if place else 'LEFT JOIN'} {table.name} ON {table.match}"
+        for place, table in enumerate(tables)
+    ] or [f"SELECT *, NULL AS cell, true AS is_leading {lines}"]
+    for first in range(0, len(fields), FIELDS_AT_ONCE):
+        db.run(f"""
+            INSERT INTO entries SELECT {source.first_part} + part, row, row_key, cell, is_leading
+            FROM ({" UNION ALL ".join(fields[first : first + FIELDS_AT_ONCE])}) AS lines
+            JOIN {row_keys.name} ON {row_keys.match}
+        """)
+    for table in (*tables, row_keys):
         db.run(f"DROP TABLE {table.name}")
-    db.run(f"DROP TABLE {row_keys.name}")
     if source.wide_visit and not (source.spec.visit_date or source.spec.visit_number):
         # Columns that a patient left empty are no visit.
         db.run(f"""

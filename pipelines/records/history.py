@@ -23,8 +23,6 @@ from ...schemas.tables.history import (
 )
 from ..database import Database
 from ..fields import find_identifier
-from .cells import CellReader
-from .columns import RawTable
 from .sources import WITHHELD, OpenSource
 
 _PARSED = {"visit_date": "start", "visit_end": "finish", "visit_number": "number"}
@@ -96,18 +94,6 @@ _CAUTIONS = f"""
     SELECT code, '{MALFORMED}', NULL FROM heeded SEMI JOIN malformed_patients ON patient_id = code
     ORDER BY ALL
 """
-
-
-def note_inputs(reader: CellReader, source: OpenSource, tables: Sequence[RawTable]) -> None:
-    """Add to `cell_inputs` what each field's cells hold, while their raw text is still at hand."""
-    for field, table in zip(source.fields, tables, strict=True):
-        inputs = reader.inputs(source, field)
-        reader.db.run(
-            f"""INSERT INTO cell_inputs
-            SELECT cell, $source, $field, {", ".join(inputs[name] for name in INPUTS)} FROM {table.name}""",
-            source=source.name,
-            field=field.label,
-        )
 
 
 def save_rows(db: Database, sources: Sequence[OpenSource], staging: Path) -> None:

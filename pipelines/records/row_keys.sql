@@ -27,9 +27,10 @@ WITH days AS (
         '2099-12-31', '2100-01-01', '2199-12-31'
     ) AS is_known
     FROM readings WHERE role = 'visit_date' AND moment IS NOT NULL
-)
-SELECT day FROM days AS known
-WHERE is_known AND (SELECT min(abs(other.day - known.day)) FROM days AS other WHERE NOT other.is_known) > 3 * 365
+),
+known AS MATERIALIZED (FROM days WHERE is_known)  -- first, or every day is compared with every other
+SELECT day FROM known
+WHERE (SELECT min(abs(other.day - known.day)) FROM days AS other WHERE NOT other.is_known) > 3 * 365
     AND least(year(day), (SELECT median(year(day)) FROM days WHERE NOT is_known)) <= getvariable('this_year');
 
 CREATE TABLE unreadable AS

@@ -1,9 +1,13 @@
 """What a prescription says."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..finding import Finding, Reading
+from ..lexicon import REMEMBERED
 from .citations import Citation
+
+_prescribed = lru_cache(REMEMBERED)(Finding)
 
 
 class Prescription(NamedTuple):
@@ -32,7 +36,7 @@ class Prescription(NamedTuple):
     @property
     def reading(self) -> Reading:
         findings = [
-            *map(Finding, self.medicines),
+            *map(_prescribed, self.medicines),
             *(Finding(name, "absent") for name in self.absent),
             *(Finding(name, "past") for name in self.past),
             *(Finding(name, "allergy") for name in self.allergies),
