@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from ..pipelines.garbage import seldom_collecting
 from ..schemas import __version__
 from ..schemas.errors import RunFailedError, UserError, guarded
 from .console import STOPPED, console, interrupts_kept, logging_to
@@ -94,6 +95,7 @@ def run(records: str | None, **options: Any) -> None:
 @cgtkg.command()
 @_folder_options
 @_replace
+@seldom_collecting()
 def build(records: str | None, **options: Any) -> None:
     """Build the graph, the splits and the quality report. Trains nothing."""
     from . import api
