@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import partial
 from typing import NamedTuple
 
 from ...pipelines.audit.check import CheckResult, read_results
@@ -14,7 +13,7 @@ from ...pipelines.read.sql.failures import DatabaseAwayError
 from ...pipelines.read.sql.snapshot import keeping_snapshots
 from ...pipelines.review.keeping import take_in
 from ...schemas.errors import UserError, report_errors_in
-from ...schemas.messages import clauses, lazily, lazy_gettext, paragraph
+from ...schemas.messages import clauses, lazy_gettext, paragraph
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.folder import lock_output
 from ...schemas.store.lineage import find_artifacts, withdraw_stale, write_lineage
@@ -161,11 +160,7 @@ class Runner:
             status.results = [
                 one for one in read_results(stage.table, self.workspace.output) if one.check in checks
             ]
-            failures += [
-                lazily(partial(checks[one.check].complaint, one))
-                for one in status.results
-                if one.status == "fail"
-            ]
+            failures += [checks[one.check].complaint(one) for one in status.results if one.status == "fail"]
         if stale or failures:
             status.obstacle = Obstacle(stage, not stale, tuple(dict.fromkeys(stale or failures)))
         return status

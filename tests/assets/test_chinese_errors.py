@@ -11,7 +11,7 @@ from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.draft import draft_study
 from cgtkg.schemas.errors import UserError, guarded
 from cgtkg.schemas.study.loading import load_study
-from support.application import clinic_rows, make, write_study
+from support.application import clinic_rows, command, make, write_study
 from support.english import english_in
 
 HEADER = "patient_id,visit_date,relation,entity\n"
@@ -76,6 +76,16 @@ def test_a_full_disk(tmp_path):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     assert_chinese(refusal(work), "磁盘已满")
+
+
+def test_a_refusal_at_the_gate_reaches_the_console_through_dagster(tmp_path):
+    rows = "".join(f"{n},{'2020-01-15' if n % 2 else 'soon'},diagnosis,a\n" for n in range(60))
+    (tmp_path / "in.csv").write_text(HEADER + rows, encoding="utf-8")
+    (tmp_path / "clinic.yaml").write_text("extends: facts\ninput: in.csv\nlanguage: zh\n", encoding="utf-8")
+    printed = command("cgtkg", "build", "--study", "clinic.yaml", cwd=tmp_path, succeeds=False)
+    errors = [line.removeprefix("Error: ") for line in printed.splitlines() if line.startswith("Error: ")]
+    assert errors
+    assert english_in(errors) == []
 
 
 def test_another_language_retrains_nothing(tmp_path):

@@ -5,11 +5,14 @@ from collections import Counter
 
 import pytest
 
+import cgtkg
 from cgtkg.pipelines.reports.evaluation import FILES, PAGE, write_evaluation_report
 from cgtkg.pipelines.results.evaluation import write_evaluation
 from cgtkg.schemas.language import speaking
+from cgtkg.schemas.study.loading import load_study
 from cgtkg.schemas.tables.remarks import Remark
 from cgtkg.schemas.tables.runs import RunKey
+from support.application import clinic_rows, trained_output, write_records
 from support.browser import browser_page, clipped_numbers, needs_chromium
 from support.english import english_in, english_on_page
 from support.results import STUDY, drawn_run, save_run, write_cohort
@@ -68,6 +71,19 @@ def test_the_page_links_to_each_of_its_files_and_to_no_other(pages, language):
     page = pages[language] / PAGE
     linked = re.findall(r'<a href="([^#][^"]*)"', page.read_text(encoding="utf-8"))
     assert sorted(page.parent / link for link in linked) == sorted((pages[language] / FILES).iterdir())
+
+
+def test_the_page_of_other_records_is_chinese_with_its_remarks(tmp_path):
+    output = trained_output(tmp_path, "language: zh\ncohorts: [all]\nmodels: [recurrence]", clinic_rows(12))
+    spoilt = [["once", "2020-01-15", "diagnosis", "disease 0"], ["undated", "soon", "diagnosis", "disease 0"]]
+    unseen = ["P0000", "2024-01-15", "diagnosis", "unseen"]
+    records = write_records(tmp_path / "other.csv", [*clinic_rows(12, seed=1), *spoilt, unseen])
+    cgtkg.evaluate(output, records, to=tmp_path / "scores")
+    page = (tmp_path / "scores/evaluation.html").read_text(encoding="utf-8")
+    assert all(
+        remark in page for remark in ("只有一次就诊", "均未构成含有事实的就诊", "无法读取", "没有见过")
+    )
+    assert english_on_page(page, [*NAMES, "clinic", load_study("facts").description]) == []
 
 
 @needs_chromium
