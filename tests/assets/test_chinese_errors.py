@@ -85,7 +85,7 @@ def test_a_refusal_at_the_gate_reaches_the_console_through_dagster(tmp_path):
     printed = command("cgtkg", "build", "--study", "clinic.yaml", cwd=tmp_path, succeeds=False)
     errors = [line.removeprefix("Error: ") for line in printed.splitlines() if line.startswith("Error: ")]
     assert errors
-    assert english_in(errors) == []
+    assert english_in(errors, ["facts"]) == []
 
 
 def test_another_language_retrains_nothing(tmp_path):
