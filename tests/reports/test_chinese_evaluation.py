@@ -74,7 +74,7 @@ def test_the_page_links_to_each_of_its_files_and_to_no_other(pages, language):
 
 
 def test_the_page_of_other_records_is_chinese_with_its_remarks(tmp_path):
-    output = trained_output(tmp_path, "language: zh\ncohorts: [all]\nmodels: [recurrence]", clinic_rows())
+    output = trained_output(tmp_path, "language: zh\ncohorts: [all]\nmodels: [recurrence]", clinic_rows(90))
     spoilt = [["once", "2020-01-15", "diagnosis", "disease 0"], ["undated", "soon", "diagnosis", "disease 0"]]
     unseen = ["P0000", "2024-01-15", "diagnosis", "unseen"]
     records = write_records(tmp_path / "other.csv", [*clinic_rows(12, seed=1), *spoilt, unseen])
