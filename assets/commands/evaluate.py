@@ -189,7 +189,7 @@ def _rank(workspace: Workspace, runs: list[RunKey], results: Path) -> None:
 def _write_page(
     edition: Edition, other: OtherRecords, results: Path, runs: list[RunKey], remarks: list[str]
 ) -> None:
-    with speaking(edition.current.study.language):
+    with speaking(edition.language):
         scored = gettext(_ON_LATER_VISITS, since=other.since) if other.since else gettext(_ON_OTHER_RECORDS)
         # Not `describe`, since the page is passed on and names nobody.
         models = (

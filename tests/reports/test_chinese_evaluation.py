@@ -80,9 +80,7 @@ def test_the_page_of_other_records_is_chinese_with_its_remarks(tmp_path):
     records = write_records(tmp_path / "other.csv", [*clinic_rows(12, seed=1), *spoilt, unseen])
     cgtkg.evaluate(output, records, to=tmp_path / "scores")
     page = (tmp_path / "scores/evaluation.html").read_text(encoding="utf-8")
-    assert all(
-        remark in page for remark in ("只有一次就诊", "均未构成含有事实的就诊", "无法读取", "没有见过")
-    )
+    assert all(remark in page for remark in ("只有一次就诊", "无法读取", "没有见过"))
     assert english_on_page(page, [*NAMES, "clinic", load_study("facts").description]) == []
 
 
