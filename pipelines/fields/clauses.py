@@ -1,6 +1,7 @@
 """One clause: the finding that it names, and what its own words say of it."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ...schemas.cues import Cues
@@ -26,6 +27,7 @@ _AROUND_DENIED = compiled(
     r"| (?:(?:is|was|were) )?(?:seen|noted|found|identified|present)$"
 )
 _OF_ALL = ("均", "皆", "all ", "both ", "are ", "were ", "denied")
+_NAME_OF_A_LACK = compiled(r"无(?:.{1,4}(?<![急慢恶良])[性型].|.{1,2}症$|.+术$)")
 _GONE = "止除退消愈"
 _SINCE_AN_EVENT = compiled("(?<!术)后..")
 
@@ -46,7 +48,10 @@ class Clause(NamedTuple):
 class ClauseReader:
     """Finds a clause's status. With `whole_names` only a cue at either end counts: 溃疡不伴出血 is a name."""
 
-    def __init__(self, cues: Cues, *, whole_names: bool, keep_results: bool) -> None:
+    def __init__(
+        self, cues: Cues, *, whole_names: bool, keep_results: bool, may_be_name: Callable[[str], bool]
+    ) -> None:
+        self._may_be_name = may_be_name
         self._whole_names = whole_names
         self._keep_results = keep_results
         self._trimmer = Trimmer(cues)
@@ -100,6 +105,10 @@ class ClauseReader:
     def is_subject(self, text: str) -> bool:
         """Whether the text names a place or a function, and says nothing of it yet."""
         return made_of(self._subjects, text)
+
+    def is_no_denial(self, text: str) -> bool:
+        """Whether a name that opens with 无 is surely one: 无菌性脑膜炎, 无汗症, 无张力疝修补术."""
+        return not self._denials(text) or bool(_NAME_OF_A_LACK.match(text))
 
     def _of_family(self, text: str) -> list[Clause]:
         cue = self._family_before.match(text) or self._family_after.search(text)
@@ -158,7 +167,7 @@ class ClauseReader:
 
     def _negated(self, text: str) -> list[Clause]:
         cues = self._denials(text)
-        if not cues:
+        if not cues or self._may_be_name(text):
             return []
         head = self._last_adverbs.sub("", text[: cues[0].start()].strip(EDGES + "(")).strip()
         ends = [cue.start() for cue in cues[1:]] + [len(text)]

@@ -2,7 +2,14 @@
 
 from .words import CHANGE, EDGE, JOINTS, LIGHT, NOT_CLINICAL, Words
 
-BEFORE = ("absent_before", "hypothetical_before", "suspected_before", "past_before", "past_adjectives")
+BEFORE = (
+    "absent_before",
+    "hypothetical_before",
+    "aside_before",
+    "suspected_before",
+    "past_before",
+    "past_adjectives",
+)
 AFTER = ("resolved", "absent_after", "hypothetical_after", "suspected_after", "past_after")
 _PLAIN = (
     *("joints", "ands", "ors", "and_so_on", "contrasts", "present_again", "course_before", "with"),
@@ -17,6 +24,10 @@ _ARTICLES = ("his", "her", "a", "the", "their")
 _CAUSE_UNKNOWN = ("待查", "待诊")
 _DISEASES = tuple("癌瘤炎病症征疡染梗")
 _LONGEST_CLAUSE = 20
+_LONGEST_VERB = 4
+_ALWAYS_DENY = ("否认", "denies", "denied")
+_UNABLE = ("can't", "cannot", "couldn't", "unable")
+_TAKE_AS_GIVEN = ("help", "helped", "relieve", "remember", "know", "explain")
 _IN_A_NAME = LIGHT | {"unknown", "subject", "states", "changes", "healthy"}
 _ENDS = JOINTS | {"edge", "mark", "span", "contrasts", "and_so_on"}
 
@@ -31,10 +42,13 @@ def cue_kinds(words: Words, place: int) -> tuple[str, ...]:
     before = next((kind for kind in BEFORE if kind in roles), None)
     after = next((kind for kind in AFTER if kind in roles), None)
     is_query = words[place].text == "?" and place > 0
-    if before and not is_query and (not after or leads(words, place)):
+    if after == "absent_after" and _is_a_leading_sign(words, place):
+        return ("absent_next",)
+    is_of_a_grade = not place and "grades" in words.at(1).roles  # 不除外高级别
+    if before and not is_query and (not after or is_of_a_grade or leads(words, place)):
         if _is_spent(words, place, before):
             return ()
-        return (before, "narrow") if "narrow" in roles else (before,)
+        return (before, *(width for width in ("narrow", "wide") if width in roles))
     if after:
         return _closing(words, place, after)
     return _plain(words, place)
@@ -59,12 +73,29 @@ def denies_a_change(words: Words, place: int) -> bool:
 
 
 def _is_spent(words: Words, place: int, kind: str) -> bool:
-    """Whether a cue is about care, as in `no treatment helped the pain` and `the prior study`."""
+    """Whether a cue is about something else, as in `no treatment helped the pain` and `the prior study`."""
+    if kind not in ("absent_before", "past_adjectives") or words[place].text in _ALWAYS_DENY:
+        return False
+    if words[place].text == "without":  # cannot walk without pain
+        before = words[max(place - _LONGEST_VERB, 0) : place]
+        if any(word.text.startswith(_UNABLE) for word in before) and not before[-1].roles & _ENDS:
+            return True
     ahead = words.after(place)
-    roles = words.at(ahead).roles
-    is_of_care = roles & NOT_CLINICAL - {"number"} and not roles & (CUES | {"term"})
-    is_listed = words.at(ahead + 1).roles & JOINTS or words.at(ahead + 1) is EDGE
-    return kind in ("absent_before", "past_adjectives") and bool(is_of_care) and not is_listed
+    word, following = words.at(ahead), words.at(ahead + 1)
+    if word.text in _TAKE_AS_GIVEN:  # did not help the headache
+        return following.text not in ("any", "of", "having")
+    if not word.roles & NOT_CLINICAL - {"number"} or word.roles & (CUES | {"term"}):
+        return False
+    is_listed = following.roles & JOINTS or following is EDGE or words[-1].text == "史"  # 无手术外伤史
+    return not is_listed and not following.text.startswith("evidence")
+
+
+def _is_a_leading_sign(words: Words, place: int) -> bool:
+    """Whether the phrase puts each sign before its finding: `(+) cough (-) fever`, `absent edema`."""
+    if words[place].text == "absent":
+        return not place and "term" in words.at(1).roles
+    opens_with_a_sign = words[0].text == "(-)" or (words[0].text, words.at(1).text) == ("(", "+")
+    return words[place].text == "(-)" and opens_with_a_sign and leads(words, place)
 
 
 def _closing(words: Words, place: int, kind: str) -> tuple[str, ...]:
@@ -89,6 +120,8 @@ def _plain(words: Words, place: int) -> tuple[str, ...]:
     kind = next((kind for kind in _PLAIN if kind in word.roles), None)
     if not kind or (kind == "pronouns" and not opens_a_clause):
         return ()
+    if kind == "present_again" and place and "resolved" in words.at(words.after(place)).roles:
+        return ()  # has now resolved
     if "course" in word.roles and not leads(words, place):
         return ()
     # One character between unknown ones is part of a word, as 和 is in 营卫不和证

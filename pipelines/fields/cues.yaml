@@ -34,7 +34,7 @@ not_negations: >
   无力, 无华, 无泽, 无汗, 无津, 无苔, 无定处, 无规律, 无节律, 无休止, 无法, 无效, 无奈, 无论, 无故, 无聊, 无比, 无以, 无从, 无血色, 无表情,
   无精打采, 无饥饿感, 无名指, 无名肿, 无痛性, 无痛胃镜, 无痛肠镜, 无痛肉眼血尿, 无痛血尿, 无症状性, 无症状型, 无症状感染, 无症状菌尿,
   无症状高尿酸, 无菌性, 无创通气, 无创呼吸, 无蒂, 无功能性, 无功能腺, 无排卵, 无精子, 无精症, 无脉症, 无脑儿, 无先兆偏头痛, 无黄疸型,
-  无脉性, 无动性, 无肌病性, 无晶体, 无晶状体, 无虹膜, 无丙种, 无睾症, 无牙颌,
+  无脉性, 无动性, 无肌病性, 无晶体, 无晶状体, 无虹膜, 无丙种, 无睾症, 无牙颌, 无结石胆囊炎,
   似有似无, 时有时无, 若有若无, 有无, 没药, 没食子, 没力, 没劲, 没法, 没精神, 出没, 埋没, 淹没, 無力, 無華,
   not only, not able, not eating, not sleeping, not drinking, not feeling, not well, not hungry, not passing,
   not taking, not tolerating, not responding, not relieved, not related, not sure, not otherwise, not elsewhere,

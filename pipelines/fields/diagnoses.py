@@ -7,8 +7,8 @@ from ...schemas.cues import Cues
 from .allergens import MENTIONS_ALLERGY, without_allergens
 from .finding import Finding, Reading, Status
 from .glossary import Glossary
-from .lexicon import REMEMBERED, compiled
-from .names import fold
+from .lexicon import REMEMBERED, any_of, compiled
+from .names import HAN, fold
 from .notes import NoteReader
 from .shapes import is_chinese_name
 from .trimming import EDGES, without_duration
@@ -20,8 +20,11 @@ _CODE = re.compile(
 _EXCLUDED = ("排除", "除外")
 _COUNTED_IN_WEEKS = ("孕", "妊娠", "后", "停经", "胎龄")
 _ABOUT_CARE = compiled(
-    r"^(?:建议|嘱|若|如有|如果|必要时|return (?:if|in|to|for) |if )|(?:随[诊访]|就诊|入院|不详)$"
+    r"^(?:建议|嘱|若|如有|如果|必要时|return (?:if|in|to|for) |if |(?:follow[ -]?up|f/u) (?:in|with) )"
+    r"|(?:随[诊访]|就诊|入院|不详)$|\b(?:by|with|per|see) dr\b"
 )
+_ENDS_A_NAME = re.compile(rf"(?<=待查)[:：]|(?<={HAN}) (?=[A-Z]{{2,6}}术后)")
+_OF_ANY_DISEASE = re.compile("其[他它]|并发症|合并症|[急慢]性病?|基础|复发|疾病")
 
 
 class DiagnosisReader:
@@ -32,18 +35,33 @@ class DiagnosisReader:
             "suspected_before": [word for word in cues.suspected_before if word not in _EXCLUDED],
             "not_negations": [*cues.not_negations, *glossary.own_terms(("无", "没", "未见", "no "))],
             "resolved": [*cues.resolved, "已根除", "eradicated"],
+            "adverbs": [word for word in cues.adverbs if word != "并"],  # 无并发症
         }
-        self._listed = NoteReader(cues.model_copy(update=changes), "diagnoses")
+        self._denies_a_history = re.compile(
+            rf"(?=无)(?<!{HAN})(?!{any_of(changes['not_negations'])}|无.{{1,2}}症)无(?=[^\s,，;；。性型]{{2,40}}[史等])"
+        )
+        self._listed = NoteReader(cues.model_copy(update=changes), "diagnoses", self._may_be_name)
         self._read_name = lru_cache(REMEMBERED)(self._name)
 
     def read(self, text: str) -> Reading:
         whole = Reading([], [], [])
+        if "无" in text:
+            text = self._denies_a_history.sub("否认", text)
+        if "待查" in text or "术后" in text:
+            text = _ENDS_A_NAME.sub(";", text)
         for listed in self._listed.read(text):
             findings, unread, by_shape = self._read_name(listed)
             whole.findings.extend(findings)
             whole.unread.extend(unread)
             whole.by_shape.extend(by_shape)
         return whole
+
+    def _may_be_name(self, text: str) -> bool:
+        """无 opens many a name, such as 无乳链球菌感染. So it denies only what the lists know."""
+        if not text.startswith("无") or text.startswith(("无明显", "无明确", "无任何")):
+            return False
+        words = self._glossary.words(_OF_ANY_DISEASE.sub("", text[1:]))
+        return any(word.roles & {"unknown", "care"} or word.text == "性" for word in words)
 
     def _name(self, listed: Finding) -> Reading:
         name, status = listed.name, listed.status

@@ -33,7 +33,7 @@ class Reading(NamedTuple):
 
     findings: list[Finding]
     unread: list[str]
-    """The phrases in which no term was found, folded, without their cues."""
+    """The phrases in which no term was found, without their cues. Folded, unless capitals may be a name's."""
     by_shape: list[str]
     """The names among the findings that no list holds, and that were kept for their shape."""
 

@@ -18,11 +18,13 @@ class Mention(NamedTuple):
     """Whether nothing is said of it, such as how much or how long."""
     is_rejected: bool = False
     part: ExamSite | None = None
+    is_given: bool = False
+    """Whether the sentence takes it for granted, so that no denial reaches it: `no pus in the wound`."""
 
 
 class Item(NamedTuple):
     kind: str
-    """`mention`, `other` for words that mean nothing here, or the key of a list of cues."""
+    """`mention`, `other` for words of no meaning here, `full_clause` after `is seen`, or a kind of cue."""
     mention: Mention | None = None
 
 

@@ -6,7 +6,16 @@ from .cue_words import AFTER, CUES, cue_kinds, denies_a_change, is_heading
 from .glossary import Glossary
 from .items import Item, Mention, Phrase
 from .names import fold
-from .neighbours import is_a_sentence, is_report_item, is_spoken_of, is_state_of, site_after, trimmed
+from .neighbours import (
+    is_a_sentence,
+    is_report_item,
+    is_spoken_of,
+    is_state_of,
+    is_taken_as_given,
+    site_after,
+    trimmed,
+    words_before,
+)
 from .shapes import (
     has_english_name,
     is_chinese_finding,
@@ -31,8 +40,9 @@ _DAILY = ("大便", "小便", "排便", "排尿", "排气")
 _MOST_SUBJECTS = 5
 _LONGEST_UNREAD = 200
 _OTHER = Item("other")
-_DENIALS = ([Item("absent_before")], [Item("narrow")])
+_DENIALS = ([Item("absent_before")], [Item("narrow")], [Item("wide")])
 _CARE = frozenset({"care"})
+_BEFORE_A_NAME = frozenset({"titles", "names"})
 
 
 class PhraseReader:
@@ -79,9 +89,11 @@ class PhraseReader:
         """Reads the word here, and returns the place of the next one."""
         words = self._words
         word, roles = words[place], words[place].roles
-        if place and "titles" in words[place - 1].roles and self._text[word.start].isupper():
+        if place and words[place - 1].roles & _BEFORE_A_NAME and self._text[word.start].isupper():
             self._loose.append(word._replace(roles=_CARE))
             return place + 1
+        if not place and word.text == "如" and words.at(1).roles & {"term", "subject"}:
+            return self._cue(place, ("if_or_such_as",))
         if "subject" in roles:
             return self._subject(place)
         if roles & STATES and self._is_said_of_subject(place):
@@ -102,6 +114,8 @@ class PhraseReader:
         elif roles & STATES and not (self._subjects or self._items or trimmed(self._loose)):
             self._lacks_subject = not words.at(place + 1).roles & {"unknown", "subject", "term"}
         self._keep_loose(place)
+        if "seen" in roles and "copulas" in words.at(place - 1).roles and self._member is None:
+            self._items.append(Item("full_clause"))
         return place + 1
 
     def _written(self, first: Word, last: Word) -> str:
@@ -189,11 +203,8 @@ class PhraseReader:
         if "care_before" in words.at(place - 1).roles or "care_after" in words.at(place + 1).roles:
             self._loose.append(word._replace(roles=_CARE))
             return place + 1
-        mention = Mention(
-            word.name,
-            is_denied=is_denied,
-            is_remark=word.text.startswith(_LACKS) or "reassuring" in word.roles,
-        )
+        is_remark = "reassuring" in word.roles or (not place and "adjectives" in word.roles)
+        mention = Mention(word.name, is_denied=is_denied, is_remark=is_remark or word.text.startswith(_LACKS))
         sites = self._sites_of(word)
         self._take_subject()
         if not sites:
@@ -224,11 +235,17 @@ class PhraseReader:
             mention = mention._replace(name=term.name, described=described, by_shape=False)
         grades, end = self._grades_around(place)
         opens_with_a_degree = not self._items and bool(self._words[0].roles & {"grades", "degrees"})
+        is_given = False
+        if first.text.isascii():
+            before = words_before(self._words, first, place)
+            is_given = is_taken_as_given(*before)
+            opens_with_a_degree |= before[1].text == "and" and "grades" in before[2].roles
         described = tuple(f"{mention.name}: {grade}" for grade in grades) or mention.described
         mention = mention._replace(
             described=described if self._is_report else (),
             is_remark=mention.is_remark or opens_with_a_degree or is_spoken_of(self._words, place),
             is_bare=not grades and bool(self._words.at(place + 1).roles & _ENDS_A_MEMBER),
+            is_given=is_given,
             is_rejected=any(map(self._glossary.is_rejected, (mention.name, written, *described))),
         )
         self._items.append(Item("mention", mention))

@@ -5,8 +5,9 @@ from .words import EDGE, JOINTS, LIGHT, NOT_CLINICAL, SOFT, Roles, Word, Words
 
 _ADJECTIVES = ("异常", "不适")
 _PARTICLES = "的了于在因为以是呈约且"
-_ENDS_A_REMARK = JOINTS | {"edge", "subject", "absent_before"}
+_ENDS_A_REMARK = JOINTS | {"edge", "subject", "term", "absent_before"}
 _LONGEST_VERB = 4
+_LONGEST_FINDING = 12
 
 
 def is_state_of(subject: Word, words: Words, place: int, *, is_first: bool) -> bool:
@@ -20,7 +21,8 @@ def is_state_of(subject: Word, words: Words, place: int, *, is_first: bool) -> b
     if word.name in _ADJECTIVES and (after.roles & {"term", "unknown"} or not is_first):
         return False  # 异常流血, 疼痛不适
     if len(word.text) > 1:
-        return "term" not in word.roles or not is_function or is_first
+        takes_the_site = not is_function and (len(subject.name) > 1 or "placed" in word.roles)  # not 口黏乏力
+        return "term" not in word.roles or is_first or takes_the_site
     # One character may well be part of another word
     if "unknown" in before.roles or "unknown" in after.roles:
         return False
@@ -47,6 +49,22 @@ def is_spoken_of(words: Words, place: int) -> bool:
     if "seen" in following.roles:
         return following.text == "present"
     return bool((next_word.roles | following.roles) & {"course", "stressed", "positive", "score", "span"})
+
+
+def words_before(words: Words, first: Word, place: int) -> tuple[Word, Word, Word]:
+    """The three words before the finding that runs from `first` to this place, the nearest last."""
+    earliest = max(place - _LONGEST_FINDING, 0)
+    while place > earliest and words[place - 1].end > first.start:
+        place -= 1
+    return words.at(place - 3), words.at(place - 2), words.at(place - 1)
+
+
+def is_taken_as_given(noun: Word, preposition: Word, article: Word) -> bool:
+    """`erythema around the ulcer` takes the ulcer for granted, and `evidence of the ulcer` does not."""
+    is_definite = article.text in ("the", "his", "her") and "prepositions" in preposition.roles
+    return is_definite and not noun.text.startswith(
+        ("evidence", "episode", "sign", "recurrence", "any", "visuali")
+    )
 
 
 def site_after(words: Words, place: int) -> int | None:

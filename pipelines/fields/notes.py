@@ -1,6 +1,6 @@
 """A note as its clauses, as they are written: sentences, then phrases, then the clauses of a phrase."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain, takewhile
 from typing import Literal, NamedTuple
@@ -43,9 +43,13 @@ class _Phrase(NamedTuple):
 
 
 class NoteReader:
-    def __init__(self, cues: Cues, kind: Kind) -> None:
+    def __init__(self, cues: Cues, kind: Kind, may_be_name: Callable[[str], bool] = lambda _: False) -> None:
+        """`may_be_name` tells the clauses that open as a denial does, and must not be read as one."""
+        self._may_be_name = may_be_name
         self._is_note = kind == "note"
-        self._clauses = ClauseReader(cues, whole_names=kind == "diagnoses", keep_results=kind != "note")
+        self._clauses = ClauseReader(
+            cues, whole_names=kind == "diagnoses", keep_results=kind != "note", may_be_name=may_be_name
+        )
         self._tongue_and_pulse = TongueAndPulse(cues) if kind == "note" else None
         self._contrast = compiled(any_of(cues.contrasts))
         self._pieces = Splitter(f"(?i:{_JOINTS[kind]}|{_AFTER_A_MARK}|{self._contrast.pattern})")
@@ -119,6 +123,8 @@ class NoteReader:
     def _belong_together(self, left: str, separator: str, right: str) -> bool:
         if len(left) > 100 or self._joint(separator) in ("comma", "contrast"):
             return False
+        if self._may_be_name(left) and not self._clauses.is_no_denial(left):
+            return True  # Nothing tells whether the rest of its list is denied, so it stays as written
         return self._clauses.is_subject(left) or self._is_no_member(right)
 
     def _is_no_member(self, text: str) -> bool:

@@ -23,17 +23,20 @@ _TURNS = frozenset({"contrasts", "headings"})
 _NEW_STATEMENT = _TURNS | {"affirmations", "present_again", "course_before"}
 _FRAMES = frozenset({"relatives", "family_history", "hypothetical_before"})
 _ENDS_A_DENIAL = _NEW_STATEMENT | {"absent_before", "suspected_before", "with", "breaks", "after", "pronouns"}
-_ENDS_A_DENIAL |= {"hypothetical_before"}
+_ENDS_A_DENIAL |= {"hypothetical_before", "aside_before", "full_clause"}
 _ENDS_A_FAMILY = _TURNS | _FRAMES | {"present_again", "after"}
 
 FORWARD = {
     "absent_before": Reach("absent", _ENDS_A_DENIAL, "in a list"),
+    "absent_next": Reach("absent", _ENDS_A_DENIAL, "never"),
     "suspected_before": Reach("suspected", _ENDS_A_DENIAL, "never"),
     "past_before": Reach("past", _NEW_STATEMENT | _FRAMES | {"past_before"}, "always"),
     "past_adjectives": Reach("past", _ENDS_A_DENIAL - {"breaks"} | {"past_adjectives"}, "never"),
     "relatives": Reach("family", _ENDS_A_FAMILY | {"pronouns"}, "always"),
     "family_history": Reach("family", _ENDS_A_FAMILY | {"pronouns"}, "always"),
     "hypothetical_before": Reach("hypothetical", _TURNS | {"hypothetical_before"}, "always"),
+    "if_or_such_as": Reach("hypothetical", _TURNS, "always"),
+    "aside_before": Reach("hypothetical", _TURNS, "never"),
 }
 BACKWARD: dict[str, tuple[Verdict, Literal["one", "list", "list with commas"]]] = {
     "absent_after": ("absent", "one"),
@@ -48,6 +51,9 @@ _PRECEDENCE: tuple[Verdict, ...] = ("hypothetical", "absent", "family", "suspect
 _LEADS_ON = frozenset({"affirmations", "present_again", "with", "breaks", "course_before"})
 """Between a cue and its first finding these end nothing: `denies having`, 未再出现."""
 _CLOSES_A_LIST = frozenset({"ors", "ands", "and_so_on", "past_after"})
+_CIRCUMSTANCES = frozenset({"with", "breaks", "after"})
+_BACK_TO_THE_VISIT = frozenset({"present_again", "pronouns"})
+_LONGEST_LIST = 60
 _NO_MENTION = Mention("")
 _IN_A_LIST = frozenset({"joints", "ands", "ors", "and_so_on"})
 
@@ -89,10 +95,42 @@ def _settled(said: set[Verdict]) -> Status | None:
 
 
 def _forward(items: list[Item], cue: int, reach: Reach) -> list[int]:
+    kind = items[cue].kind
+    if kind == "if_or_such_as" and cue:  # 如 sets a condition only where it opens the sentence
+        return []
     places = _until_it_ends(items, cue, reach)
-    if reach.commas == "always":
+    if reach.commas == "always" or kind == "aside_before":
         return _over_commas(items, places, reach.verdict)
-    return _over_a_list(items, cue, places)
+    members = _over_a_list(items, cue, places)
+    if kind == "absent_next":
+        return members[:1]
+    if kind != "absent_before" or not places:
+        return members
+    members += _past_a_circumstance(items, places.stop)
+    return [place for place in members if not (items[place].mention or _NO_MENTION).is_given]
+
+
+def _past_a_circumstance(items: list[Item], start: int) -> list[int]:
+    """The rest of an English list that `or` closes: `no pain with meals, nausea or vomiting`."""
+    if start == len(items) or items[start].kind not in _CIRCUMSTANCES or items[start - 1].kind == "comma":
+        return []
+    members: list[int] = []
+    is_aside, past_comma, is_closed = True, False, False
+    for place in range(start + 1, min(start + _LONGEST_LIST, len(items))):
+        kind, mention = items[place]
+        if kind == "comma":
+            if is_closed:
+                break
+            is_aside, past_comma = False, True
+        elif kind == "ors":
+            is_closed = past_comma and not is_aside
+        elif kind in _CIRCUMSTANCES:
+            is_aside = True
+        elif kind in _ENDS_A_DENIAL or (mention and not mention.name.isascii()):
+            break
+        elif mention and not is_aside:
+            members.append(place)
+    return members if is_closed else []
 
 
 def _until_it_ends(items: list[Item], cue: int, reach: Reach) -> range:
@@ -111,15 +149,16 @@ def _until_it_ends(items: list[Item], cue: int, reach: Reach) -> range:
 
 
 def _over_commas(items: list[Item], places: range, verdict: Verdict) -> list[int]:
-    """A Chinese sentence runs on to other matters, so there a history ends at narrative after a comma."""
+    """A Chinese sentence runs on to other matters, so a history or a warning may end after a comma."""
     reached: list[int] = []
-    is_chinese = past_comma = False
+    is_chinese = past_comma = is_back = False
     for place in places:
         kind, mention = items[place]
         past_comma |= kind == "comma"
         is_chinese |= bool(mention and not mention.name.isascii())
         is_narrative = kind == "other" or (verdict == "family" and mention and mention.is_remark)
-        if is_chinese and past_comma and is_narrative and verdict != "hypothetical":
+        is_back |= kind in _BACK_TO_THE_VISIT and items[place - 1].kind == "comma"
+        if is_chinese and (is_back if verdict == "hypothetical" else past_comma and is_narrative):
             break
         if mention:
             reached.append(place)
@@ -156,8 +195,23 @@ def _over_a_list(items: list[Item], cue: int, places: range) -> list[int]:
             last = mention
         past_comma |= kind == "comma"
         has_other_joints |= kind == "joints" and not past_comma
-        joint = joint if kind in ("other", "narrow") else kind
+        joint = joint if kind in ("other", "narrow", "wide") else kind
+    if doubtful and not (is_closed or has_other_joints) and _is_a_plain_list(items, cue, sure + doubtful):
+        return sure + doubtful
     return sure
+
+
+def _is_a_plain_list(items: list[Item], cue: int, members: list[int]) -> bool:
+    """Whether bare findings end the sentence: `without cyanosis, clubbing, edema`, 否认口苦，反酸."""
+    if members[-1] < len(items) - 2 or _repeats_cue(items, cue):
+        return False
+    _, *rest = (items[place].mention or _NO_MENTION for place in members)
+    if not rest or not all(one.is_bare and not one.is_remark for one in rest):
+        return False
+    if rest[0].name.isascii():
+        return len(rest) > 1
+    are_asked_about = all(any(one.name in group for group in _companions()) for one in rest)
+    return not cue and are_asked_about and (items[1].kind == "wide" or len(rest) > 1)
 
 
 def _repeats_cue(items: list[Item], cue: int) -> bool:
@@ -170,10 +224,11 @@ def _backward(items: list[Item], cue: int, how_far: str) -> list[int]:
     for place in range(cue - 1, -1, -1):
         kind, mention = items[place]
         if mention:
-            if reached and mention.is_remark:
+            is_warned_of = items[cue].kind == "hypothetical_after" and items[place + 1].kind in _IN_A_LIST
+            if reached and mention.is_remark and not is_warned_of:
                 break
             reached.append(place)
-            if how_far == "one":
+            if how_far == "one" and items[place - 1].kind != "ors":  # mass or thrombus is not seen
                 break
         elif kind == "comma":
             if reached and how_far == "list":
@@ -184,7 +239,11 @@ def _backward(items: list[Item], cue: int, how_far: str) -> list[int]:
                 or items[place - 1].kind == "comma"
             ):
                 break
-        elif kind not in _IN_A_LIST and (reached or kind not in _LEADS_ON - {"present_again"}):
+        elif (
+            kind not in _IN_A_LIST
+            and kind != "full_clause"
+            and (reached or kind not in _LEADS_ON - {"present_again"})
+        ):
             break
     return reached
 

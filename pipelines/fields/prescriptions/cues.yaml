@@ -27,12 +27,14 @@ stop: >
   stop, stopped, stopping, stop taking, stopped taking, discontinue, discontinued, d/c, dc, hold, held, holding, on hold,
   withhold, cease, ceased, off, not taking, not on, not using, no longer taking, no longer takes, no longer on, quit taking,
   does not take, doesn't take, denies taking, denies, not currently taking,
-  no
+  no,
+  ran out of, run out of
 
 # The medicines that follow were taken once, and are not prescribed now
 taken_before: >
   曾服, 曾用, 曾服用, 曾口服, 曾予, 曾使用, 既往服, 既往服用, 既往口服, 既往使用, 以前服用, 此前服用,
-  was on, had been on, was taking, previously on, previously took, previously taking, used to take, formerly on, tried
+  was on, had been on, was taking, previously on, previously took, previously taking, used to take, formerly on, tried,
+  failed, completed a course of, finished a course of
 
 # The medicines that follow are advised against, or only thought of
 not_prescribed: >
@@ -41,7 +43,8 @@ not_prescribed: >
   avoid, avoiding, consider, considering, considered, contraindicated, declined, declines, refused, refuses, discussed, offered,
   recommend, recommended, suggest, may need, might need, may add, may start, could, would, plan to, do not take,
   do not use, do not start, do not give, don't take, not to take, no need for, not a candidate for, intolerant of,
-  intolerant to, not started, not given, not indicated, will not, defer, deferred
+  intolerant to, not started, not given, not indicated, will not, defer, deferred,
+  暂缓使用, 暂缓加用, 暂缓用
 
 # A phrase with one of these is prose, and no name of a medicine that the lists lack
 not_medicines: >
@@ -56,7 +59,9 @@ not_medicines: >
   smoking, rest, exercise, fluids, also, now, currently, please, current, home, other, new, unknown, unclear, effects,
   过敏, 交替, 嘱, 清淡,
   正常, 精神, 见好, 甚好, 但,
-  risk, risks, benefit, benefits, options, history, adherence, compliance, education, labs
+  risk, risks, benefit, benefits, options, history, adherence, compliance, education, labs,
+  drink, eat, walk, water,
+  多餐
 
 # Between the medicine that goes and the one that comes
 replace: >
@@ -96,7 +101,9 @@ directions: >
 # A clause of a prescription that holds one of these is advice or a remark, and names no medicine
 advice: >
   忌, 嘱, 复诊, 随诊, 随访, 复查, 饮食, 有效, 获效, 好转, 停药, 所有药, follow up, follow-up, return, review, diet, advised,
-  注意, 戒, counsel, counseled, counselled, educated, lifestyle, interaction, interacts
+  注意, 戒, counsel, counseled, counselled, educated, lifestyle, interaction, interacts,
+  浓度, level, levels, 医师:, 医生:, 药师:, 签名:, 姓名:,
+  多餐
 
 # Kept where they follow a medicine in brackets, since 甘草(炙) is not 甘草
 preparations: >

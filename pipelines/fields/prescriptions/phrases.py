@@ -92,6 +92,8 @@ class PhraseWalk:
             one.role == "dose" and _AMOUNT.match(one.text) for one in self._tokens[place + 1 : place + 2]
         )
         text = self._tokens[place].text
+        if self._fate == "ignore" and has_dose and self._follows_advice(place):
+            self._fate = "take"
         # English after a dose, with no dose of its own, is more of the directions.
         is_aside = before in ("name", "adjust") and bool(self._mentions) and text.isascii() and not has_dose
         for name, known_by in self._named[text]:
@@ -112,6 +114,12 @@ class PhraseWalk:
                 self._mentions.append(Mention(name, self._fate, known_by == "list", is_doubtful))
         if before == "exchange" and 0 < self._last < len(self._mentions):
             self._exchanged.append((self._mentions[self._last - 1].name, self._mentions[self._last].name))
+
+    def _follows_advice(self, place: int) -> bool:
+        """Whether a space parts this name from advice that names no medicine: 避免劳累 奥美拉唑20mg."""
+        if place < 2 or self._tokens[place - 1].text != " " or self._tokens[place - 2].role != "name":
+            return False
+        return all(one.known_by not in ("list", "form") for one in self._named[self._tokens[place - 2].text])
 
     def _cue(self, cue: Token, *, follows_name: bool, after: str) -> None:
         role, closes_name = cue.role, follows_name and after != "name"
@@ -142,7 +150,7 @@ class PhraseWalk:
             self._settle_last(_FATE_AFTER[role])
         elif role in _FATE_AFTER:
             self._opens_with_edit |= role == "remove" and not self._mentions and not cue.text.isascii()
-            if not (role == "add" and self._fate == "past"):
+            if not (role == "add" and self._fate == "past" and not self._mentions):
                 self._fate = _FATE_AFTER[role]
         elif self._fate == "ignore":
             self._fate = "take"

@@ -26,6 +26,7 @@ _ENDS_A_SENTENCE = compiled(r"。|\.(?: |$)")
 _STRENGTH = compiled(r"\d ?(?:[mμ]?g|ml|[克片粒袋支])")
 _IF = compiled(r"if\b(?! (?:needed|necessary|required))")
 _LISTED_ALLERGENS = compiled(f"(?<![^,。;\n ])((?:{HAN}{{2,10}}、){{1,12}}{HAN}{{2,10}})(?=过敏(?!性))")
+_FOODS_TO_AVOID = re.compile(f"忌(?:{HAN}{{1,8}}、){{1,12}}{HAN}{{1,8}}(?=[,;。\n]|$)")
 _SHORT_SENTENCE = 40
 _NAME_AND_DOSE = {"name", "dose"}
 
@@ -46,6 +47,8 @@ class PrescriptionReader:
         text = text.replace("過敏", "过敏")
         if "过敏" in text:
             text = _LISTED_ALLERGENS.sub(lambda listed: listed[1].replace("、", "过敏、"), text)
+        if "忌" in text:  # One phrase, so that the ginger in 忌辛辣、生姜 is no medicine
+            text = _FOODS_TO_AVOID.sub(lambda foods: foods[0].replace("、", "及"), text)
         sentences = _sentences(_RUN_ON.sub("g ", text))
         draft = Draft(may_be_list=len(sentences) == 1 or not _ENDS_A_SENTENCE.search(text))
         for sentence in sentences:

@@ -45,7 +45,7 @@ idle_endings: >
 
 # What is judged as better or worse, more or less
 functions: >
-  精神=精神状态=精神状况, 神志, 意识, 一般情况=一般状况=一般状态, 食欲, 胃口, 饮食, 进食, 纳食=纳=胃纳=食纳=纳谷, 食量=饭量=进食量, 睡眠=夜眠=夜间睡眠, 眠, 夜寐=寐, 体力, 体重, 情绪, 情志, 性情, 心情, 营养, 发育, 记忆力=记忆, 反应,
+  精神=精神状态=精神状况, 神志, 意识, 一般情况=一般状况=一般状态, 食欲, 胃口, 饮食, 进食, 纳食=纳=胃纳=食纳=纳谷, 食量=饭量=进食量, 睡眠=夜眠=夜间睡眠, 眠, 夜寐=寐, 体力, 体重, 情绪, 情志, 性情, 心情, 兴趣, 营养, 发育, 记忆力=记忆, 反应,
   大便=便, 小便=溲, 大小便, 二便, 尿=尿液, 尿量, 尿色, 尿线, 夜尿, 排便, 排尿, 排气, 大便次数=排便次数, 小便次数=排尿次数, 大便习惯=排便习惯, 大便性状, 月经, 经量=月经量, 经色, 经期, 月经周期, 白带, 胎动, 性欲,
   视力, 视物, 听力, 嗅觉, 味觉, 痛觉, 言语=语言, 语声, 声音, 吞咽, 呼吸, 呼吸音, 肠鸣音, 心音, 心率, 心律, 心跳, 脉搏, 血压, 体温, 皮温, 肌力, 肌张力, 反射, 对光反射, 腱反射, 活动, 行走=走路, 步态, 活动耐量, 面色=脸色, 面容, 肤色, 蠕动, 色泽,
   血糖, 血脂, 尿酸, 肌酐, 转氨酶, 胆红素, 白细胞, 血小板, 血红蛋白, 肝功能=肝功, 肾功能=肾功, 心电图, 肺纹理,
@@ -87,13 +87,18 @@ reassuring: >
   sinus rhythm, nontender, non tender, nondistended, non distended, positive bowel sounds, bowel sounds present, warm and dry, nonfocal, moves all extremities,
   full range of motion, hemodynamically stable, normotensive
 
+# Terms that describe the patient. One that stands between commas is a remark: no murmur, tachycardic
+adjectives: >
+  obese, overweight, cachectic, anxious, agitated, confused, lethargic, drowsy, somnolent, tired, fatigued, febrile, diaphoretic, jaundiced, dehydrated, tachycardic,
+  bradycardic, tachypneic, hypotensive, hypertensive, hypoxic, distended, tender
+
 # Graded in a report, and no finding elsewhere
 report_items: >
   活动性, activity
 
 # Findings that are asked about together. A denial of one goes on over a comma to the next: 无恶心，呕吐
 companions: >
-  恶心 呕吐 干呕 腹痛 腹胀 腹泻 便秘, 反酸 烧心 嗳气 恶心 呃逆, 呕血 黑便 便血 脓血便 黏液脓血便 里急后重, 发热 畏寒 寒战 高热 恶寒, 低热 潮热 盗汗,
+  恶心 呕吐 干呕 腹痛 腹胀 腹泻 便秘, 反酸 烧心 嗳气 恶心 呕吐 呃逆, 恶心 呕吐 腹泻 呕血 黑便 便血, 呕血 黑便 便血 脓血便 黏液脓血便 里急后重, 发热 畏寒 寒战 高热 恶寒, 低热 潮热 盗汗,
   咳嗽 咳痰 咯血 痰中带血 气喘, 胸闷 胸痛 心悸 心慌 气短 气促 气急 憋气 呼吸困难, 头晕 头昏 头痛 眩晕 黑矇 晕厥 视物旋转 视物模糊 耳鸣, 尿频 尿急 尿痛 血尿 肉眼血尿 排尿困难,
   压痛 反跳痛 肌紧张, 鼻塞 流涕 喷嚏 咽痛, 口干 口苦 口渴, 多饮 多食 多尿, 抽搐 昏迷 意识障碍 意识丧失 大小便失禁, 皮疹 出血点 瘀斑 黄染, 肝掌 蜘蛛痣, 红肿 渗出 渗液 渗血 破溃 流脓 溢液,
   高血压 糖尿病 冠心病 心脏病, 肝炎 结核 乙肝 伤寒 疟疾, 吸烟 饮酒

@@ -34,7 +34,8 @@ care: >
   signed, dictated, phone, call, address, insurance, work, lives, married, diagnosis, diagnoses, prognosis, analysis, urinalysis, dialysis, hemodialysis, anastomosis,
   mechanism, organism, stoma, diploma, oklahoma, tacoma, sonoma, need, further, information, details,
   放射治疗, 放射性粒子, 放射科, 拒绝, 愈合, 恢复, 耐受, 忍受, using, use, usage, hospitalizations, surgeries, allergies, condition, reason, effects, guarantees, pets, children, siblings, travel, saline, sutures, suture, dressing, position, fashion, manner, benefits, discussion, description, data, disposition, immunizations,
-  拟行, treated, tolerating, tolerated
+  拟行, treated, tolerating, tolerated,
+  内科, 外科, 遵嘱, 及时就诊于, 体健, 既往体健, 既往健康, 既往身体健康, 饮食不节, 饮食不洁, 饮食不慎, 饮食不当, 不洁饮食, 低盐, 低脂, 清淡饮食, 饮食清淡, 忌食, 忌口
 
 # A term beside one of these names the care and not the finding: 抗感染, 发热门诊, pain medication
 care_before: >
@@ -67,7 +68,8 @@ times: >
 
 # The noun after one of these is a circumstance, and no member of a list of findings
 prepositions: >
-  of, to, in, on, at, by, into, over, under, about, around, through, within, along, per, than, that, when, while, before, as, between, above, below
+  of, to, in, on, at, by, into, over, under, about, around, through, within, along, per, than, that, when, while, before, as, between, above, below,
+  regarding
 # Words that hold a sentence together, and are part of no name
 fillers: >
   的, 了, 于, 在, 因, 因为, 由于, 为, 以, 是, 呈, 约, 遂, 故, 即, 至, 到, 来, 后, 时, 前, 自, 其, 该, 此, 每, 可, 能, 再次, 开始, 逐渐, 主要, 为主, 为主症, 为主诉, 为甚, 为著, 尤甚, 症状, 情况, 表现, 现象, 性质, 程度, 部位, 位于, 大小, 诱因, 原因, 样, 性,
@@ -79,4 +81,5 @@ fillers: >
   bilaterally, including, includes, include, like, either, what, where, how, more, less, most, further, additional, amount, degree, type, kind, sort, etc, at all,
   特殊, 反反复复, again, always, often, usually, well, too, all, each, both, much, many, several, few, one, two, three, first, second, same, own, once, twice, above, below, between,
   表面, known, patient's,
-  difficulty with, difficulties with, problems with, problem with, trouble with, issues with
+  difficulty with, difficulties with, problems with, problem with, trouble with, issues with,
+  食物, evidence for, radiographic, sonographic, echocardiographic, clinical, interval development
