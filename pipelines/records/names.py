@@ -14,6 +14,7 @@ from ..database import Database
 from ..fields import fold, tidy
 from ..read.files import find_files
 from ..review.decisions import Merge
+from ..review.labels import in_every_language
 from .columns import Columns
 
 CCS_LABEL = "CCS CATEGORY DESCRIPTION"
@@ -67,8 +68,11 @@ def read_merges(
     merges: Merges = {}
     key_of = spelling_keys(relations)
     for path in paths:
-        table = Columns.open(db, find_files(path), ["spelling", "merge_into"], ["relation"])
-        for row, relation, spelling, target in _rows(table, "relation", "spelling", "merge_into"):
+        columns = [
+            "|".join(in_every_language("column", name)) for name in ("relation", "spelling", "merge_into")
+        ]
+        table = Columns.open(db, find_files(path), columns[1:], columns[:1])
+        for row, relation, spelling, target in _rows(table, *columns):
             if not (spelling and target):
                 continue
             kind = relations.object_type(relations.named(relation)) if relation else EVERY_RELATION

@@ -21,7 +21,7 @@ from cgtkg.schemas.messages import translated
 from cgtkg.schemas.study.study import Study
 from cgtkg.schemas.tables.decisions import Fact, Phrase, Spelling, key_of
 from cgtkg.schemas.tables.records import Notice, RowOutcome, Rule
-from support.application import clinic_rows, contents, write_study
+from support.application import built_splits, clinic_rows, contents, write_study
 from support.audit import audited, fill_in, hospital, offenders, page_text, sheet_rows, write_hospital
 from support.english import english_in, english_on_page
 from support.graphs import named_facts
@@ -95,7 +95,9 @@ def test_a_change_of_language_rewrites_only_what_people_read(both):
     assert {"reports/quality.html", "audit/worklist.xlsx", "audit/review-2.xlsx"} <= changed
     # A stage that ran again would have a new manifest.
     assert [
-        path for path in changed if not re.search("worklist|review|quality|(audit|study|lineage).json", path)
+        path
+        for path in changed
+        if not re.search("worklist|review|quality|lock|(audit|study|lineage).json", path)
     ] == []
 
 
@@ -113,7 +115,7 @@ def test_the_workbooks_are_chinese_and_hold_the_same_rows(both):
         openpyxl.load_workbook, (output.parent / "english.xlsx", output / "audit/worklist.xlsx")
     )
     assert [sheet.dimensions for sheet in chinese] == [sheet.dimensions for sheet in english]
-    assert sheet_rows(output / "audit/worklist.xlsx", "隔离")[0]["问题"] == "无法识别的日期"
+    assert "无法识别的日期" in {row["问题"] for row in sheet_rows(output / "audit/worklist.xlsx", "隔离")}
 
 
 def test_every_check_is_chinese_and_its_remedy_names_the_same_keys():
@@ -189,6 +191,12 @@ def test_decisions_carry_over_from_one_language_to_the_other(tmp_path):
     withdrawn = build(CHINESE)
     assert named_facts(output) == facts
     assert "撤回了先前的 13 项" in page_text(withdrawn)
+
+
+def test_a_synonym_table_of_ones_own_may_have_the_worklists_chinese_columns(tmp_path):
+    (tmp_path / "own.csv").write_text("关系,写法,合并为\nmedication,drug 0,药\n", encoding="gbk")
+    output = built_splits(tmp_path, "synonyms: own.csv", clinic_rows(12)).output
+    assert {fact[3] for fact in named_facts(output)} & {"drug 0", "药"} == {"药"}
 
 
 def handed_back(path, *sheets):

@@ -43,10 +43,15 @@ class Task(NamedTuple):
     def fault(self) -> str:
         return gettext(self.check.fault)
 
+    @property
+    def remedy(self) -> str:
+        return gettext(self.check.remedy)
+
 
 class CheckTable(NamedTuple):
     table: ReportTable
-    remedies: list[Check]
+    remedies: list[tuple[str, str, str]]
+    """Each check's name, what should hold, and its remedy."""
 
 
 def tasks_of(results: list[CheckResult], summary: AuditSummary) -> list[Task]:
@@ -135,4 +140,5 @@ def _check_table(category: Category, results: list[CheckResult]) -> CheckTable:
         rows,
         note=gettext("Nothing to check in these records: {checks}.", checks=comma.join(idle)) if idle else "",
     )
-    return CheckTable(table, [ALL_CHECKS[one.check] for one in applied])
+    checks = (ALL_CHECKS[one.check] for one in applied)
+    return CheckTable(table, [(one.name, gettext(one.description), gettext(one.remedy)) for one in checks])
