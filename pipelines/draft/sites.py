@@ -14,6 +14,7 @@ _ROWS = pa.schema(
     {
         **{"source_name": pa.int32(), "part": pa.int32(), "code": pa.string(), "day": pa.date32()},
         **{"number": pa.float64(), "sex": pa.string(), "born": pa.float64(), "is_of_patient": pa.bool_()},
+        "visit_id": pa.string(),
     }
 )
 
@@ -56,6 +57,8 @@ def _rows(source: DraftSource, number: int, first_part: int) -> pa.Table:
     days = read("visit_date", lambda cell, column: column.days.get(cell))
     years = read("birth", lambda cell, column: _number(cell, r"(?:19|20)\d\d"))
     ages = read("age", lambda cell, column: read_age(cell))
+    # Ids that start anew in each file were not taken as the visits', and are then known by their header.
+    visit_ids = source.roles.get("visit_id") or source.take("visit_id")
     columns = [
         [number] * size,
         [first_part + part for part in source.table.row_parts],
@@ -68,6 +71,7 @@ def _rows(source: DraftSource, number: int, first_part: int) -> pa.Table:
             for year, day, age in zip(years, days, ages, strict=True)
         ],
         [not source.declares_visits] * size,
+        visit_ids.cells[:size] if visit_ids else [None] * size,
     ]
     rows = pa.table(columns, schema=_ROWS)
     return rows.filter(rows["code"].is_valid())

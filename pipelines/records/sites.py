@@ -11,7 +11,7 @@ from .scripts import run_script
 
 _SITE_ROWS = """
     CREATE VIEW site_rows AS
-    SELECT source_name, part, code, start::DATE AS day, number, if(stands, sex, NULL) AS sex,
+    SELECT source_name, part, code, start::DATE AS day, number, visit_id, if(stands, sex, NULL) AS sex,
         if(stands, coalesce(year(birth), age_in - age, year(start) - age), NULL) AS born,
         NOT declares AS is_of_patient
     FROM (

@@ -24,8 +24,21 @@ DELETE FROM shared_patients WHERE other_sex IS NOT TRUE AND other_birth IS NOT T
     SELECT code FROM part_patients WHERE is_of_patient GROUP BY source_name, code HAVING count(*) = 1
 );
 
+-- The visit ids that a file gives to one patient only, as a running number does. Each site starts its own.
+CREATE TABLE part_visit_ids AS
+SELECT part, visit_id, min(code) AS code, min(day) AS day, count(*) OVER (PARTITION BY part) AS ids
+FROM site_rows WHERE visit_id NOT NULL GROUP BY part, visit_id HAVING count(DISTINCT code) = 1;
+
 CREATE TABLE site_patients AS
-WITH pairs AS (
+WITH restarted_ids AS (
+    SELECT earlier_part, pair.part
+    FROM (SELECT DISTINCT earlier_part, part FROM shared_patients) AS pair
+    JOIN part_visit_ids AS one ON one.part = earlier_part
+    JOIN part_visit_ids AS other ON other.part = pair.part AND other.visit_id = one.visit_id
+    WHERE one.code <> other.code OR one.day <> other.day
+    GROUP BY ALL HAVING 2 * count(*) > min(least(one.ids, other.ids)) AND count(*) >= 5
+),
+pairs AS (
     SELECT earlier_part, part, count(*) AS shared,
         count(*) FILTER (other_sex OR other_birth) AS conflicts, count(coalesce(other_sex, other_birth)) AS described,
         -- By chance, two people have one sex half of the time, and one age far less often.
@@ -40,6 +53,7 @@ judged AS (
         (conflicts > 0 AND 4 * conflicts >= described)
         OR NOT is_well_described AND 2 * shared > least(one.patients, other.patients) AND (
             2 * restarted > shared
+            OR (earlier_part, pairs.part) IN (SELECT (earlier_part, part) FROM restarted_ids)
             OR 5 * never_together >= 4 * shared
                 AND least(one.until, other.until) - greatest(one.since, other.since)
                     > least(one.until - one.since, other.until - other.since) / 2

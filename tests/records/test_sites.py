@@ -22,15 +22,19 @@ def export(months, day=1, detail=("note", lambda patient, visit: ""), what="a"):
 
 SEX = ("sex", lambda patient, visit: "FM"[patient % 2])
 NUMBER = ("visit_number", lambda patient, visit: visit)
+RUNNING_ID = ("visit_id", lambda patient, visit: 10 * visit + patient)
 SITES = {
     "sex": (export([1, 2], 1, SEX), export([3, 4], 1, ("sex", lambda patient, visit: "F"))),
     "age": (export([1, 2], 1, ("age", lambda p, v: 30 + p)), export([3, 4], 1, ("age", lambda p, v: 70 - p))),
     "numbers that restart": (export([1, 2], 1, NUMBER), export([3, 4], 1, NUMBER)),
+    "ids that restart": (export([1, 2], 1, RUNNING_ID), export([3, 4], 1, RUNNING_ID)),
     "one period": (export([1, 3, 5]), export([1, 3, 5], day=12)),
 }
 ONE_HOSPITAL = {
     "months": (export([1, 2]), export([3, 4])),
     "overlapping exports": (export([1, 2, 3], 1, NUMBER), export([1, 2, 3, 4], 1, NUMBER)),
+    "overlapping ids": (export([1, 2, 3], 1, RUNNING_ID), export([1, 2, 3, 4], 1, RUNNING_ID)),
+    "ids that go on": (export([1, 2], 1, RUNNING_ID), export([3], 1, ("visit_id", lambda p, v: 50 + p))),
     "departments that agree on sex": (export([1, 3, 5], 1, SEX), export([1, 3, 5], 12, SEX)),
     "one mistyped sex": (export([1, 2], 1, SEX), export([3], 1, SEX).replace(",F\n", ",M\n", 1)),
 }
