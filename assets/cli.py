@@ -1,5 +1,7 @@
 """The `cgtkg` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import shlex
 import signal
@@ -315,6 +317,8 @@ def trace(fact: tuple[str, str, str], visit: int, ids: bool, **folders: Any) -> 
 def main() -> None:
     # SIGTERM then unwinds as Ctrl-C does, so scratch folders are deleted.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Or Python spends over a second on freeing, one by one, the objects of a process that is ending.
+    atexit.register(gc.freeze)
     try:
         guarded(cgtkg)
     except RunFailedError:
