@@ -27,6 +27,24 @@ QUARANTINE_LIMIT = Check(
     unit="row",
     listed_in="quarantine",
 )
+FILE_LIMIT_FACTOR = 10
+# Beside years of good records, a week's export is within its source's limit though no row of it can be read.
+FILE_LIMIT = Check(
+    "no_file_mostly_in_quarantine",
+    "conformance",
+    gettext_noop("No one file or sheet of a source has over ten times the allowed share in quarantine."),
+    gettext_noop(
+        "Export that file again, or take it out. audit/quarantine.parquet names it. To accept the loss, "
+        "raise 'quarantine_limit' in the study."
+    ),
+    """SELECT if(read >= 20 AND count(*) OVER (PARTITION BY source) > 1, quarantined + partly_used, 0),
+    read, source FROM part_accounts""",
+    threshold=FILE_LIMIT_FACTOR * QUARANTINE_LIMIT.threshold,
+    blocking=True,
+    fault=gettext_noop("A file that is mostly in quarantine"),
+    unit="row",
+    listed_in="quarantine",
+)
 ROW_ACCOUNT = Check(
     "row_account_balances",
     "conformance",
@@ -38,12 +56,16 @@ ROW_ACCOUNT = Check(
     unit="row",
     listed_in="files",
 )
-GATE_CHECKS = (QUARANTINE_LIMIT, ROW_ACCOUNT)
+GATE_CHECKS = (QUARANTINE_LIMIT, FILE_LIMIT, ROW_ACCOUNT)
 
 
 def write_gate_checks(study: Study, output: Path, staging: Path) -> Summary:
     with connect(study, staging) as db:
         db.open(output, PARTS, LEDGER, FIELDS)
         db.run_script(Path(__file__).with_name("accounts.sql"))
-        checks = (replace(QUARANTINE_LIMIT, threshold=study.quarantine_limit), ROW_ACCOUNT)
+        checks = (
+            replace(QUARANTINE_LIMIT, threshold=study.quarantine_limit),
+            replace(FILE_LIMIT, threshold=min(1, FILE_LIMIT_FACTOR * study.quarantine_limit)),
+            ROW_ACCOUNT,
+        )
         return write_results(GATE_CHECK_RESULTS, staging, [check.run(db) for check in checks])

@@ -85,6 +85,7 @@ FAIL_IN_OTHER_TESTS = {
     *MISREADS,
     QUARANTINE_LIMIT.name,
     *TOLD_EXPORTS,
+    "no_file_mostly_in_quarantine",
     "row_account_balances",
     "verdicts_apply",
     *(check.name for check in TEXT_CHECKS),
@@ -192,6 +193,7 @@ def test_the_gate_judges_each_source_apart_and_the_report_is_still_written(tmp_p
     gate = next(one for one in read_results(CHECKS, stopped.output) if one.check == QUARANTINE_LIMIT.name)
     assert (gate.status, gate.failed, gate.total, gate.scope) == ("fail", 5, 80, "other")
     assert "Not fit to train on. Source 'other' has 6.2% of its rows in quarantine" in page_text(stopped)
+    assert "built from these records. Most often: " in page_text(stopped)
     with pytest.raises(UserError, match=QUARANTINE_LIMIT.name):
         Runner(stopped).run(BASELINE_MODELS)
 

@@ -320,6 +320,7 @@ FAULTS = {
 
 APPLIED_ELSEWHERE = {
     ("quarantine_within_limit", "quarantine_limit"),
+    ("no_file_mostly_in_quarantine", "quarantine_limit"),
     *(("text_is_read", key) for key in ("terms", "as_written")),  # in test_curation.py
 }
 
@@ -375,3 +376,12 @@ def test_every_key_that_a_remedy_names_is_applied():
         if key in _all_keys(Section)
     }
     assert named - applied == set()
+
+
+def test_one_unreadable_file_among_good_ones_is_refused_until_the_limit_allows_it(tmp_path):
+    rows = [{"id": f"p{n}", "day": "2024-01-05", "dx": "K29"} for n in range(520)]
+    week = [row | {"day": "March 19"} for row in rows[500:]]
+    export(tmp_path, {"v1": rows[:500], "v2": week})
+    source = "sources: {v: {file: 'v*'}}"
+    refused = offenders(tmp_path, source) - offenders(tmp_path, source, "quarantine_limit: 10%")
+    assert refused == {"no_file_mostly_in_quarantine"}

@@ -9,13 +9,14 @@ from ....schemas.tables.records import Rule
 from ... import formats
 from ...audit.catalogue import ALL_CHECKS
 from ...audit.check import Check, CheckResult
-from ...audit.gate import QUARANTINE_LIMIT
+from ...audit.gate import FILE_LIMIT, QUARANTINE_LIMIT
 from ...audit.rules import RULE_CHECKS
 from ...audit.summary import AuditSummary, Quarantined
 from ...audit.units import COUNTED
 from ..tables import Cell, Content, ReportTable
 
 PLACES_NAMED = 3
+_ON_QUARANTINE = (QUARANTINE_LIMIT, FILE_LIMIT)
 # An unknown visit often follows from another fault, in that visit's own row.
 _URGENCY = {Rule.IDENTIFIER: 1, Rule.UNKNOWN_VISIT: 3}
 _WORST_FIRST: list[Status] = ["fail", "warn", "pass"]
@@ -78,13 +79,14 @@ def _extent(result: CheckResult, summary: AuditSummary) -> str:
         return gettext("{counted} ({share}), in {places}.", places=formats.listing(places), **figures)
     sentence = _EXTENTS[bool(result.scope), bool(result.threshold)]
     extent = gettext(sentence, scope=result.scope, limit=limit_of(result), **figures)
-    if check is not QUARANTINE_LIMIT:
-        return extent
+    return paragraph(extent, commonest_fault(result, summary)) if check in _ON_QUARANTINE else extent
+
+
+def commonest_fault(result: CheckResult, summary: AuditSummary) -> str:
+    """Say why most of the cells of the result's source are in quarantine."""
     commonest = next(cells for cells in summary.quarantined if cells.source == result.scope)
     fault = gettext(RULE_CHECKS[commonest.rule].fault).lower()
-    return paragraph(
-        extent, gettext("Most often: {fault}, in {place}.", fault=fault, place=_place(commonest))
-    )
+    return gettext("Most often: {fault}, in {place}.", fault=fault, place=_place(commonest))
 
 
 def _place(cells: Quarantined) -> str:

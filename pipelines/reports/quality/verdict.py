@@ -11,7 +11,7 @@ from ...audit.gate import QUARANTINE_LIMIT
 from ...audit.summary import AuditSummary, HeldOut
 from ...builds import Build
 from ...disclosure import FEWEST_PATIENTS_TO_SCORE
-from .checks import Task, limit_of
+from .checks import Task, commonest_fault, limit_of
 
 
 class Verdict(NamedTuple):
@@ -23,7 +23,8 @@ class Verdict(NamedTuple):
 def verdict_of(tasks: list[Task], summary: AuditSummary, study: Study, in_service: Build | None) -> Verdict:
     if tasks and tasks[0].result.status == "fail":
         stays = _what_stays(in_service) if in_service else ""
-        return Verdict("bad", gettext("Not fit to train on."), paragraph(_why_refused(tasks[0]), stays))
+        why = _why_refused(tasks[0], summary)
+        return Verdict("bad", gettext("Not fit to train on."), paragraph(why, stays))
     checks = (
         ngettext("{number:,} check needs attention.", "{number:,} checks need attention.", len(tasks))
         if tasks
@@ -81,19 +82,20 @@ def _way_to_a_score(widest: HeldOut, summary: AuditSummary, study: Study) -> str
     return paragraph(reason, gettext("Export more patients or a longer period, or name other 'targets'."))
 
 
-def _why_refused(task: Task) -> str:
+def _why_refused(task: Task, summary: AuditSummary) -> str:
     result = task.result
     if task.check is not QUARANTINE_LIMIT:
         return gettext(
             "{fault}: {extent} Nothing was built from these records.", fault=task.fault, extent=task.extent
         )
-    return gettext(
+    refused = gettext(
         "Source '{source}' has {share} of its rows in quarantine, over the limit of {limit}, so nothing was "
         "built from these records.",
         source=result.scope,
         share=formats.share(result.failed, result.total),
         limit=limit_of(result),
     )
+    return paragraph(refused, commonest_fault(result, summary))
 
 
 def _what_stays(build: Build) -> str:
