@@ -1,5 +1,6 @@
 """`predict`: ranked candidates for the patients in some records, or on a list."""
 
+import os
 from pathlib import Path
 
 from ...pipelines.reports.forecast import check_forecast_file, save_forecast
@@ -33,6 +34,7 @@ def predict(
         raise UserError(lazy_gettext("Give --records, or without --alone a list of known --patients."))
     if to:
         check_forecast_file(to)
+        _check_writable(to)
 
     def work(edition: Edition) -> Forecast:
         with speaking(edition.language):
@@ -51,3 +53,11 @@ def predict(
     if to:
         save_forecast(forecast, to)
     return forecast
+
+
+def _check_writable(to: Path) -> None:
+    folder = next(filter(Path.exists, to.absolute().parents))
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        raise UserError(
+            lazy_gettext("{folder} is no folder that you may write in. Give another --to.", folder=folder)
+        )

@@ -8,13 +8,15 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...pipelines.database import connect
+from ...pipelines.database import Database, connect
 from ...pipelines.forecast import Matched
 from ...pipelines.formats import listing
+from ...pipelines.results.allergy_codes import patients_with_bare_codes
 from ...pipelines.results.asked import dead_patients, not_serving, read_patient_list
 from ...pipelines.results.left_out import refuse_unknown_facts, unknown_facts, unread_rows
 from ...pipelines.results.ranked import forbidden_medicines, name_prediction
 from ...pipelines.results.reasons import model_wording
+from ...pipelines.results.restated import restated_visits
 from ...pipelines.results.trained import validation_note
 from ...schemas.errors import UserError
 from ...schemas.language import current_language, gettext
@@ -78,6 +80,7 @@ def make_forecast(
                     validation_note(trained.output, card),
                     *([gettext("Note that {remark}.", remark=card.remark)] if card.remark else []),
                     *_remarks_on_history(edition, reading),
+                    *_remarks_on_doubts(db, reading, cautions, matched),
                     *remarks,
                     *unknown_facts(matched),
                 ],
@@ -98,11 +101,42 @@ def _nobody_served(key: RunKey, not_served: dict[str, int]) -> str:
 def _remarks_on_history(edition: Edition, reading: Reading) -> list[str]:
     manifest = edition.history and Artifact.stage(edition.history.output, HISTORY).manifest()
     if not (manifest and manifest.written_at):
+        if not edition.history:
+            return [
+                gettext(
+                    "This copy holds no history, so an earlier visit, an allergy or a death counts only if "
+                    "it is in the given records. Give whole records, and not a week's rows."
+                )
+            ]
         return [
             gettext("This folder keeps no record of deaths, so only a death in the given records is heeded.")
         ]
+    if reading.replaces_history:
+        return [gettext("The records are the study's own input, so they were read as they now stand.")]
     day = manifest.written_at.date()
     return [gettext("The history is that of the build of {day}.", day=day)] if reading.is_joined else []
+
+
+def _remarks_on_doubts(db: Database, reading: Reading, cautions: pa.Table, matched: Matched) -> list[str]:
+    remarks = []
+    if reading.has_records and (visits := restated_visits(db, reading.study, reading.graph)):
+        remarks.append(
+            gettext(
+                "Known visits that the new rows state differently: {visits:,}. Both versions were used. If "
+                "the rows are corrections, give their source 'corrections' and build. If they are whole "
+                "records, add --alone.",
+                visits=visits,
+            )
+        )
+    if patients := patients_with_bare_codes(cautions, matched.patients.codes):
+        remarks.append(
+            gettext(
+                "Patients with an allergy that is a code without a name: {patients:,}. It matches only a "
+                "medicine with the same code. Put a dictionary that names it among the records.",
+                patients=patients,
+            )
+        )
+    return remarks
 
 
 def _remarks_on_records(reading: Reading) -> list[str]:

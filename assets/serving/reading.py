@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,10 +11,12 @@ import pyarrow.compute as pc
 
 from ...pipelines import graph as graph_stage
 from ...pipelines.database import connect
+from ...pipelines.read.sql.snapshot import keeping_snapshots
 from ...pipelines.records import frozen_study, write_records
 from ...pipelines.records.frozen import with_dictionaries_in
 from ...pipelines.records.joining import Join
 from ...pipelines.records.layout import in_latest_layout, lacking_tables, with_tables_optional
+from ...pipelines.results.allergy_codes import with_allergies_named
 from ...pipelines.results.asked import (
     asked_of_graph,
     cautions_in,
@@ -22,6 +24,7 @@ from ...pipelines.results.asked import (
     not_serving,
     with_lacking_visits,
 )
+from ...pipelines.results.restated import are_whole_records
 from ...schemas.errors import UnsettledDateOrderError, UserError
 from ...schemas.messages import lazy_gettext
 from ...schemas.store.manifest import Summary
@@ -50,6 +53,8 @@ class Reading:
     has_records: bool = False
     lacking_tables: Sequence[str] = ()
     """The study's sources that the records lack, and that only the history gave."""
+    replaces_history: bool = False
+    """Whether the records are the study's own as they now stand, so that no row of the history was added."""
 
 
 @contextmanager
@@ -78,7 +83,7 @@ def read_records(
         study = with_dictionaries_in(study, records)  # Another hospital's codes may mean other things.
     if history and keeps_history(history.output):
         study = in_latest_layout(study, history.study)
-        reading = _read(edition, study, records, Join(history.output, patients), scratch)
+        reading = _read_with_history(edition, study, records, history.output, patients, scratch)
     elif records:
         reading = _read(edition, study, records, Join(None, patients, are_ours), scratch)
         if history:
@@ -102,7 +107,35 @@ def read_cautions(edition: Edition, reading: Reading, scratch: Path) -> pa.Table
     if history := edition.history:
         with connect(reading.study, scratch) as db:
             found.append(cautions_in(db, history.output, reading.asked))
-    return pa.concat_tables(table.cast(CAUTIONS.schema) for table in found)
+    cautions = pa.concat_tables(table.cast(CAUTIONS.schema) for table in found)
+    terms = [history.output] if history and keeps_history(history.output) else []
+    current = edition.current.study
+    # The study's own database is not opened unasked.
+    own = [place for place in [current.lookups_in or current.input] if isinstance(place, Path)]
+    places = [reading.study.input, *own] if reading.has_records and reading.study.input else []
+    return with_allergies_named(cautions, reading.study, terms, places, scratch)
+
+
+def _read_with_history(
+    edition: Edition,
+    study: Study,
+    records: Input | None,
+    history: Path,
+    patients: Sequence[str] | None,
+    scratch: Path,
+) -> Reading:
+    """The study's own input is read as a build would read it, so rows that were changed or deleted are gone.
+
+    That is unless a week's rows have been saved over it. They are joined to the history, as any others are.
+    """
+    with keeping_snapshots(scratch):
+        if records and records == edition.current.study.input:
+            with suppress(UserError):  # If the history does not help, the second reading fails alike.
+                whole = _read(edition, study, records, Join(history, patients, adds_rows=False), scratch)
+                with connect(study, scratch) as db:
+                    if not whole.lacking_tables and are_whole_records(db, history, scratch):
+                        return replace(whole, replaces_history=True)
+        return _read(edition, study, records, Join(history, patients), scratch)
 
 
 def _read(edition: Edition, study: Study, records: Input | None, join: Join, scratch: Path) -> Reading:

@@ -79,6 +79,8 @@ class Join:
     """The patients who are asked for. Unset: those in the input or, without one, all in the history."""
     are_ours: bool = True
     """Whether the codes are the study's own, so that its reviewers' verdicts hold."""
+    adds_rows: bool = True
+    """False if the input has all the rows itself. The history then only says who is known."""
 
     def add_rows(self, db: Database, study: Study, reader: CellReader, first: int, staging: Path) -> None:
         """Save who is asked for, and enter their history as sources that are numbered from `first`."""
@@ -89,6 +91,7 @@ class Join:
                 db.connection.from_arrow(table.schema.empty_table()).create(f"history_{table.name}")
         db.run("SET VARIABLE listed = $codes::VARCHAR[]", codes=self.patients)
         db.run("SET VARIABLE asks_everyone = $flag", flag=self.patients is None and not study.input)
+        db.run("SET VARIABLE adds_rows = $flag", flag=self.adds_rows)
         run_script(db, "joining")
         db.save(ASKED, staging, "FROM asked ORDER BY code")
         for number, (name, spec) in enumerate(study.sources.items(), first):

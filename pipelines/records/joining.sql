@@ -32,7 +32,7 @@ FROM (SELECT *, code IN (FROM known_patients) AS is_known FROM wanted);
 
 CREATE TABLE joined_keys AS
 SELECT *, (key + (SELECT count(*) FROM written))::INTEGER AS row_key
-FROM history_keys WHERE patient_id IN (SELECT code FROM asked WHERE not_served IS NULL);
+FROM history_keys WHERE getvariable('adds_rows') AND patient_id IN (SELECT code FROM asked WHERE not_served IS NULL);
 
 -- The history's parts get negative numbers, so that no account of the new rows lists them.
 CREATE TABLE joined_entries AS

@@ -80,6 +80,7 @@ def test_rare_names_can_be_kept(output, tmp_path):
         cgtkg.predict(kept, records, model="trees").table
         == cgtkg.predict(output, records, model="trees", alone=True).table
     )
+    assert "an earlier visit, an allergy or a death counts only" in cgtkg.predict(kept, records).summary()
 
 
 def test_a_copy_replaces_nothing_and_lies_in_no_output(output, copy):
