@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 from click.testing import CliRunner
 
+from cgtkg import open as open_results
 from cgtkg.assets.cli import cgtkg
 from cgtkg.schemas.errors import RunFailedError
 from support.application import REPOSITORY, clinic_rows
@@ -53,10 +54,10 @@ def forecast():
     )
 
 
-def dated(patient, day):
-    """The patient's facts of that day which the forecast gives as evidence."""
-    evidence = "; ".join(forecast().query("patient_id == @patient")["evidence"])
-    return set(re.findall(rf"(?:diagnosis|medication): ([^(;]+) \([^)]*{day}", evidence))
+def at_last_visit(patient):
+    facts = open_results("out").facts()
+    own = facts[facts["patient_id"] == patient]
+    return set(own[own["visit_index"] == own["visit_index"].max()]["entity"])
 
 
 def test_a_month_goes_as_the_page_says(tmp_path, monkeypatch):
@@ -78,15 +79,15 @@ def test_a_month_goes_as_the_page_says(tmp_path, monkeypatch):
     assert set(forecast()["patient_id"]) == set(LISTED) - {DEAD}
     assert set(forecast()["last_visit"]) == {"2025-03-05"}
     assert set(forecast().query("entity == 'amoxicillin'")["patient_id"]) == {CORRECTED, WITHDRAWN, OTHER}
-    assert dated(CORRECTED, "2025-03-05") == {"disease 1", "amoxicillin"}
+    assert at_last_visit(CORRECTED) == {"disease 1", "amoxicillin"}
 
     export("2025-03-17.csv", [[CORRECTED, "2025-03-05", "diagnosis", "disease 2"]])
     done.append(follow("A correction"))
+    assert at_last_visit(CORRECTED) == {"disease 2", "amoxicillin"}
 
     write(Path("gone.csv"), f"patient_id\n{WITHDRAWN}\n")
     done.append(follow("A withdrawal"))
     assert "forecast.xlsx" not in holding(tmp_path, WITHDRAWN)
-    assert dated(CORRECTED, "2025-03-05") == {"disease 2", "amoxicillin"}
 
     before = forecast()
     export("2025-03-24.csv", visits("March 19", range(5, 25)))
