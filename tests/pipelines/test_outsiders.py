@@ -81,7 +81,7 @@ def test_evaluate_knows_their_entities(output, tmp_path, caplog):
     assert "never saw" not in caplog.text
 
 
-def test_a_newer_graph_lends_no_wrong_name(output, tmp_path):
+def test_a_newer_graph_leaves_every_name_as_it_was(output, tmp_path):
     folder = shutil.copytree(output.parent, tmp_path / "copy")
     write_records(
         folder / "records.csv", [*ROWS, ["newcomer", "2020-01-01", "diagnosis", "100 shifts every id"]]
@@ -91,11 +91,7 @@ def test_a_newer_graph_lends_no_wrong_name(output, tmp_path):
     make(Workspace.open(folder / "clinic.yaml", None, folder / "out"), QUADRUPLES)
     result = forecast(folder / "out", tmp_path)
     diagnoses = set(result.table.to_pandas().query("relation == 'diagnosis'").entity)
-    assert {name for name in diagnoses if not name.startswith("(unnamed")} == {
-        "250.13",
-        *(row[3] for row in INSIDERS if row[2] == "diagnosis"),
-    }
-    assert "4 entities that only patients outside the cohort had" in result.summary()
+    assert diagnoses == {row[3] for row in ROWS if row[2] == "diagnosis"}
 
 
 def test_a_mistyped_target_gets_no_hint_from_one_patients_cell(tmp_path):
