@@ -57,8 +57,8 @@ def test_predict_writes_a_private_file_and_replaces_only_a_forecast(output, tmp_
 def test_trace_and_explain_take_a_negative_patient_code(output):
     _, _, relation, entity = clinic_rows()[0]
     assert "records.csv, row 2" in type_in("trace", "-7", relation, entity, 1, "--output", output)
-    page = type_in("explain", "-7", "--output", output).removeprefix("Wrote ").strip()
-    assert page.startswith(str(output / "cases"))
+    page = type_in("explain", "-7", "--output", output).splitlines()[-1]
+    assert page.startswith(f"Wrote {output / 'cases'}")
 
 
 def test_init_never_overwrites_a_study(tmp_path):
