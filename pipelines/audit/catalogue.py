@@ -112,7 +112,8 @@ _COMPLETENESS = (
         gettext_noop("A source's results can be graded as high, low or normal."),
         gettext_noop(
             "The graph says only that they were measured. Map the reference range with 'range', or 'low' and "
-            "'high', or the laboratory's verdict with 'grade'. A range for each sex needs 'sex'."
+            "'high', or the laboratory's verdict with 'grade'. A range for each sex needs 'sex'. "
+            "If the export has no such column, give each test's range under the study's 'reference_ranges'."
         ),
         noticed(Notice.UNGRADED_RESULT),
         threshold=0.2,

@@ -155,6 +155,7 @@ FAULTS = {
             "range": results("range: span"),
             "low high": results("low: lo, high: hi"),
             "grade": results("grade: mark"),
+            "reference_ranges": "reference_ranges: {WBC: 3.5-9.5}",
         },
     ),
     "a range for each sex": Fault(
