@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ...schemas.fact_words import relation_label
 from ...schemas.language import Language, current_language, translations
 from ...schemas.study.study import Study
 from .. import formats
@@ -25,6 +26,7 @@ def _environment(language: Language) -> Environment:
     environment.globals["language"] = language
     for format_ in (formats.count, formats.share, formats.points, formats.duration, formats.listing):
         environment.filters[format_.__name__] = format_
+    environment.filters["relation_label"] = relation_label
     return environment
 
 

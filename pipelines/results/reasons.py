@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from ...schemas.fact_words import FAMILY, PAST, SUSPECTED
 from ...schemas.language import gettext, pgettext
 from ...schemas.messages import paragraph
 from ...schemas.study.relations import Relations
 from ...schemas.tables.graph import ABSENT_PREFIX
 from ...schemas.tables.splits import SPLIT_FACTS
 from ..database import Database
-from .wording import FAMILY, PAST, SUSPECTED, Wording
+from .wording import Wording
 
 MOST_FACTS = 3
 COMMON = 0.1

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ...schemas.fact_words import entity_label, relation_label
 from ...schemas.language import gettext, gettext_noop
 from ...schemas.study.study import Study
 from ...schemas.tables.decisions import Fact
@@ -103,7 +104,8 @@ def write_review(db: Database, study: Study, round_: int, path: Path) -> None:
     rows = []
     for code, start, number, relation, name, text, earlier_text, *place in db.run(_ROWS).fetchall():
         key = Fact(code, start, number, relation, name).key
-        rows.append((relation, name, text, None, None, earlier_text, code, *place, key, round_))
+        fact = relation_label(relation), entity_label(name)
+        rows.append((*fact, text, None, None, earlier_text, code, *place, key, round_))
     schema = [(*row, None) for row in db.run(_SCHEMA).fetchall()]
     sheets = [
         Sheet.of_text("read me", gettext("Expert review"), map(gettext, _ABOUT)),

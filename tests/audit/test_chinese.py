@@ -16,6 +16,7 @@ from cgtkg.pipelines.read.passed_over import Reason
 from cgtkg.pipelines.review.decisions import read_decisions
 from cgtkg.pipelines.review.label_list import CODES, COLUMNS, SHEETS
 from cgtkg.schemas.errors import UserError
+from cgtkg.schemas.fact_words import fact_label, relation_label
 from cgtkg.schemas.language import gettext, pgettext, speaking
 from cgtkg.schemas.messages import translated
 from cgtkg.schemas.study.study import Study
@@ -86,6 +87,37 @@ def test_every_section_is_chinese_and_has_the_english_pages_numbers(both):
     assert UNNAMED in english
     assert "名称不予显示" in page_text(chinese)
     assert numbers(page_text(chinese)) == numbers(english)
+
+
+def test_built_in_relations_and_levels_are_chinese_where_a_clinician_reads_them(both):
+    chinese = both[-1]
+    for name in ("graph", "review"):
+        section = page(chinese.output).split(f'<section id="{name}">')[1].split("</section>")[0]
+        # The schema keeps each name beside its label, since the study file needs it.
+        text = re.sub(r"<code>.*?</code>|<[^>]*>", " ", section)
+        assert "用药" in text
+        assert not re.search("diagnosis|medication|symptom", text)
+    assert "：偏高" in page_text(chinese)
+    assert ": high" not in page_text(chinese)
+    asked = {row["关系"] for row in sheet_rows(chinese.output / "audit/review-2.xlsx", "待审事实")}
+    assert {"诊断", "用药", "seldom"} <= asked
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [("no_symptom", "症状（无或已消失）"), ("family_diagnosis", "诊断（家族史）"), ("no_habit", "no_habit")],
+)
+def test_a_twin_is_labelled_only_if_its_relation_is_built_in(name, label):
+    assert relation_label(name) == name
+    with speaking("zh"):
+        assert relation_label(name) == label
+
+
+def test_a_fact_that_stands_alone_says_that_it_was_denied():
+    assert fact_label("no_symptom", "nausea") == "nausea: absent or resolved"
+    assert fact_label("no_show", "Monday") == "Monday"
+    with speaking("zh"):
+        assert fact_label("family_diagnosis", "高血压") == "高血压：家族史"
 
 
 def test_a_change_of_language_rewrites_only_what_people_read(both):

@@ -17,7 +17,7 @@ from support.browser import browser_page, clipped_numbers, needs_chromium
 from support.english import english_in, english_on_page
 from support.results import STUDY, drawn_run, save_run, write_cohort
 
-NAMES = ("trial", "diagnosis", "medication", "symptom", "cpu", "Brier")
+NAMES = ("trial", "cpu", "Brier")
 LEFT_OUT = [Remark.of("cohort_not_trained", cohort="CG-TKG-12", because=Remark.of("nothing_to_learn"))]
 _SPOILT_LABELS = """() => [...document.querySelectorAll(".plot svg")].flatMap(svg => {
     const frame = svg.getBoundingClientRect(), texts = [...svg.querySelectorAll("text")];

@@ -5,10 +5,11 @@ from collections import defaultdict
 from math import ceil
 from typing import Literal, NamedTuple
 
+from ....schemas.fact_words import FAMILY, PAST, SUSPECTED
 from ....schemas.language import gettext, pgettext
 from ....schemas.tables.graph import ABSENT_PREFIX, ALLERGY
 from ...fields import entity_key
-from ...results.wording import FAMILY, PAST, SUSPECTED, Label, Wording
+from ...results.wording import Label, Wording
 from .record import Record
 
 Mark = Literal["recorded", "high", "low", "abnormal", "suspected", "absent", "normal", "measured"]

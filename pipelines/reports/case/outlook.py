@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ....schemas.fact_words import PAST
 from ....schemas.tables.runs import RunCard
 from ...results.icd_titles import ICD_NAME
 from ...results.ranked import Named
-from ...results.wording import PAST
 from .course import reading_order
 from .record import Record
 

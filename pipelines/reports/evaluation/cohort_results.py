@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ....schemas.fact_words import relation_label
 from ....schemas.language import gettext, ngettext, pgettext
 from ....schemas.store.artifact import Artifact
 from ....schemas.study.experiment import YARDSTICK
@@ -57,7 +58,7 @@ class CohortResults:
     def targets(self) -> str:
         if len(self.cohort.targets) > _MOST_TARGETS_NAMED:
             return gettext("{relations} relations", relations=len(self.cohort.targets))
-        names = [name for name in self.cohort.targets if name not in self.unnamed]
+        names = [relation_label(name) for name in self.cohort.targets if name not in self.unnamed]
         others = len(self.cohort.targets) - len(names)
         unnamed = ngettext("{number:,} unnamed relation", "{number:,} unnamed relations", others)
         return formats.listing([*names, unnamed] if others else names)

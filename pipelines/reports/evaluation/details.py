@@ -3,6 +3,7 @@
 import math
 from statistics import fmean
 
+from ....schemas.fact_words import relation_label
 from ....schemas.language import gettext, gettext_noop, ngettext, pgettext
 from ....schemas.tables.results import BETA_BY_VISIT, BREAKDOWN, CALIBRATION, EVERY_TARGET
 from ...disclosure import FEWEST_PATIENTS_TO_NAME, FEWEST_PATIENTS_TO_SCORE
@@ -76,8 +77,7 @@ def by_subset(results: CohortResults, aspect: str) -> ReportTable | None:
     if all(row["queries"] == results.queries for rows in found.values() for row in rows.values()):
         return None
     models, title = results.models, gettext(_ASPECTS[aspect])
-    if aspect == "answer":
-        found = {_kind_of_answer(subset): rows for subset, rows in found.items()}
+    label = {"answer": _kind_of_answer, "relation": relation_label}.get(aspect, str)
     name = results.name(f"by-{aspect}")
     caption = results.caption(
         gettext(
@@ -92,14 +92,14 @@ def by_subset(results: CohortResults, aspect: str) -> ReportTable | None:
     }
     sizes = {subset: rows[models[0]] for subset, rows in found.items()}
     if len(found) > _MOST_SUBSETS_ACROSS:
-        down = [[subset, sizes[subset]["queries"], *scores[subset]] for subset in found]
+        down = [[label(subset), sizes[subset]["queries"], *scores[subset]] for subset in found]
         return ReportTable(name, caption, [title, gettext("Queries"), *models], down, stacked=True)
     listed = pgettext("between the sizes of subsets", "; ").join(
         _size(results, row) for row in sizes.values()
     )
     note = gettext("From the left: {sizes}.", sizes=listed)
     across = list(zip(models, *scores.values(), strict=True))
-    return ReportTable(name, caption, [gettext("Model"), *found], across, note)
+    return ReportTable(name, caption, [gettext("Model"), *map(label, found)], across, note)
 
 
 def calibration(results: CohortResults) -> ReportTable | None:
@@ -176,7 +176,7 @@ def betas(results: CohortResults, model: str) -> dict[str, list[Row]]:
 
 
 def relation_title(relation: str) -> str:
-    return pgettext("targets", "all") if relation == EVERY_TARGET else relation
+    return pgettext("targets", "all") if relation == EVERY_TARGET else relation_label(relation)
 
 
 def beta_ends(results: CohortResults) -> ReportTable | None:

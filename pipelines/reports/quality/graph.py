@@ -1,5 +1,6 @@
 """The graph at a glance, for a clinician to see whether it makes sense."""
 
+from ....schemas.fact_words import entity_label, relation_label
 from ....schemas.language import gettext
 from ...audit.summary import Glance
 from ..tables import ReportTable
@@ -13,7 +14,10 @@ def moves_table(glance: Glance) -> ReportTable:
         "moves",
         gettext("The commonest moves from one visit to the next."),
         [gettext("Relation"), gettext("At one visit"), gettext("At the next"), gettext("Patients")],
-        [[one.relation, shortened(one.earlier), shortened(one.later), one.patients] for one in glance.moves],
+        [
+            [relation_label(one.relation), shortened(one.earlier), shortened(one.later), one.patients]
+            for one in glance.moves
+        ],
         note=gettext(
             "In a move, the first is no longer recorded at the next visit, and the second is new there."
         ),
@@ -35,8 +39,8 @@ def links_table(glance: Glance) -> ReportTable:
         ],
         [
             [
-                shortened(one.finding),
-                one.relation,
+                shortened(entity_label(one.finding)),
+                relation_label(one.relation),
                 shortened(one.medicine),
                 range_cell(*one.with_finding),
                 range_cell(*one.without),

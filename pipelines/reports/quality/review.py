@@ -1,5 +1,6 @@
 """What the reviewers found: each relation's precision."""
 
+from ....schemas.fact_words import relation_label
 from ....schemas.language import gettext
 from ...audit.summary import AuditSummary, Precision
 from ..tables import Cell, Content, ReportTable
@@ -21,9 +22,12 @@ def precision_table(summary: AuditSummary) -> ReportTable:
         gettext("Precision by relation, with 95% Wilson intervals."),
         [gettext("Relation"), gettext("Correct"), gettext("Wrong"), gettext("Unsure"), gettext("Precision")],
         [
-            *([one.relation, one.correct, one.wrong, one.unsure, _precision(one)] for one in summary.review),
             *(
-                [relation, None, None, None, Cell(gettext("not reviewed"), tone="muted")]
+                [relation_label(one.relation), one.correct, one.wrong, one.unsure, _precision(one)]
+                for one in summary.review
+            ),
+            *(
+                [relation_label(relation), None, None, None, Cell(gettext("not reviewed"), tone="muted")]
                 for relation in others
             ),
         ],

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ....schemas.fact_words import entity_label, fact_label, relation_label
 from ....schemas.language import gettext
 from ...audit.summary import AuditSummary, Missingness, Shape
 from ...disclosure import FEWEST_PATIENTS_TO_NAME, percent_range
@@ -24,13 +25,13 @@ LONGEST_NAME = 50
 def relations_table(summary: AuditSummary) -> ReportTable:
     rows = [
         [
-            one.relation,
+            relation_label(one.relation),
             one.facts,
             Cell.number(one.facts / summary.totals.visits, 2),
             one.entities,
             Cell.share(one.seen_once, one.entities),
             Cell.share(one.rare, one.entities),
-            " · ".join(shortened(entity.name) for entity in one.commonest) or None,
+            " · ".join(shortened(entity_label(entity.name)) for entity in one.commonest) or None,
         ]
         for one in summary.shape.relations
     ]
@@ -62,7 +63,11 @@ def shortened(name: str) -> str:
 def figures_of(summary: AuditSummary) -> list[Figure]:
     shape = summary.shape
     drawn = [_visits_per_patient(shape), _facts_per_visit(shape), _tails(shape)]
-    named = [(one.name, one.facts) for relation in shape.relations for one in relation.commonest[:1]]
+    named = [
+        (fact_label(relation.relation, one.name), one.facts)
+        for relation in shape.relations
+        for one in relation.commonest[:1]
+    ]
     if named:
         caption = gettext("The commonest entity of each of the largest relations.")
         largest_first = sorted(named[:COMMONEST_DRAWN], key=lambda bar: -bar[1])
@@ -106,7 +111,7 @@ def _facts_per_visit(shape: Shape) -> Figure:
 
 
 def _tails(shape: Shape) -> Figure:
-    series = [Line(tail.relation, tail.ranks, tail.facts) for tail in shape.tails]
+    series = [Line(relation_label(tail.relation), tail.ranks, tail.facts) for tail in shape.tails]
     caption = gettext("The long tail: facts per entity, for the relations with the most entities.")
     # At least one power of ten, or an axis would have no label.
     widest = max(10, *(tail.ranks[-1] for tail in shape.tails))
@@ -123,8 +128,9 @@ def missing_by_relation(shape: Shape) -> ReportTable:
     )
     order = {profile.relation: place for place, profile in enumerate(shape.relations)}
     largest_first = sorted(shape.missing_by_relation, key=lambda missing: order[missing.name])
+    labelled = [one.model_copy(update={"name": relation_label(one.name)}) for one in largest_first]
     return _missingness(
-        "missing-by-relation", caption, gettext("Relation"), largest_first, shape.patients_at_visit
+        "missing-by-relation", caption, gettext("Relation"), labelled, shape.patients_at_visit
     )
 
 

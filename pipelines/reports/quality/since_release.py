@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....schemas.errors import UserError
+from ....schemas.fact_words import entity_label, relation_label
 from ....schemas.language import gettext, pgettext
 from ....schemas.store.artifact import Artifact
 from ....schemas.store.parts import RECORDS, whole_graph
@@ -119,7 +120,16 @@ def _commonest_table(name: str, caption: str, facts: list[CommonFact]) -> Report
         name,
         caption,
         [gettext("Relation"), gettext("Entity"), gettext("In the release"), gettext("Now"), gettext("Drift")],
-        [[fact.relation, fact.entity, _range(fact.then), _range(fact.now), _shift(fact)] for fact in facts],
+        [
+            [
+                relation_label(fact.relation),
+                entity_label(fact.entity),
+                _range(fact.then),
+                _range(fact.now),
+                _shift(fact),
+            ]
+            for fact in facts
+        ],
         note=gettext(
             "Shares are ranges, so that no difference tells what a few patients have. A fact has drifted if "
             "its ranges lie {points:.0f} points or more apart, and further than chance would put them.",
