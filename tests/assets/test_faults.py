@@ -102,13 +102,14 @@ def test_verify_finds_damage_and_staleness_and_a_run_mends_them(folder):
     assert metrics(output).equals(scores)
 
 
-def test_sigterm_during_a_forecast_leaves_none_of_the_new_records(folder):
+def test_sigterm_during_a_forecast_leaves_none_of_the_new_records(folder, tmp_path, monkeypatch):
     output = folder / "unbroken"
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     arguments = ("--output", output, "--records", "records.csv", "--to", "next.parquet")
     process = start("cgtkg", "predict", *arguments, cwd=folder)
-    while not any(output.glob(".scratch-*/records")):
+    while not any(tmp_path.glob("cgtkg-*/records")):
         assert process.poll() is None, process.stdout.read()
         time.sleep(0.002)
     process.terminate()
     assert process.communicate()[0] == f"{STOPPED}\n"
-    assert not [*output.glob(".scratch-*"), *folder.glob("next.parquet")]
+    assert not [*tmp_path.glob("cgtkg-*"), *folder.glob("next.parquet")]
