@@ -66,7 +66,8 @@ QUALIFY reason = 'deleted' OR rank() OVER (
 CREATE OR REPLACE TEMP TABLE fhir_namesakes AS
 WITH copies AS (
     SELECT min(part) AS part, max(part) AS other_part, count(DISTINCT updated) > 1 AS may_be_corrected,
-        count(DISTINCT birthDate[:4]) > 1 OR count(DISTINCT gender) FILTER (gender IN ('female', 'male')) > 1 AS differ
+        count(DISTINCT birthDate[:4]) FILTER (birthDate ~ '[12]\d{3}\b.*') > 1
+            OR count(DISTINCT gender) FILTER (gender IN ('female', 'male')) > 1 AS differ
     FROM (SELECT resource, part, birthDate, gender FROM fhir_parsed WHERE type = 'Patient')
     JOIN fhir_cited USING (resource) WHERE id IS NOT NULL GROUP BY id, version HAVING count(*) > 1
 )

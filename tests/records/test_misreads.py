@@ -116,7 +116,7 @@ EITHER = diagnoses(HEADER, "p,05/01/2020,either")
 
 
 def test_each_file_is_read_in_the_order_that_it_proves(tmp_path):
-    built = build(tmp_path, a=DAY_FIRST, b=MONTH_FIRST)
+    built = build(tmp_path, "{extends: facts, sites: shared}", a=DAY_FIRST, b=MONTH_FIRST)
     assert built.history("p") == [{"march"}, {"april"}]
     assert (built.notices, built.summary["date_order"]) == ({"own_date_order": 2}, None)
 
