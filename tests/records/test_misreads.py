@@ -397,7 +397,7 @@ def test_a_lone_gbk_word_that_passes_for_utf_8_is_told_and_the_remedy_mends_it(t
     (tmp_path / "input").mkdir()
     rows = "patient_id,visit_number,relation,entity\np,1,symptom,头痛\n"
     (tmp_path / "input" / "facts.csv").write_bytes(rows.encode("gbk"))
-    assert build(tmp_path).notices == {"name_of_nothing": 1}
+    assert build(tmp_path).notices == {"garbled_file": 1, "name_of_nothing": 1}
     mended = build(tmp_path, "extends: facts\nencoding: gb18030")
     assert (mended.history("p"), mended.notices) == ([{"头痛"}], {})
 
@@ -407,10 +407,10 @@ def test_a_word_processors_marks_make_no_second_entity_and_an_accent_ends_no_cue
         "p,1,diagnosis,Crohn's,",
         "p,2,diagnosis,Crohn's,",
         "p,3,diagnosis,Crohn’s,",
-        "p,4,symptom,,Noësis",
+        "p,4,symptom,,Noësis and cough",
     ]
     built = build(tmp_path, facts="\n".join(["patient_id,visit_number,relation,entity,text", *rows]))
-    assert {fact[2:] for fact in built.facts()} == {("diagnosis", "Crohn's"), ("symptom", "Noësis")}
+    assert {fact[2:] for fact in built.facts()} == {("diagnosis", "Crohn's"), ("symptom", "cough")}
 
 
 def test_a_test_named_nat_is_no_missing_time(tmp_path):

@@ -208,12 +208,15 @@ def test_what_a_rule_settled_is_counted(hospital):
 
 def test_the_cases_behind_the_counts_can_be_looked_up(hospital):
     assert [(case["notice"], case["code"], case["start"]) for case in hospital.rows(SUSPECTS)] == [
+        ("age_capped", "masked", datetime(2120, 6, 1)),
         ("conflicting_sex", "two sexes", None),
         ("end_before_start", "backwards", datetime(2020, 1, 5)),
         ("implausible_age", "masked", datetime(2120, 6, 1)),
+        *[("nested_visit", "child", datetime(2019, 12, 31, 22))] * 2,
         ("nested_visit", "nested", datetime(2020, 1, 3, 10)),
         ("outlying_date", "masked", datetime(2120, 6, 1)),
         ("overlong_stay", "open", datetime(2020, 1, 1)),
+        ("patient_without_visit", "never seen", None),
         ("same_start", "same start", datetime(2020, 1, 1, 8)),
         ("visit_after_death", "dead", datetime(2020, 2, 1)),
         ("visit_without_facts", "hollow", datetime(2020, 2, 1)),
