@@ -18,6 +18,7 @@ def test_the_mimic_3_demo_gives_ccs_predictions_from_todays_drugs_and_procedures
         "crosswalks": {"diagnosis": [{"file": str(reference_data / "ccs" / "dxref_2015.csv")}]},
         "train_unscored": True,
         "split_seed": 3,
+        "sources": {"patients": {"death": None}},  # All of this demo's patients have died.
     }
     (tmp_path / "ccs.yaml").write_text(json.dumps(study), encoding="utf-8")
     workspace = Workspace.open(tmp_path / "ccs.yaml", reference_data / "mimic3-demo", tmp_path / "out")
