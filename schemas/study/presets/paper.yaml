@@ -1,4 +1,4 @@
-# The RL4TKGR paper's experiment, with four of its twelve rivals. A study's own keys win over these.
+# The RL4TKGR paper's experiment, with ten of its twelve rivals. A study's own keys win over these.
 cohorts: [4, 8, 12]
 targets: all
 seeds: [0, 1, 2, 3, 4]
@@ -10,9 +10,15 @@ models:
   - popularity
   - uniform-walk
   - titer
+  - regcn
+  - cen
+  - tirgn
+  - daemon
+  - cenet
   - transe
   - distmult
   - rgcn
+  - sacn
   - rl4tkgr-no-encoder
   - rl4tkgr-no-reward
   - rl4tkgr-no-both
