@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ...schemas.study.models.static import ConvTransESettings
+from .dropout import ByteDropout
 
 
 class BatchNorm(nn.BatchNorm1d):
@@ -27,16 +28,16 @@ class ConvTransE(nn.Module):
         width, channels = settings.dimension, settings.channels
         self.convolve = nn.Sequential(
             BatchNorm(vectors),
-            nn.Dropout(settings.input_dropout),
+            ByteDropout(settings.input_dropout),
             nn.Conv1d(vectors, channels, settings.kernel_size, padding=settings.kernel_size // 2),
             BatchNorm(channels),
             nn.ReLU(inplace=True),
-            nn.Dropout(settings.dropout),
+            ByteDropout(settings.dropout),
         )
         self.project = nn.Linear(channels * width, width)
         normalise = BatchNorm(width)
         nn.init.constant_(normalise.weight, gain)
-        self.activate = nn.Sequential(nn.Dropout(settings.dropout), normalise, nn.ReLU())
+        self.activate = nn.Sequential(ByteDropout(settings.dropout), normalise, nn.ReLU())
 
     def forward(self, *vectors: Tensor) -> Tensor:
         feature_maps = self.convolve(torch.stack(vectors, dim=1))  # Equation 6

@@ -10,6 +10,7 @@ from ..history import History
 from ..interface import Mode, Model
 from ..vocabulary import Vocabulary
 from .convtranse import BatchNorm, ConvTransE
+from .dropout import ByteDropout
 from .embeddings import facts_to_learn
 from .rgcn import Neighbours
 
@@ -22,7 +23,7 @@ class WeightedConvolution(nn.Module):
         self.alpha = nn.Parameter(torch.randn(relations))
         self.project = nn.Linear(inputs, outputs)
         nn.init.xavier_normal_(self.project.weight)
-        self.activate = nn.Sequential(BatchNorm(outputs), nn.Tanh(), nn.Dropout(dropout))
+        self.activate = nn.Sequential(BatchNorm(outputs), nn.Tanh(), ByteDropout(dropout))
 
     def forward(self, nodes: Tensor, edges: Neighbours) -> Tensor:
         alpha = self.alpha.repeat(2).index_select(0, edges.relation)

@@ -21,15 +21,27 @@ class SoftmaxModel(Model[Settings]):
 
 def cross_entropy(batch: Batch, log_probabilities: list[Tensor]) -> Tensor:
     """The mean loss of the batch's answers. A query with several is decoded once, and counts for each."""
-    sums = [
-        (logs * batch.truth(part)).sum() for part, logs in zip(batch.parts, log_probabilities, strict=True)
-    ]
-    return -torch.stack(sums).sum() / max(len(batch.answers.row), 1)
+    return mean_loss(at_answers(batch, log_probabilities))
+
+
+def mean_loss(log_probabilities: Tensor) -> Tensor:
+    return -log_probabilities.sum() / max(len(log_probabilities), 1)
+
+
+def at_answers(batch: Batch, scores: list[Tensor]) -> Tensor:
+    """[answers] Each answer's own score, out of each part's scores."""
+    row, entity = batch.answers
+    return torch.cat(
+        [
+            cells[row[part.answers] - part.rows.start, entity[part.answers] - part.candidates.start]
+            for part, cells in zip(batch.parts, scores, strict=True)
+        ]
+    )
 
 
 def products(batch: Batch, queries: Tensor, nodes: Tensor) -> list[Tensor]:
     """For each part, the dot products of its queries' vectors with its candidates'."""
-    return [queries[part.rows] @ nodes[part.candidates].T for part in batch.parts]
+    return [(queries[part.rows] @ nodes[part.candidates].T).float() for part in batch.parts]
 
 
 def frequencies(batch: Batch) -> list[Tensor]:

@@ -28,7 +28,7 @@ class CEN(EvolvingModel[EvolutionSettings]):
         self.decoders = nn.ModuleList(decoders)
         """The length-aware CNN: kernels for each length, and one fully connected layer for all."""
 
-    def loss(self, batch: Batch) -> Tensor:
+    def objective(self, batch: Batch) -> Tensor:
         return torch.stack([cross_entropy(batch, vote) for vote in self._votes(batch)]).sum()
 
     def log_probabilities(self, batch: Batch) -> list[Tensor]:

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from ...schemas.study.models.temporal import EvolutionSettings
 from ..batches import Batch
 from ..history import History
+from ..static.dropout import ByteDropout
 from ..vocabulary import Vocabulary
 from .base import SoftmaxModel
 from .snapshots import Snapshot, Snapshots
@@ -34,7 +35,7 @@ class SnapshotConvolution(nn.Module):
     def __init__(self, settings: EvolutionSettings) -> None:
         super().__init__()
         self.neighbours, self.own, self.isolated = (square_layer(settings.dimension) for _ in range(3))
-        self.drop = nn.Dropout(settings.dropout)
+        self.drop = ByteDropout(settings.dropout)
 
     def message(self, sender: Tensor, relation: Tensor) -> Tensor:
         return sender + relation
@@ -59,7 +60,7 @@ class TimeGate(nn.Module):
         self.gate = square_layer(width, bias=True)
 
     def forward(self, new: Tensor, last: Tensor) -> Tensor:
-        return torch.lerp(last, new, self.gate(last).sigmoid())
+        return torch.lerp(last.to(new.dtype), new, self.gate(last).sigmoid())
 
 
 class EvolvingModel(SoftmaxModel[Settings]):
@@ -71,7 +72,8 @@ class EvolvingModel(SoftmaxModel[Settings]):
     def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
         super().__init__(vocabulary, settings)
         width = settings.dimension
-        self.nodes = nn.Parameter(torch.randn(vocabulary.node_count, width))
+        # Only a vector's direction is read, and Adam turns a short one sooner than the authors' long ones.
+        self.nodes = nn.Parameter(unit_length(torch.randn(vocabulary.node_count, width)))
         self.relations = nn.Parameter(
             nn.init.xavier_normal_(torch.empty(2 * vocabulary.relation_count, width))
         )
@@ -86,6 +88,14 @@ class EvolvingModel(SoftmaxModel[Settings]):
 
     def attach(self, history: History) -> None:
         self.snapshots = Snapshots(history, self.settings.history_length)
+
+    def loss(self, batch: Batch) -> Tensor:
+        with torch.autocast(self.nodes.device.type, torch.bfloat16, enabled=self.settings.mixed_precision):
+            return self.objective(batch)
+
+    def objective(self, batch: Batch) -> Tensor:
+        """The paper's loss."""
+        raise NotImplementedError
 
     def first_nodes(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """The vectors before any snapshot, with the patients' second nodes, and each query's subject."""
@@ -105,4 +115,4 @@ class EvolvingModel(SoftmaxModel[Settings]):
 
 def unit_length(vectors: Tensor) -> Tensor:
     """Each row at length 1. The gradient of `F.normalize` takes more passes over the nodes."""
-    return vectors * torch.rsqrt(torch.linalg.vecdot(vectors, vectors)[:, None] + 1e-24)
+    return vectors * torch.rsqrt(torch.linalg.vecdot(vectors, vectors)[:, None] + 1e-24).to(vectors.dtype)

@@ -70,16 +70,20 @@ class REGCN(EvolvingModel[Settings]):
         decoded = self.entity_decoder(evolved.subject, evolved.relation)
         return [logits.log_softmax(1) for logits in products(batch, decoded, evolved.nodes)]
 
+    def entity_loss(self, batch: Batch, evolved: Evolved) -> Tensor:
+        """Equation 13."""
+        return cross_entropy(batch, self.predict_entities(batch, evolved))
+
     def predict_relations(self, batch: Batch, evolved: Evolved) -> Tensor:
         """Equation 12, as log-probabilities for each answer."""
-        return F.log_softmax(self.relation_decoder(*evolved.pairs(batch)) @ evolved.relations.T, dim=1)
+        return (self.relation_decoder(*evolved.pairs(batch)) @ evolved.relations.T).float().log_softmax(1)
 
     def log_probabilities(self, batch: Batch) -> list[Tensor]:
         return self.predict_entities(batch, self.evolve(batch))
 
-    def loss(self, batch: Batch) -> Tensor:
+    def objective(self, batch: Batch) -> Tensor:
         evolved = self.evolve(batch)
-        entity_loss = cross_entropy(batch, self.predict_entities(batch, evolved))  # Equation 13
+        entity_loss = self.entity_loss(batch, evolved)
         if not self.learns_relations:
             return entity_loss
         relation = batch.queries.relation[batch.answers.row]

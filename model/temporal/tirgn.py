@@ -12,7 +12,7 @@ from ...schemas.study.models.temporal import EvolutionSettings, TiRGNSettings
 from ..batches import Batch
 from ..static.convtranse import BatchNorm, ConvTransE
 from ..vocabulary import Vocabulary
-from .base import frequencies, products
+from .base import at_answers, frequencies, mean_loss, products
 from .evolution import SnapshotConvolution
 from .regcn import REGCN, Evolved
 
@@ -57,27 +57,38 @@ class TiRGN(REGCN[TiRGNSettings]):
         return TimeGuidedDecoders(self.settings)
 
     def predict_entities(self, batch: Batch, evolved: Evolved) -> list[Tensor]:
-        decoded = self.entity_decoder(evolved.subject, evolved.relation, self._times(batch))
-        local, historical = (products(batch, vectors, evolved.nodes) for vectors in decoded)
-        seen = [counts > 0 for counts in frequencies(batch)]  # Equation 5
-        return list(map(self._blend, local, historical, seen))
+        return list(map(self._blend, *self._decode_entities(batch, evolved)))
+
+    def entity_loss(self, batch: Batch, evolved: Evolved) -> Tensor:
+        local, historical = (at_answers(batch, logs) for logs in self._decode_entities(batch, evolved))
+        return mean_loss(self._blend(local, historical))
 
     def predict_relations(self, batch: Batch, evolved: Evolved) -> Tensor:
         decoded = self.relation_decoder(*evolved.pairs(batch), self._times(batch))
-        local, historical = (vectors @ evolved.relations.T for vectors in decoded)
-        return self._blend(local, historical, earlier_relations(batch))
+        local, historical = ((vectors @ evolved.relations.T).float() for vectors in decoded)
+        return self._blend(local.log_softmax(1), _among(historical, earlier_relations(batch)))
+
+    def _decode_entities(self, batch: Batch, evolved: Evolved) -> tuple[list[Tensor], list[Tensor]]:
+        """The local and the global decoder's log-probabilities, for each part."""
+        decoded = self.entity_decoder(evolved.subject, evolved.relation, self._times(batch))
+        local, historical = (products(batch, vectors, evolved.nodes) for vectors in decoded)
+        seen = [counts.sign_() for counts in frequencies(batch)]  # Equation 5
+        return [logits.log_softmax(1) for logits in local], list(map(_among, historical, seen))
 
     def _times(self, batch: Batch) -> Tensor:
         """[2, dimension] The non-periodic and the periodic time vector: equations 7 and 6."""
         linear, angle = self.omega * batch.last_visit + self.phi
         return torch.stack([linear, angle.sin()])
 
-    def _blend(self, local: Tensor, historical: Tensor, seen: Tensor) -> Tensor:
-        """Equations 10 and 11. As in the authors' code, the mask sets a score to 0 and not to -inf."""
+    def _blend(self, local: Tensor, historical: Tensor) -> Tensor:
+        """Equation 11, in logs."""
         alpha = self.settings.history_rate
-        return torch.logaddexp(
-            local.log_softmax(1) + math.log(1 - alpha), (historical * seen).log_softmax(1) + math.log(alpha)
-        )
+        return torch.logaddexp(local + math.log(1 - alpha), historical + math.log(alpha))
+
+
+def _among(logits: Tensor, seen: Tensor) -> Tensor:
+    """Equation 10, in logs. As in the authors' code, the mask sets a score to 0 and not to -inf."""
+    return (logits * seen).log_softmax(1)
 
 
 def earlier_relations(batch: Batch) -> Tensor:

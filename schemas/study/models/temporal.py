@@ -30,6 +30,8 @@ class EvolutionSettings(ConvTransESettings):
     """How many of the latest snapshots are read."""
     layers: PositiveInt = 2
     """The rounds of message passing in each snapshot."""
+    mixed_precision: bool = False
+    """Train in bfloat16, which is quicker on hardware that has it, and far slower on other. Scoring is not."""
 
 
 class REGCNSettings(EvolutionSettings):
