@@ -24,7 +24,7 @@ class Dataset(NamedTuple):
 def read_split(
     folder: Path, setting: Setting, device: torch.device, *, without_test: bool = False
 ) -> Dataset:
-    vocabulary = Vocabulary.of_split(folder)
+    vocabulary = Vocabulary.of_split(folder, setting)
     tables = {split: SPLIT_FACTS[split].read(folder) for split in SPLITS[:2]}
     tables["test"] = tables["valid"][:0] if without_test else SPLIT_FACTS["test"].read(folder)
     if vocabulary.is_benchmark:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..schemas.codes import find_parents
 from ..schemas.tables.graph import ABSENT_PREFIX, PATIENT
-from ..schemas.tables.runs import VOCABULARY
+from ..schemas.tables.runs import VOCABULARY, Setting
 from ..schemas.tables.splits import SPLIT_ENTITIES, SPLIT_PARENTS, SPLIT_RELATIONS, Cohort
 from ..schemas.tables.table import Table
 
@@ -122,18 +122,18 @@ class Vocabulary:
         return Vocabulary(nodes, self.relations, self.cohort, self.parents)
 
     @classmethod
-    def of_split(cls, folder: Path) -> "Vocabulary":
-        vocabulary = cls._read(SPLIT_ENTITIES, folder)
+    def of_split(cls, folder: Path, setting: Setting = "forecast") -> "Vocabulary":
+        vocabulary = cls._read(SPLIT_ENTITIES, folder, Cohort.read(folder).in_setting(setting))
         return vocabulary.with_blanks() if vocabulary.cohort.kind == "pool" else vocabulary
 
     @classmethod
     def of_run(cls, folder: Path) -> Self:
-        return cls._read(VOCABULARY, folder)
+        return cls._read(VOCABULARY, folder, Cohort.read(folder))
 
     @classmethod
-    def _read(cls, nodes: Table, folder: Path) -> Self:
+    def _read(cls, nodes: Table, folder: Path, cohort: Cohort) -> Self:
         parents = SPLIT_PARENTS.read(folder) if (folder / SPLIT_PARENTS.path).exists() else None
-        return cls(nodes.read(folder), SPLIT_RELATIONS.read(folder), Cohort.read(folder), parents)
+        return cls(nodes.read(folder), SPLIT_RELATIONS.read(folder), cohort, parents)
 
     def save(self, folder: Path) -> None:
         VOCABULARY.write(folder, self.nodes)

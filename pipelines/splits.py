@@ -35,6 +35,7 @@ from ..schemas.tables.splits import (
     SPLITS,
     Cohort,
     Split,
+    TodayTask,
     base_name,
     kind_of,
     reason_not_to_score,
@@ -88,13 +89,8 @@ def write_split(
         }
         names = _write_vocabulary(database, study, output, staging, only_held=is_pool)
         patients = _per_split(database, "SELECT split, count(DISTINCT subject_id) FROM chosen GROUP BY ALL")
-        patients_asked = _per_split(
-            database,
-            f"""SELECT split, count(DISTINCT subject_id)
-            FROM ({_chosen("quadruples")}) JOIN relations USING (relation_id)
-            WHERE asked AND list_contains($targets, name) GROUP BY ALL""",
-            targets=targets,
-        )
+        patients_asked = _patients_asked(database, targets)
+        today = _today_task(database, study, relations, names, is_pool=is_pool)
         lost = database.run(
             "SELECT lost_because, count(*) FROM placed WHERE lost_because NOT NULL GROUP BY ALL ORDER BY ALL"
         ).fetchall()
@@ -112,12 +108,41 @@ def write_split(
         split_seed=split_seed,
         targets=[names[name] for name in targets if name in names],
         known_today=[names[name] for name in study.known_today_among(relations) if name in names],
+        today=today,
         patients=patients,
         facts=facts,
         not_trained_because=untrained,
         not_scored_because=unscored,
     ).write(staging)
     return {"patients": members, "lost": dict(lost)}
+
+
+def _patients_asked(database: Database, targets: list[str]) -> dict[Split, int]:
+    return _per_split(
+        database,
+        f"""SELECT split, count(DISTINCT subject_id)
+        FROM ({_chosen("quadruples")}) JOIN relations USING (relation_id)
+        WHERE asked AND list_contains($targets, name) GROUP BY ALL""",
+        targets=targets,
+    )
+
+
+def _today_task(
+    database: Database, design: CohortDesign, relations: list[str], names: dict[str, str], *, is_pool: bool
+) -> TodayTask | None:
+    """The narrower task of `today`, if it has enough patients to be scored.
+
+    So must the other relations have, since their score follows from those of the two settings.
+    """
+    if not (task := design.today_task_among(relations)):
+        return None
+    asked = _patients_asked(database, task.targets)
+    others = _patients_asked(database, [name for name in relations if name not in task.targets])
+    reason = reason_not_to_score_pool if is_pool else reason_not_to_score
+    if not asked["train"] or reason(asked) or reason(others):
+        return None
+    lists = {key: [names[name] for name in listed if name in names] for key, listed in task}
+    return TodayTask(**lists)
 
 
 def _refuse_unknown_relations(database: Database, design: CohortDesign, relations: list[str]) -> None:

@@ -34,7 +34,7 @@ from ...schemas.study.models.plugins import find_model
 from ...schemas.tables.remarks import Remark
 from ...schemas.tables.results import EVALUATION, METRICS
 from ...schemas.tables.runs import RunCard, RunKey
-from ...schemas.tables.splits import base_name, cohort_title
+from ...schemas.tables.splits import Cohort, base_name, cohort_title
 from ..edition import Edition
 from ..serving.reading import read_records
 from ..workspace import Workspace
@@ -158,6 +158,12 @@ def _choose_runs(
         )
         for name in sorted({key.model for key in asked if key not in runs})
     ]
+    # The other records are cut once for each cohort, and so for one set of targets.
+    if narrower := [key for key in runs if _has_other_targets(workspace.output, key)]:
+        runs = [key for key in runs if key not in narrower]
+        remarks.append(
+            lazy_gettext("With 'targets: all', the 'today' setting is not scored on other records.")
+        )
     if not runs:
         raise UserError(paragraph(*remarks, lazy_gettext("Choose another --model.")))
     compared = {(key.cohort, key.setting) for key in runs}
@@ -165,6 +171,10 @@ def _choose_runs(
         if card.key.model == YARDSTICK and (card.key.cohort, card.key.setting) in compared:
             runs.append(card.key)
     return sorted(set(runs)), remarks
+
+
+def _has_other_targets(output: Path, key: RunKey) -> bool:
+    return key.setting == "today" and bool(Cohort.read(Artifact.split(output, key.cohort).folder).today)
 
 
 def _by_cohort(coverage: dict[str, Coverage]) -> list[str]:

@@ -224,6 +224,7 @@ def _choose_cohort(workspace: Workspace, request: Request) -> str:
     """The cohort that was asked for; else `all`, else the one with most validation patients."""
     names = [request.cohort] if request.cohort else workspace.study.cohorts
     cards = [Cohort.read(Artifact.split(workspace.output, name).folder) for name in names]
+    cards = [card.in_setting(request.setting) for card in cards]
     obstacles = {
         card.name: request.entry.cannot_train_on(card.kind)
         or card.not_trained_because

@@ -63,7 +63,7 @@ class Served:
 
     def outlook(self, record: Record, wording: Wording) -> Outlook:
         """The candidates and reasons that `predict` gives too."""
-        cohort = Cohort.read(self._split)
+        cohort = Cohort.read(self._split).in_setting(self._card.key.setting)
         top = ranks_needed(record, cohort.targets)
         prediction = self._predictor.predict(self._visits([self._askable[-1]]), top + len(self._forbidden))
         targets = choose_suggestions(name_prediction(self.db, prediction, top, wording, self._split))

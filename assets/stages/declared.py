@@ -202,9 +202,11 @@ PLANS = Stage(
         "split_seed",
         "benchmark",
         "models",
+        "alpha_step",
         "seeds",
         "seeds_by_model",
         "settings",
+        "also_today",
         "training",
     ],
     writer=write_plans,
@@ -271,6 +273,9 @@ TEXT_EXPORT = Stage(
     writer=write_text_export,
     plan=lambda planner: [planner.task()] if "text" in planner.study.exports else [],
     prunes="text_export",
+    details=lambda export, manifest: (
+        counts(export, manifest) | {"remark": str(manifest.summary.get("remark", ""))}
+    ),
 )
 MEDS_EXPORT = Stage(
     name="meds_export",

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ...pipelines.export.snapshot_programs import require_fair_history
 from ...pipelines.results.score_files import read_scores
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
@@ -28,6 +29,7 @@ def _task(planner: Planner, entry: ScoreFile) -> Task:
     split = Artifact.split(planner.output, entry.cohort)
     if reason := Cohort.read(split.folder).not_trained_because:
         raise UserError(f"{about}: {title} is not scored, as {reason}. Remove the entry.")
+    require_fair_history(entry)
     planner, run = planner.reading(split.name), Artifact.run(planner.output, entry.key)
     export = hash_json([planner.inputs[0].files[table.path] for table in _EXPORTED])
     task = planner.task(
@@ -48,7 +50,7 @@ def _task(planner: Planner, entry: ScoreFile) -> Task:
 
 def write_external_ranks(study: Study, output: Path, staging: Path, *, entry: ScoreFile) -> Summary:
     split = Artifact.split(output, entry.cohort).folder
-    scores = read_scores(study, entry.file, split, staging)
+    scores = read_scores(study, entry.file, split, staging, entry.setting)
 
     from ...model.external_scorer import write_ranks  # Only now, since it imports torch.
 

@@ -9,8 +9,9 @@ from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Summary
 from ...schemas.study.study import Study
 from ...schemas.tables.graph import PATIENT
-from ...schemas.tables.splits import SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, cohort_title
+from ...schemas.tables.splits import ALL, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, cohort_title
 from ..database import Database, connect
+from .snapshot_programs import FOR_SCORING
 
 FOLDER = "exports/text"
 # A snapshot program reads train.txt and then valid.txt as the history of test.txt. Where valid and test are
@@ -26,6 +27,12 @@ _WITHOUT_VALID = {
     "valid": "FROM train WHERE visit_index = (SELECT max(visit_index) FROM train)",
     "test": "FROM test",
 }
+_README = """\
+RE-GCN, RETIA and their relatives take train.txt and then valid.txt as the history of test.txt.
+Here valid.txt holds other patients than test.txt, so their test scores in a cohort's own folder are wrong.
+TITer and RE-Net go by time, and need only that folder. For the others:
+"""
+_REMARK = f"RE-GCN and its relatives need two folders, as {FOLDER}/README.txt says"
 # In brackets, since an entity's bare id would read like a code.
 _UNNAMED = f"if(entity_type = '{PATIENT}', entity_id::TEXT, '(unnamed ' || entity_id || ')')"
 
@@ -38,7 +45,20 @@ def write_text_export(study: Study, output: Path, staging: Path) -> Summary:
                 Artifact.split(output, cohort).folder, SPLIT_ENTITIES, SPLIT_RELATIONS, *SPLIT_FACTS.values()
             )
             facts += _write_cohort(db, staging / FOLDER / cohort_title(cohort), typed=not study.benchmark)
-    return {"cohorts": len(study.cohorts), "facts": facts}
+    if study.benchmark:
+        return {"cohorts": len(study.cohorts), "facts": facts}
+    advice = [_advice(staging / FOLDER, cohort) for cohort in study.cohorts]
+    (staging / FOLDER / "README.txt").write_text("\n".join([_README, *advice, ""]), encoding="utf-8")
+    return {"cohorts": len(study.cohorts), "facts": facts, "remark": _REMARK}
+
+
+def _advice(folder: Path, cohort: str) -> str:
+    title = cohort_title(cohort)
+    if (folder / f"{title}{FOR_SCORING}").exists():
+        return f"{title}: train in {title}/, then score test with those weights in {title}{FOR_SCORING}/."
+    if cohort == ALL:
+        return f"{title}: not for them, nor for RE-Net. Its test patients are not in train.txt."
+    return f"{title}: not for them. It has no training visit with a history, or no held-out visit."
 
 
 def _write_cohort(db: Database, folder: Path, typed: bool) -> int:
@@ -53,7 +73,7 @@ def _write_cohort(db: Database, folder: Path, typed: bool) -> int:
         )
     facts = _write_folder(db, folder, {split: f"FROM {split}" for split in SPLIT_FACTS})
     if db.count(_SHARE_LAST_TIME):
-        _write_folder(db, folder.with_name(f"{folder.name}-for-scoring"), _WITHOUT_VALID)
+        _write_folder(db, folder.with_name(f"{folder.name}{FOR_SCORING}"), _WITHOUT_VALID)
     return facts
 
 

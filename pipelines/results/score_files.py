@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from ...schemas.errors import UserError
 from ...schemas.study.study import Study
+from ...schemas.tables.runs import Setting
 from ...schemas.tables.splits import SPLIT_ASKED, SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, Cohort, Split
 from ..database import Database, connect
 from ..export.text import FOLDER as EXPORT_FOLDER
@@ -61,8 +62,8 @@ class Scores(NamedTuple):
     """Rows about no query of the cohort or no candidate of their query, and repeats."""
 
 
-def read_scores(study: Study, file: Path, split: Path, scratch: Path) -> Scores:
-    cohort = Cohort.read(split)
+def read_scores(study: Study, file: Path, split: Path, scratch: Path, setting: Setting) -> Scores:
+    cohort = Cohort.read(split).in_setting(setting)
     export = f"{EXPORT_FOLDER}/{cohort.title}"
     with connect(study, scratch) as database:
         database.open(split, SPLIT_ENTITIES, SPLIT_RELATIONS, SPLIT_ASKED, *SPLIT_FACTS.values())

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from ..errors import UserError, did_you_mean
 from ..tables.graph import ABSENT_PREFIX
-from ..tables.splits import ALL, GIVEN, bare_cohort_name
+from ..tables.splits import ALL, GIVEN, TodayTask, bare_cohort_name
 from .section import AnyCase, Many, Section
 
 USUAL_TARGETS = ("diagnosis", "syndrome", "medication")
@@ -74,9 +74,19 @@ class CohortDesign(Section):
     def known_today_among(self, relations: list[str]) -> list[str]:
         """The relations that `today` may see. A target and its twin would give the answer away."""
         _require_relations("known_today", self.known_today or [], [*relations, *map(_stem, relations)])
-        listed = USUALLY_KNOWN_TODAY if self.known_today is None else self.known_today
-        known = set(map(_stem, listed)) - set(map(_stem, self.targets_among(relations)))
+        known = self._listed_as_known - set(map(_stem, self.targets_among(relations)))
         return [name for name in relations if _stem(name) in known]
+
+    def today_task_among(self, relations: list[str]) -> TodayTask | None:
+        """With `targets: all` nothing is left to know, so `today` predicts the usual targets alone."""
+        targets = [name for name in relations if name in USUAL_TARGETS and name not in self._listed_as_known]
+        known = [name for name in relations if _stem(name) in self._listed_as_known]
+        is_possible = self.targets == [ALL] and targets and known
+        return TodayTask(targets=targets, known_today=known) if is_possible else None
+
+    @property
+    def _listed_as_known(self) -> set[str]:
+        return set(map(_stem, USUALLY_KNOWN_TODAY if self.known_today is None else self.known_today))
 
 
 def _stem(relation: str) -> str:

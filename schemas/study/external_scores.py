@@ -24,6 +24,8 @@ class ScoreFile(Section):
     """What its queries saw: `forecast` or `today`."""
     seed: NonNegativeInt = 0
     """The run's seed, which tells apart several files of one model."""
+    for_scoring: bool = False
+    """Whether test was scored in the export's folder for scoring, as a snapshot program must."""
 
     @property
     def key(self) -> RunKey:

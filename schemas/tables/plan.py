@@ -76,7 +76,8 @@ class Plan(BaseModel):
 
 def _obstacle(key: RunKey, entry: Entry | None, cohort: Cohort, pool: Cohort | None) -> Remark | None:
     title = cohort_title(cohort.base_name)
-    if key.setting == "today" and not cohort.known_today:
+    pool_lacks_task = is_pooled(key.model) and cohort.today and pool and not pool.today
+    if key.setting == "today" and (pool_lacks_task or not cohort.in_setting("today").known_today):
         return Remark.of("nothing_known_today", cohort=title)
     if entry and (because := entry.cannot_train_on(cohort.kind)):
         return Remark.of("model_not_trained", model=key.model, cohort=title, because=because)

@@ -111,6 +111,13 @@ def pool_of(name: str) -> str:
     return POOL + name.removeprefix(base_name(name))
 
 
+class TodayTask(BaseModel):
+    """What `today` predicts and sees in a cohort whose forecasts predict every relation."""
+
+    targets: list[str]
+    known_today: list[str]
+
+
 class Cohort(BaseModel):
     """The card in a split folder."""
 
@@ -120,6 +127,8 @@ class Cohort(BaseModel):
     targets: list[str]
     known_today: list[str]
     """The relations that the `today` setting sees, with their `no_` twins; never a target or its twin."""
+    today: TodayTask | None = None
+    """Read it through `in_setting`."""
     patients: dict[Split, int]
     facts: dict[Split, int]
     not_trained_because: Remark | None = None
@@ -137,9 +146,16 @@ class Cohort(BaseModel):
     def title(self) -> str:
         return cohort_title(self.name)
 
+    def in_setting(self, setting: str) -> Self:
+        """The card with the `targets` and `known_today` that hold in a setting."""
+        if setting != "today" or not self.today:
+            return self
+        return self.model_copy(update=self.today.model_dump() | {"today": None})
+
     @classmethod
     def read(cls, folder: Path) -> Self:
         return cls.model_validate_json((folder / COHORT_CARD).read_bytes())
 
     def write(self, folder: Path) -> None:
-        (folder / COHORT_CARD).write_text(self.model_dump_json(indent=2), encoding="utf-8")
+        card = self.model_dump_json(indent=2, exclude=None if self.today else {"today"})
+        (folder / COHORT_CARD).write_text(card, encoding="utf-8")

@@ -188,3 +188,15 @@ def test_a_bin_of_many_candidates_but_few_patients_is_not_drawn(tmp_path):
     ]
     (results,) = shown(tmp_path, [save_run(tmp_path, KEY, queries(range(9)), top=top)])
     assert [row["bin"] for row in results.rows(RELIABILITY)] == [1]
+
+
+def test_a_today_that_asks_fewer_relations_has_its_subsets_judged_on_its_own_patients(tmp_path):
+    write_cohort(tmp_path, targets=TARGETS, today={"targets": TARGETS[:2], "known_today": ["stray"]})
+    asked = [*queries(range(20)), *queries(range(20), relation_id=1, repeated=True)]
+    asked += queries(range(2), object_id=1, relation_id=1, visit_index=9)
+    others = queries(range(30), relation_id=2, visit_index=9) + queries(range(30), relation_id=2)
+    runs = [save_run(tmp_path, KEY, asked + others), save_run(tmp_path, KEY._replace(setting="today"), asked)]
+    _, today = shown(tmp_path, runs)
+    stored = read(tmp_path, BREAKDOWN).query("setting == 'today' and aspect == 'history'")
+    assert sorted(stored["patients"]) == [2, 20]
+    assert today.subsets("history") == {}

@@ -70,7 +70,7 @@ def own_key(cohort):
 
 
 def hand_back(output, file, cohort="4", cohorts=None):
-    named = ExternalScores(external_scores={"model": "RE-GCN", "cohort": cohort, "file": file})
+    named = ExternalScores(external_scores={"model": "xERTE", "cohort": cohort, "file": file})
     study = STUDY.model_copy(update={"cohorts": cohorts or [cohort], **dict(named)})
     splits = [Artifact.split(output, name).manifest() for name in study.cohorts]
     (task,) = EXTERNAL_RANKS.plan(Planner(EXTERNAL_RANKS, study, output, list(filter(None, splits)), []))
@@ -88,7 +88,7 @@ def assert_same_metrics(output, key, lacking=()):
     metrics = read(output, METRICS).set_index(["model", "relation"])
     assert metrics["mrr_new"].notna().any()
     expected = metrics.loc["recurrence"].assign(**dict.fromkeys(lacking, float("nan")))
-    pd.testing.assert_frame_equal(metrics.loc["re-gcn"], expected)
+    pd.testing.assert_frame_equal(metrics.loc["xerte"], expected)
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +117,7 @@ def test_a_models_own_scores_give_its_own_ranks_and_metrics(tmp_path, cohort):
 def test_parquet_that_covers_only_test(output, scores):
     scores.query("split == 'test'").to_parquet(output / "scores.parquet")
     assert_same_metrics(output, hand_back(output, output / "scores.parquet"), lacking=["f1", "jaccard"])
-    assert read(output, BREAKDOWN).query("model == 're-gcn'")["valid_mrr"].isna().all()
+    assert read(output, BREAKDOWN).query("model == 'xerte'")["valid_mrr"].isna().all()
 
 
 def test_a_file_as_outside_programs_write_it(output, scores):

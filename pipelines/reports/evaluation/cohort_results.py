@@ -17,7 +17,7 @@ from ....schemas.tables.splits import Cohort, base_name
 from ....schemas.tables.table import Table
 from ... import formats
 from ...results.evaluation import comparison_of
-from .subsets import Row, Subset, subsets_to_withhold
+from .subsets import Row, Subset, subsets_to_withhold, task_mark
 from .withheld import Tables, rows_to_show, unnamed_relations
 
 PAPERS_MODEL = "rl4tkgr"
@@ -206,12 +206,16 @@ def read_cohort_results(output: Path, runs: list[RunKey]) -> list[CohortResults]
     stored = {table: table.read(output).to_pandas().to_dict("records") for table in EVALUATION}
     folders = {base_name(key.cohort): key.cohort for key in sorted(runs, reverse=True)}
     unnamed = {cohort: unnamed_relations(output, folder) for cohort, folder in folders.items()}
+    tasks = {comparison_of(key): base_name(key.cohort) + task_mark(output, key) for key in runs}
+    for row in (row for rows in stored.values() for row in rows):
+        row["cohort"] = tasks.get((row["cohort"], row["setting"]), row["cohort"])
     withheld = subsets_to_withhold(output, runs, stored[BREAKDOWN], unnamed)
 
     def read(cohort: str, setting: Setting) -> CohortResults:
         keys = sorted({key for key in runs if comparison_of(key) == (cohort, setting)})
+        task = tasks[cohort, setting]
         tables = {
-            table: [row for row in rows if (row["cohort"], row["setting"]) == (cohort, setting)]
+            table: [row for row in rows if (row["cohort"], row["setting"]) == (task, setting)]
             for table, rows in stored.items()
         }
         queries = {(row["aspect"], row["subset"]): row["queries"] for row in tables[BREAKDOWN]}
@@ -219,7 +223,7 @@ def read_cohort_results(output: Path, runs: list[RunKey]) -> list[CohortResults]
         partial = {
             one.model for one in keys if {key.cohort for key in keys if key.model == one.model} != splits
         }
-        card = Cohort.read(Artifact.split(output, folders[cohort]).folder)
+        card = Cohort.read(Artifact.split(output, folders[cohort]).folder).in_setting(setting)
         return CohortResults(
             card.model_copy(update={"name": cohort}),
             setting,
@@ -227,7 +231,7 @@ def read_cohort_results(output: Path, runs: list[RunKey]) -> list[CohortResults]
             keys,
             rows_to_show(tables, withheld, unnamed[cohort], partial),
             unnamed[cohort],
-            {subset for subset in withheld if subset.cohort == cohort},
+            {subset for subset in withheld if subset.cohort == task},
             older={
                 row["model"] for row in tables[METRICS] if row["new_queries"] and math.isnan(row["mrr_new"])
             },

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ....schemas.store.artifact import Artifact
 from ....schemas.tables.results import EVERY_TARGET, NEW
 from ....schemas.tables.runs import RANKS, RunKey
-from ....schemas.tables.splits import GIVEN, SPLIT_RELATIONS, base_name
+from ....schemas.tables.splits import GIVEN, SPLIT_RELATIONS, Cohort, base_name
 from ...disclosure import FEWEST_PATIENTS_TO_NAME, FEWEST_PATIENTS_TO_SCORE, groups_to_show
 from ...results.groups import GROUPINGS, visit_groups
 
@@ -30,12 +30,14 @@ _SHOWN = (
 )
 """The aspects and measures that a page shows. Where two cannot both be shown, the earlier is."""
 _KIND_OF_QUERY = ["relation", "repeated", *GROUPINGS]
+_NARROWER = "@today"
 
 
 class Subset(NamedTuple):
     """A part of a cohort's test queries, of all its splits together."""
 
     cohort: str
+    """With the mark of `task_mark`."""
     aspect: str
     subset: str
     of: str = ""
@@ -51,6 +53,12 @@ class Subset(NamedTuple):
 
 
 Overlaps = Mapping[frozenset[Subset], set[int]]
+
+
+def task_mark(output: Path, key: RunKey) -> str:
+    """A suffix for the cohort's name where `today` asks fewer relations, and so has subsets of its own."""
+    is_narrower = key.setting == "today" and Cohort.read(Artifact.split(output, key.cohort).folder).today
+    return _NARROWER if is_narrower else ""
 
 
 def subsets_to_withhold(
@@ -86,12 +94,13 @@ def _overlaps(output: Path, runs: list[RunKey], unnamed: dict[str, set[str]]) ->
     """For each set of subsets that some test query lies in, enough of such queries' patients."""
     by_cohort: dict[str, dict[str, RunKey]] = defaultdict(dict)
     for key in runs:
-        by_cohort[base_name(key.cohort)][key.cohort] = key
+        mark = task_mark(output, key)
+        by_cohort[base_name(key.cohort) + mark][key.cohort + mark] = key
     in_two = {cohort for cohort, folders in by_cohort.items() if len(folders) == 2}
     queries = pa.concat_tables(
-        _test_queries(output, key, unnamed[cohort], key.cohort if cohort in in_two else cohort)
+        _test_queries(output, key, unnamed[base_name(key.cohort)], folder if cohort in in_two else cohort)
         for cohort, folders in by_cohort.items()
-        for key in folders.values()
+        for folder, key in folders.items()
     )
     queries = queries.group_by(["subject_id", "visit_index", *_KIND_OF_QUERY], use_threads=False).aggregate(
         [("folder", "distinct"), ("is_named", "all")]
@@ -127,8 +136,9 @@ def _test_queries(output: Path, run: RunKey, unnamed: set[str], folder: str) -> 
 def _subsets_with(kind: Row, in_two: set[str]) -> Iterator[Subset]:
     """The subsets that hold a kind of query."""
     relation = f"{EVERY_TARGET} (relation)" if kind["relation"] == EVERY_TARGET else kind["relation"]
-    for folder in kind["folders"].split():
-        cohort = base_name(folder)
+    for marked in kind["folders"].split():
+        folder = marked.removesuffix(_NARROWER)
+        cohort = base_name(folder) + marked.removeprefix(folder)
         names = kind | {"all": EVERY_TARGET, "relation": relation, "split": folder}
         for aspect, of in _SHOWN:
             if not (of and kind["repeated"]) and (aspect != "split" or cohort in in_two):

@@ -70,7 +70,14 @@ class RL4TKGRSettings(WalkerSettings):
     """The historical reward's weight. Unset, it is each query's beta."""
 
 
-ALPHAS = (0, 0.25, 0.5, 0.75, 1)
+ALPHA_STEPS = 20
+"""The finest grid of fixed alphas, that of the paper's Figure 2, cuts 0 to 1 into this many steps."""
+
+
+def fixed_alphas(steps: int = ALPHA_STEPS) -> dict[str, float]:
+    """The variants of `rl4tkgr` that cut 0 to 1 into these steps, each with its alpha."""
+    return {f"rl4tkgr-alpha-{step / steps:g}": step / steps for step in range(steps + 1)}
+
 
 _RL4TKGR = Entry(
     "rl4tkgr",
@@ -102,11 +109,11 @@ ENTRIES: tuple[Entry, ...] = (
     ),
     *(
         _variant(
-            f"alpha-{alpha}",
-            f"with the history reward's weight fixed at {alpha}",
+            f"alpha-{alpha:g}",
+            f"with the history reward's weight fixed at {alpha:g}",
             RL4TKGRSettings(alpha=alpha),
         )
-        for alpha in ALPHAS
+        for alpha in fixed_alphas().values()
     ),
     Entry(
         "titer",

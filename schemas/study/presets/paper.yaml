@@ -2,6 +2,7 @@
 cohorts: [4, 8, 12]
 targets: all
 seeds: [0, 1, 2, 3, 4]
+also_today: [rl4tkgr]  # For its Table 4: a case, given the symptoms of the visit.
 models:
   - rl4tkgr
   - pathsum

@@ -2,6 +2,7 @@
 cohorts: [all]
 targets: [diagnosis]
 split_seed: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]  # The paper's ten random splits.
+interpret: true
 models:
   - trans
   - transformer
