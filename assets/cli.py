@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from ..pipelines.garbage import seldom_collecting
+from ..pipelines.garbage import pass_over_new_objects, seldom_collecting
 from ..schemas import __version__
 from ..schemas.errors import RunFailedError, UserError, guarded
 from .console import STOPPED, console, interrupts_kept, logging_to
@@ -102,6 +102,7 @@ def build(records: str | None, **options: Any) -> None:
     from . import api
 
     api.build(input=records, **options)
+    pass_over_new_objects()
 
 
 @cgtkg.command()

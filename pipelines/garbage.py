@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-NEW_OBJECTS = 500_000
+NEW_OBJECTS = 2_000_000
 """So many may pile up between two searches. Python's own 700 spends a quarter of the time of reading text."""
 
 
@@ -17,3 +17,9 @@ def seldom_collecting() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+def pass_over_new_objects() -> None:
+    """Count all that has piled up as old, unsearched. For a command that is about to end."""
+    gc.freeze()
+    gc.unfreeze()

@@ -17,6 +17,7 @@ from ...schemas.errors import UserError, guarded
 from ...schemas.store.files import atomic_write, make_private_folder
 from ...schemas.store.folder import HISTORY, MARKER, make_output
 from ..workspace import Workspace
+from .event_log import OpenStorage
 
 SETTINGS: dict[str, Any] = {
     "telemetry": {"enabled": False},
@@ -68,10 +69,9 @@ def history_of(output: Path) -> Path:
 @contextmanager
 def open_history(output: Path) -> Iterator[dg.DagsterInstance]:
     history = str(history_of(output))
+    storage = {"module": OpenStorage.__module__, "class": "OpenStorage", "config": {"base_dir": history}}
     try:
-        with dg.DagsterInstance.local_temp(
-            history, SETTINGS | {"storage": {"sqlite": {"base_dir": history}}}
-        ) as instance:
+        with dg.DagsterInstance.local_temp(history, SETTINGS | {"storage": {"custom": storage}}) as instance:
             yield instance
     except (DatabaseError, sqlite3.DatabaseError):
         raise UserError(

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -54,9 +54,10 @@ def hash_code(modules: Iterable[str]) -> str:
             sources.add(source)
             waiting.extend(_imported_by(source))
     files = sources.union(*(_data_files(folder) for folder in {source.parent for source in sources}))
-    return hash_json({file.relative_to(_PACKAGE).as_posix(): _hash_text(file) for file in files})
+    return hash_json({_name(file): _hash_text(file) for file in files})
 
 
+@cache
 def _source(module: Path) -> Path | None:
     return next(filter(Path.is_file, (module.with_suffix(".py"), module / "__init__.py")), None)
 
@@ -67,15 +68,24 @@ def _imported_by(source: Path) -> list[Path]:
     for dots, dotted, names in _RELATIVE_IMPORT.findall(source.read_text(encoding="utf-8")):
         origin = source.parents[len(dots) - 1].joinpath(*dotted.split("."))
         modules += [origin, *(origin / name for name in re.findall(r"\w+", names))]
-    beyond = [place for place in _NOT_FOLLOWED if not source.is_relative_to(place)]
-    return [
-        file for module in modules if (file := _source(module)) and not any(map(file.is_relative_to, beyond))
-    ]
+    files = filter(None, map(_source, modules))
+    return [file for file in files if _not_followed(file) in (None, _not_followed(source))]
 
 
-def _data_files(folder: Path) -> Iterator[Path]:
-    for pattern in ("*.yaml", "*.sql", "*/*.po", "lists/*", "templates/*.html", "templates/*.css"):
-        yield from folder.glob(pattern)
+@cache
+def _not_followed(file: Path) -> Path | None:
+    return next(filter(file.is_relative_to, _NOT_FOLLOWED), None)
+
+
+@cache
+def _data_files(folder: Path) -> list[Path]:
+    patterns = ("*.yaml", "*.sql", "*/*.po", "lists/*", "templates/*.html", "templates/*.css")
+    return [file for pattern in patterns for file in folder.glob(pattern)]
+
+
+@cache
+def _name(file: Path) -> str:
+    return file.relative_to(_PACKAGE).as_posix()
 
 
 @cache
