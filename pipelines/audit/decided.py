@@ -9,6 +9,7 @@ from ..database import Database
 from ..review.answers import ROUND
 from ..review.decisions import Decisions, Step
 from ..review.labels import code_label
+from ..review.sealing import Seal
 from ..spreadsheets import Heading, Sheet
 from .summary import Decided, DecisionCounts
 
@@ -50,20 +51,21 @@ def _effect(step: Step) -> str:
     return "withdrawn" if step.decision.choice == "withdraw" else "replaced" if step.undoes else "new"
 
 
-def decisions_sheet(db: Database, decisions: Decisions) -> Sheet:
+def decisions_sheet(db: Database, decisions: Decisions, seal: Seal) -> Sheet:
     """The facts that are held back, then the last decision on each subject, the latest first."""
     states = dict(db.run(_STATES).fetchall())
     rows = []
-    for (key,) in db.run("SELECT key FROM held_back ORDER BY key").fetchall():
-        relation, name, *whose = _subject(SUBJECTS.validate_json(key))
+    for (held,) in db.run("SELECT key FROM held_back ORDER BY key").fetchall():
+        about = SUBJECTS.validate_json(held)
+        (relation, name, *whose), key = _subject(about), seal.key(about)
         rows.append(
             ("verdict", relation, name, None, None, "held back", None, *whose, key, decisions.next_round)
         )
     for step in reversed({step.decision.about: step for step in decisions.steps}.values()):
-        is_withdrawn, key = step.decision.choice == "withdraw", key_of(step.decision.about)
+        is_withdrawn, key = step.decision.choice == "withdraw", seal.key(step.decision.about)
         shown = (is_withdrawn and step.undoes) or step.decision
         in_force = "left the graph" if shown.choice == "wrong" else "in force"
-        state = "withdrawn" if is_withdrawn else states.get(key) or in_force
+        state = "withdrawn" if is_withdrawn else states.get(key_of(step.decision.about)) or in_force
         relation, name, *whose = _subject(shown.about)
         decided = shown.into if shown.choice == "merge" else code_label(shown.choice)
         rows.append(

@@ -12,6 +12,7 @@ from ..database import Database, connect
 from ..review.decisions import Decisions, read_decisions
 from ..review.handout import BLANK_REVIEW, BLANK_WORKLIST
 from ..review.sample import write_review
+from ..review.sealing import Seal, known_secrets
 from . import profile
 from .catalogue import RECORD_CHECKS
 from .changes import start_members, write_changes
@@ -79,8 +80,9 @@ def write_audit(study: Study, output: Path, staging: Path) -> Summary:
             check_changes=compare_checks(results, earlier, staging, graph_differs=graph_differs),
         ).write(staging)
         if not study.benchmark:
-            write_worklist(db, decisions, output, staging / BLANK_WORKLIST)
-            write_review(db, study, decisions.next_round, staging / BLANK_REVIEW)
+            seal = Seal(known_secrets(study, output))
+            write_worklist(db, decisions, seal, output, staging / BLANK_WORKLIST)
+            write_review(db, study, decisions.next_round, seal, staging / BLANK_REVIEW)
     return write_results(CHECKS, staging, results)
 
 

@@ -11,6 +11,7 @@ from ..disclosure import FEWEST_PATIENTS_TO_NAME
 from ..review.answers import ROUND
 from ..review.decisions import Decisions
 from ..review.labels import labelled
+from ..review.sealing import Seal
 from ..spreadsheets import MOST_ROWS, Heading, Sheet, write_workbook
 from .catalogue import IS_LONG_GAP
 from .decided import decisions_sheet
@@ -102,13 +103,13 @@ _UNUSED = f"""
 _PLACE = (Heading("file", 26), Heading("sheet", 12), Heading("row", 10))
 
 
-def write_worklist(db: Database, decisions: Decisions, output: Path, path: Path) -> None:
+def write_worklist(db: Database, decisions: Decisions, seal: Seal, output: Path, path: Path) -> None:
     sheets = [
         *(make(db) for make in (_quarantine, _outside, _unused, _suspects, _cells, _names)),
         _spellings(db, decisions.next_round),
         terms_sheet(db, decisions.next_round),
         ambiguous_sheet(db),
-        decisions_sheet(db, decisions),
+        decisions_sheet(db, decisions, seal),
         *(make(db) for make in (_files, _unread, _changes)),
     ]
     sheets = [with_keys(db, output, with_keys(db, output, sheet), "repeats_") for sheet in sheets]

@@ -9,9 +9,10 @@ from ...schemas.errors import UserError
 from ...schemas.messages import lazy_gettext
 from ...schemas.store.hashes import hash_file
 from ...schemas.study.study import Study
-from ...schemas.tables.decisions import Decision, DecisionLog, FilledWorkbook, Intake, Subject
+from ...schemas.tables.decisions import Decision, DecisionLog, Fact, FilledWorkbook, Intake, Subject
 from ..read.files import InputFile, find_files
 from .answers import VERDICTS, Answer, is_synonym_table, read_answers
+from .sealing import Seal
 
 _STERNNESS = ["withdraw", *VERDICTS]
 
@@ -59,13 +60,16 @@ def _was_taken(study: Study, path: Path) -> bool:
     return any(path.name in one.path.parts for one in DecisionLog.read(study.decisions).workbooks)
 
 
-def next_intake(study: Study, log: DecisionLog, edited: Sequence[Path] = ()) -> Intake:
+def next_intake(
+    study: Study, log: DecisionLog, edited: Sequence[Path] = (), secrets: Sequence[str] = ()
+) -> Intake:
     """What the named workbooks, and those `edited` where they were handed out, have that the log lacks."""
     named = dict.fromkeys(_files_under(study, "review"), "review")
     named |= {file: "synonyms" for file in _files_under(study, "synonyms") if not is_synonym_table(file)}
     paths = {file.path for file in named}
     files = [*(InputFile(path.name, path) for path in edited if path not in paths), *named]
     taken = {(one.sha256, one.path.name) for one in log.workbooks}
+    seal = Seal([*secrets, *log.secrets])
     workbooks: list[FilledWorkbook] = []
     offers: dict[Subject, list[_Offer]] = defaultdict(list)
     for file in files:
@@ -81,8 +85,11 @@ def next_intake(study: Study, log: DecisionLog, edited: Sequence[Path] = ()) -> 
                 )
             )
         if answers:
+            answers, unopened = _opened(answers, seal)
             decisions = [answer.decision for answer in answers]
-            workbooks.append(FilledWorkbook(path=file.path, sha256=sha256, answers=decisions))
+            workbooks.append(
+                FilledWorkbook(path=file.path, sha256=sha256, answers=decisions, unopened=unopened)
+            )
             for answer in _new_among(answers, workbooks[-1], log):
                 offers[answer.decision.about].append(_Offer(answer, file in named))
     versions = set(map(hash_file, paths))
@@ -90,6 +97,16 @@ def next_intake(study: Study, log: DecisionLog, edited: Sequence[Path] = ()) -> 
     standing = {one.about: one for intake in log.intakes for one in intake.decisions}
     chosen = [_prevailing(rivals) for rivals in offers.values()]
     return Intake(workbooks=workbooks, decisions=[one for one in chosen if _changes(one, standing)])
+
+
+def _opened(answers: list[Answer], seal: Seal) -> tuple[list[Answer], int]:
+    """The answers with their keys opened, and how many of the keys could not be."""
+    opened, unopened = [], 0
+    for decision, place in answers:
+        about = seal.opened(decision.about)
+        unopened += isinstance(about, Fact) and about != decision.about and not about.seen
+        opened.append(Answer(decision.model_copy(update={"about": about}), place))
+    return opened, unopened
 
 
 def _new_among(answers: list[Answer], workbook: FilledWorkbook, log: DecisionLog) -> list[Answer]:

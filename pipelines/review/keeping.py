@@ -15,6 +15,7 @@ from ...schemas.tables.decisions import LOG_SUFFIX, DecisionLog, Intake
 from .decisions import read_decisions
 from .handout import BLANKS, edited_workbooks
 from .intake import named_tables, next_intake
+from .sealing import SECRET_FILE, keep_secrets, known_secrets
 
 _LAST_KEPT_IN = f"{BLANKS}/decisions-kept-in"
 
@@ -60,6 +61,7 @@ def take_in(study: Study, output: Path) -> None:
     if not (path := study.decisions):
         return
     _refuse_to_forget(path, output)
+    keep_secrets(study, output)
     if _waiting(study, output, DecisionLog.read(path)).workbooks:
         try:
             _append(study, output, path)
@@ -84,7 +86,17 @@ def _append(study: Study, output: Path, path: Path) -> None:
         intake = _waiting(study, output, kept)
         intake.taken_at = datetime.now().astimezone()
         kept.intakes.append(intake)
+        kept.secrets = sorted({*kept.secrets, *known_secrets(study, output)})
         kept.write(path)
+    for workbook in intake.workbooks:
+        if workbook.unopened:
+            log.warning(
+                "%s: keys that are altered, or sealed with a %s that is not here: %d. Their verdicts apply "
+                "by the visit's date or number alone. Withdraw any on a fresh worklist.",
+                workbook.path.name,
+                SECRET_FILE,
+                workbook.unopened,
+            )
     if intake.decisions:
         withdrawn = sum(decision.choice == "withdraw" for decision in intake.decisions)
         taken = len(intake.decisions) - withdrawn
@@ -92,7 +104,7 @@ def _append(study: Study, output: Path, path: Path) -> None:
 
 
 def _waiting(study: Study, output: Path, kept: DecisionLog) -> Intake:
-    return next_intake(study, kept, edited_workbooks(output))
+    return next_intake(study, kept, edited_workbooks(output), known_secrets(study, output))
 
 
 def _last_kept_in(output: Path) -> str | None:

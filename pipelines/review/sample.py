@@ -11,6 +11,7 @@ from ..fields import entity_key
 from ..spreadsheets import Heading, Sheet, write_workbook
 from .answers import ROUND, VERDICTS
 from .labels import code_label, labelled
+from .sealing import Seal
 from .sightings import Charts
 
 # The sample is the facts with the lowest draws. Only those under a bound that several times as many pass are
@@ -98,13 +99,13 @@ _SCHEMA_HEADINGS = (
 )
 
 
-def write_review(db: Database, study: Study, round_: int, path: Path) -> None:
+def write_review(db: Database, study: Study, round_: int, seal: Seal, path: Path) -> None:
     db.run(_SAMPLE, size=study.review_sample, seed=str(study.review_seed))
     db.run(_EARLIER)
     sampled, rows = db.run(_ROWS).fetchall(), []
     charts = Charts.saved(db, {code for code, *_ in sampled})
     for code, visit, relation, name, text, earlier_text, *place in sampled:
-        key = charts.fact(charts.visits[visit], (relation, entity_key(name)), name).key
+        key = seal.key(charts.fact(charts.visits[visit], (relation, entity_key(name)), name))
         rows.append((relation, entity_label(name), text, None, None, earlier_text, code, *place, key, round_))
     schema = [
         (code_label(PATIENT), *counted, "; ".join(map(entity_label, commonest)), None)

@@ -16,6 +16,10 @@ from ..store.files import atomic_write
 from .table import Table, text_column
 
 LOG_SUFFIX = ".decisions"
+SEALED = "sealed:"
+"""How a sighting starts that only a secret opens."""
+Secret = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+SECRETS = TypeAdapter(list[Secret])
 
 Verdict = Literal["correct", "unsure", "wrong"]
 Choice = Literal[Verdict, "accept", "merge", "reject", "withdraw"]
@@ -37,8 +41,11 @@ class Fact(NamedTuple):
     """The visit's recorded number, which names it only where there are no dates."""
     relation: str
     name: str
-    seen: Annotated[str, Field(pattern=r"^([0-9]+/\w+-\w+( \w+-\w+)*/\w+/[\w ]+)?$")] = ""
-    """A `Sighting`, which finds the visit again under another date or number. Older keys have none."""
+    seen: Annotated[str, Field(pattern=rf"^([0-9]+/\w+-\w+( \w+-\w+)*/\w+/[\w ]+|{SEALED}[\w=-]+)?$")] = ""
+    """A `Sighting`, which finds the visit again under another date or number.
+
+    A workbook has it sealed. Older keys have none.
+    """
 
     @property
     def key(self) -> str:
@@ -99,6 +106,8 @@ class FilledWorkbook(BaseModel):
     sha256: str
     answers: list[Decision]
     """All that it said, to tell what is new when it is handed back again."""
+    unopened: int = 0
+    """How many of its keys were sealed with an unknown secret, and so have no sighting."""
 
 
 class Intake(BaseModel):
@@ -112,6 +121,8 @@ class Intake(BaseModel):
 class DecisionLog(BaseModel):
     format: Literal[1] = 1
     intakes: list[Intake] = []
+    secrets: list[Secret] = []
+    """Those that its workbooks may be sealed with, so that the log alone opens one that comes back again."""
 
     @property
     def workbooks(self) -> list[FilledWorkbook]:
