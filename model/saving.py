@@ -1,7 +1,6 @@
 """A model to and from its folder, as safetensors, JSON and Parquet: loading runs no code."""
 
 import json
-import logging
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -11,19 +10,15 @@ import torch
 from torch import Tensor
 
 from ..schemas.errors import PluginError
-from ..schemas.messages import lazy_gettext
-from ..schemas.store.plugin_runs import Stamp
-from ..schemas.store.release_marks import is_release
 from ..schemas.study.models.entry import Hyperparameters
 from ..schemas.study.models.plugins import Plugin, find_model
 from ..schemas.tables.runs import MODEL_SETTINGS, RunCard
 from .interface import Model
+from .plugin_changes import minding_changed_code
 from .pooled import Known, PooledModel
 from .vocabulary import Vocabulary
 
 _WEIGHTS = "weights.safetensors"
-
-log = logging.getLogger(__name__)
 
 
 def build_model(name: str, vocabulary: Vocabulary, settings: Hyperparameters, seed: int = 0) -> Model[Any]:
@@ -59,29 +54,8 @@ def save_model(model: Model[Any], folder: Path) -> None:
 def load_model(folder: Path) -> Model[Any]:
     """Load a run's model onto the CPU, ready for `attach`."""
     name = RunCard.read(folder).key.model
-    entry, stamp = find_model(name), Stamp.read(folder)
-    if not (isinstance(entry, Plugin) and stamp) or stamp.code == entry.code.version():
+    with minding_changed_code(name, folder):
         return load_as(name, folder)
-    if any(map(is_release, folder.parents)):
-        raise PluginError(
-            lazy_gettext(
-                "The code of '{name}' is not the one that this release was trained with. Install that "
-                "version, or run the study again and make a new release.",
-                name=name,
-            )
-        )
-    try:
-        model = load_as(name, folder)
-    except (RuntimeError, ValueError):
-        raise PluginError(
-            lazy_gettext(
-                "The class of '{name}' no longer fits its saved settings and weights. Install the version "
-                "that was trained, or run the study again.",
-                name=name,
-            )
-        ) from None
-    log.warning("The code of '%s' has changed since it was trained, so its scores may be wrong.", name)
-    return model
 
 
 def load_as(name: str, folder: Path) -> Model[Any]:
