@@ -9,7 +9,7 @@ from ...pipelines.audit.stage import write_audit
 from ...pipelines.builds import build_in_service, latest_build
 from ...pipelines.export.meds import write_meds_export
 from ...pipelines.export.text import write_text_export
-from ...pipelines.plans import plans_of, write_plans
+from ...pipelines.plans import write_plans
 from ...pipelines.reports import evaluation as evaluation_page
 from ...pipelines.reports import quality as quality_page
 from ...pipelines.reports.quality.since_release import baseline_of
@@ -19,7 +19,6 @@ from ...pipelines.review.keeping import audit_sources, decision_settings
 from ...pipelines.terms.stage import write_terms
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Manifest
-from ...schemas.store.plugin_runs import current_entries
 from ...schemas.study.audit import AuditSettings
 from ...schemas.study.cohorts import CohortDesign
 from ...schemas.study.models import CATALOGUE
@@ -335,8 +334,7 @@ def _scored_runs(planner: Planner) -> list[RunKey]:
 
 
 def _plan_evaluation_report(planner: Planner) -> list[Task]:
-    study, output = planner.study, planner.output
-    plans = plans_of(study, output, current_entries(output, study.plugins)).values()
+    plans = planner.plans().values()
     left_out = {why.model_dump_json(): why for plan in plans for why in plan.left_out}.values()
     return [
         planner.task(runs=_scored_runs(planner), left_out=[*planner.failures, *left_out], with_cards=True)

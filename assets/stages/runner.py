@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from ...pipelines.audit.check import CheckResult, read_results
 from ...pipelines.demo.first_use import simulate_on_first_use
+from ...pipelines.plans import plans_of
 from ...pipelines.read.sql.failures import DatabaseAwayError
 from ...pipelines.read.sql.snapshot import keeping_snapshots
 from ...pipelines.review.keeping import take_in
@@ -18,11 +20,13 @@ from ...schemas.store.artifact import Artifact
 from ...schemas.store.folder import lock_output
 from ...schemas.store.lineage import find_artifacts, withdraw_stale, write_lineage
 from ...schemas.store.manifest import Manifest
+from ...schemas.store.plugin_runs import current_entries
 from ...schemas.study.study import Study
+from ...schemas.tables.plan import Plan
 from ..set_aside import kept_in_service
 from ..withdrawal import honouring_withdrawals
 from ..workspace import Workspace
-from .declared import RECORD_CHECKS, STAGES
+from .declared import RECORD_CHECKS, SPLITS, STAGES
 from .stage import Planner, Stage, Task
 
 _WITHDRAWN_WHEN_STALE = [stage.name for stage in STAGES if stage.withdrawn_when_stale]
@@ -62,6 +66,7 @@ class Runner:
         self.entered: list[Stage] = []
         self.withdrawn: list[str] = []
         self._statuses: dict[Stage, Status] = {}
+        self._plans = cache(self._plan_runs)
 
     def status(self, stage: Stage) -> Status:
         if stage not in self._statuses:
@@ -88,7 +93,8 @@ class Runner:
         inputs = [manifest for earlier in stage.inputs for manifest in self.status(earlier).current.values()]
         obstacles = filter(None, (self.status(earlier).obstacle for earlier in stage.reports_on))
         failures = [reason for obstacle in obstacles for reason in obstacle.reasons]
-        return stage.plan(Planner(stage, self.workspace.study, self.workspace.output, inputs, failures))
+        study, output = self.workspace.study, self.workspace.output
+        return stage.plan(Planner(stage, study, output, inputs, failures, self._plans))
 
     def run(self, stage: Stage) -> Status:
         """Make those of the stage's artifacts that are not current. It refuses unless all before it are."""
@@ -98,6 +104,8 @@ class Runner:
         self._statuses = {
             other: kept for other, kept in self._statuses.items() if stage not in other.ancestors
         }
+        if stage is SPLITS:
+            self._plans.cache_clear()
         tasks = self.plan(stage)
         made = self._make(stage, tasks)
         status = self._statuses[stage] = self._inspect(stage, tasks)
@@ -117,6 +125,10 @@ class Runner:
                 if not obstacle or obstacle.stage in ready:
                     ready.append(stage)
         return ready
+
+    def _plan_runs(self) -> dict[str, Plan]:
+        study, output = self.workspace.study, self.workspace.output
+        return plans_of(study, output, current_entries(output, study.plugins))
 
     def _make(self, stage: Stage, tasks: Sequence[Task]) -> list[Artifact]:
         """Run the tasks that are not up to date, and delete what they leave unwanted or stale."""

@@ -13,6 +13,7 @@ from ...schemas.language import speaking
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Manifest, Recipe, Summary
 from ...schemas.study.study import Study
+from ...schemas.tables.plan import Plan
 from ...schemas.tables.splits import Cohort
 from ...schemas.tables.table import Table
 
@@ -54,6 +55,8 @@ class Planner:
     inputs: list[Manifest]
     failures: list[str]
     """What failed among the stages that this one reports on."""
+    plans: Callable[[], dict[str, Plan]]
+    """Gives the runs that each split folder gets, with the plugins as they are today."""
 
     def cohorts(self) -> list[Cohort]:
         """The cohorts of every split seed, without the pools."""

@@ -2,14 +2,13 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from ...model.job import Job, attempt
 from ...model.plugin_job import PluginJob
 from ...model.workers import attempt_on_workers
-from ...pipelines.plans import plans_of
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.manifest import Manifest
-from ...schemas.store.plugin_runs import current_entries
 from ...schemas.study.models import CATALOGUE
 from ...schemas.study.models.entry import Family
 from ...schemas.study.study import Study
@@ -22,14 +21,15 @@ log = logging.getLogger(__name__)
 
 def plan_jobs(planner: Planner, family: Family) -> list[Job]:
     study, output = planner.study, planner.output
-    entries = current_entries(output, study.plugins if family == "plugin" else [])
     jobs = [
         Job(run, Artifact.split(output, name), output, study.device, study.threads)
-        for name, plan in plans_of(study, output, entries).items()
+        for name, plan in planner.plans().items()
         for run in plan.runs
-        if family == (CATALOGUE[run.key.model].family if run.key.model in CATALOGUE else "plugin")
     ]
-    return [PluginJob.of(job) if family == "plugin" else job for job in jobs]
+    if family == "plugin":
+        return [PluginJob.of(job) for job in jobs if job.key.model not in CATALOGUE]
+    members = {name for name, entry in CATALOGUE.items() if entry.family == family}
+    return [job for job in jobs if job.key.model in members]
 
 
 def run_details(run: Artifact, manifest: Manifest) -> Details:
@@ -68,7 +68,13 @@ def train(study: Study, jobs: Sequence[Job]) -> None:
 def _attempts(study: Study, jobs: Sequence[Job]) -> Iterator[tuple[Job, str | None]]:
     """Each job with the cause of its failure, if any. Those that score a pool's model wait for all others."""
     for wave in ([job for job in jobs if not job.training], [job for job in jobs if job.training]):
-        away = [job for job in wave if study.scheduler and not (isinstance(job, PluginJob) and job.is_local)]
-        if away and study.scheduler:
-            yield from attempt_on_workers(away, study.scheduler)
-        yield from ((job, attempt(job)) for job in wave if job not in away)
+        here = wave
+        if study.scheduler:
+            here = list(filter(_is_local, wave))
+            if away := list(filterfalse(_is_local, wave)):
+                yield from attempt_on_workers(away, study.scheduler)
+        yield from ((job, attempt(job)) for job in here)
+
+
+def _is_local(job: Job) -> bool:
+    return isinstance(job, PluginJob) and job.is_local

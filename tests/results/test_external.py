@@ -73,7 +73,9 @@ def hand_back(output, file, cohort="4", cohorts=None):
     named = ExternalScores(external_scores={"model": "xERTE", "cohort": cohort, "file": file})
     study = STUDY.model_copy(update={"cohorts": cohorts or [cohort], **dict(named)})
     splits = [Artifact.split(output, name).manifest() for name in study.cohorts]
-    (task,) = EXTERNAL_RANKS.plan(Planner(EXTERNAL_RANKS, study, output, list(filter(None, splits)), []))
+    (task,) = EXTERNAL_RANKS.plan(
+        Planner(EXTERNAL_RANKS, study, output, list(filter(None, splits)), [], dict)
+    )
     task.run()
     return study.external_scores[0].key
 
