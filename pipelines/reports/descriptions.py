@@ -14,7 +14,6 @@ _BUILT_IN = (
         "Repository, doi:10.24432/C5230J; CC BY 4.0). It has no dates, so the encounter id stands in for the "
         "order of stays."
     ),
-    gettext_noop("One table with a row per observation."),
     gettext_noop(
         "FHIR R4, as Bulk NDJSON or as bundles. A visit is an encounter, with those that are part of it."
     ),

@@ -9,7 +9,6 @@ import cgtkg
 from cgtkg.pipelines.reports.evaluation import FILES, PAGE, write_evaluation_report
 from cgtkg.pipelines.results.evaluation import write_evaluation
 from cgtkg.schemas.language import speaking
-from cgtkg.schemas.study.loading import load_study
 from cgtkg.schemas.tables.remarks import Remark
 from cgtkg.schemas.tables.runs import RunKey
 from support.application import clinic_rows, trained_output, write_records
@@ -81,7 +80,7 @@ def test_the_page_of_other_records_is_chinese_with_its_remarks(tmp_path):
     cgtkg.evaluate(output, records, to=tmp_path / "scores")
     page = (tmp_path / "scores/evaluation.html").read_text(encoding="utf-8")
     assert all(remark in page for remark in ("只有一次就诊", "无法读取", "没有见过"))
-    assert english_on_page(page, [*NAMES, "clinic", load_study("facts").description]) == []
+    assert english_on_page(page, [*NAMES, "clinic"]) == []
 
 
 @needs_chromium

@@ -1,4 +1,4 @@
-description: One table with a row per observation.
+# One table with a row per observation. It has no description, which would head the pages of anyone's records.
 
 sources:
   facts:
