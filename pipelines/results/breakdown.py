@@ -7,7 +7,7 @@ from ...schemas.tables.results import EVERY_TARGET, NEW
 from ...schemas.tables.splits import GIVEN
 from ..database import Database
 from .bootstrap import Score, resample
-from .groups import GROUPINGS
+from .groups import GROUPINGS, OTHER_SEX, SEX_OR_UNKNOWN, UNKNOWN, or_unknown
 from .statistics import bootstrap_interval, degrees_of_freedom
 
 _SUBSETS = {"all": f"'{EVERY_TARGET}'", "relation": "relation", "answer": "if(repeated, 'repeated', 'new')"}
@@ -29,11 +29,19 @@ def breakdown(database: Database, cohort: str) -> pd.DataFrame:
     # A benchmark has no patients, and its time is a day, not a count of visits.
     aspects = _SUBSETS | {grouping: grouping for grouping in GROUPINGS if cohort != GIVEN}
     rows = pd.concat(_by(database, subset).assign(aspect=name) for name, subset in aspects.items())
+    if set(rows.loc[rows["aspect"] == "sex", "subset"]) == {*OTHER_SEX, UNKNOWN}:
+        rows = pd.concat([rows, *(_with_unknown_sex(database, sex) for sex in OTHER_SEX)])
     # Beside the patient's own old codes, a new answer would rank best for the model that ignores history.
     is_new = (rows["aspect"] == "answer") & (rows["subset"] == "new")
     for column in ("mrr", "ci_low", "ci_high", "mrr_without_history", "valid_mrr"):
         rows[column] = rows[column].mask(is_new, rows[column + NEW])
     return rows
+
+
+def _with_unknown_sex(database: Database, sex: str) -> pd.DataFrame:
+    """All but the other sex, which a page can show where a few of unknown sex would hide this one."""
+    subset = f"CASE WHEN sex <> '{OTHER_SEX[sex]}' THEN '{or_unknown(sex)}' END"
+    return _by(database, subset).assign(aspect=SEX_OR_UNKNOWN)
 
 
 def _by(database: Database, subset: str) -> pd.DataFrame:

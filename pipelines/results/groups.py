@@ -12,6 +12,9 @@ from ...schemas.tables.splits import SPLIT_VISITS
 
 GROUPINGS = ("history", "sex", "age")
 UNKNOWN = "unknown"
+SEX_OR_UNKNOWN = "sex_or_unknown"
+"""The aspect whose subsets are each one sex together with the visits of unknown sex."""
+OTHER_SEX = {"F": "M", "M": "F"}
 _HISTORY_FROM = (1, 2, 3, 5, 9)
 _AGE_FROM = (0, 18, 40, 60, 80)
 _VISIT = ["subject_id", "visit_index"]
@@ -30,6 +33,10 @@ def visit_groups(output: Path, runs: list[RunKey]) -> pd.DataFrame:
         sex=every["sex"].fillna(UNKNOWN).astype(str),
         age=_bands(every["age"], _AGE_FROM),
     )
+
+
+def or_unknown(sex: str) -> str:
+    return f"{sex} or {UNKNOWN}"
 
 
 def _bands(values: "pd.Series[int]", starts: tuple[int, ...]) -> "pd.Series[str]":

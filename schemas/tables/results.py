@@ -91,7 +91,7 @@ BREAKDOWN = Table(
     "evaluation/breakdown.parquet",
     (
         *_MODEL,
-        Column("aspect", pa.string(), "all, relation, answer, history, sex or age"),
+        Column("aspect", pa.string(), "all, relation, answer, history, sex, sex_or_unknown or age"),
         Column("subset", pa.string(), "all; a relation; repeated or new; a range; F or M; or unknown"),
         *_also_of_new_answers(
             _PATIENTS,

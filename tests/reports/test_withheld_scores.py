@@ -92,7 +92,10 @@ def test_no_weighted_sum_of_the_shown_scores_is_about_under_five_patients(tmp_pa
     [
         ("sex", {"F": 11, "M": 11}, {"F", "M"}),
         ("sex", {"F": 40, "M": 10}, set()),
-        ("sex", {"F": 40, "M": 30, None: 1}, {"F"}),
+        ("sex", {"F": 40, "M": 30, None: 1}, {"F", "M or unknown"}),
+        ("sex", {"F": 9, "M": 30, None: 2}, {"M", "F or unknown"}),
+        ("sex", {"F": 8, "M": 30, None: 2}, set()),
+        ("sex", {"F": 40, "M": 30, None: 11}, {"F", "M", "unknown"}),
         ("age", {17: 2, 18: 12, 59: 20, 90: 30}, {"40–59", "80+"}),
     ],
 )
@@ -102,6 +105,17 @@ def test_a_small_sex_or_age_band_takes_the_next_smallest_with_it(tmp_path, aspec
     (results,) = shown(tmp_path, [save_run(tmp_path, KEY, queries(range(len(values))))])
     assert set(results.subsets(aspect)) == expected
     assert ("A sex or an age band needs 11" in details.withheld(results)) == (len(expected) < len(sizes))
+
+
+def test_a_sex_that_is_shown_with_the_unknown_is_the_total_less_the_other_sex(tmp_path):
+    people = [("F", 2)] * 20 + [("M", 4)] * 12 + [(None, 1)] * 2
+    write_cohort(tmp_path, visits=[{"subject_id": n, "sex": sex} for n, (sex, _) in enumerate(people)])
+    ranks = [{"subject_id": n, "rank": rank} for n, (_, rank) in enumerate(people)]
+    (results,) = shown(tmp_path, [save_run(tmp_path, KEY, ranks)])
+    rest = results.subsets("sex")["M or unknown"]["recurrence"]
+    assert (rest["patients"], rest["mrr"]) == (14, pytest.approx((12 / 4 + 2) / 14))
+    assert np.isnan(rest["mrr_new"])
+    assert "Male or not given" in str(details.by_subset(results, "sex"))
 
 
 def test_the_new_answers_of_a_few_patients_have_no_score_anywhere(tmp_path):

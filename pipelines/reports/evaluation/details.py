@@ -9,7 +9,7 @@ from ....schemas.messages import paragraph
 from ....schemas.tables.results import BETA_BY_VISIT, CALIBRATION, EVERY_TARGET, NEW
 from ...disclosure import FEWEST_PATIENTS_TO_NAME, FEWEST_PATIENTS_TO_SCORE
 from ...formats import duration, listing
-from ...results.groups import UNKNOWN
+from ...results.groups import OTHER_SEX, UNKNOWN, or_unknown
 from ..tables import Cell, Content, ReportTable
 from .cells import highest_in_bold, score, with_interval, with_sd
 from .cohort_results import CohortResults
@@ -32,6 +32,8 @@ def _subset_title(aspect: str, subset: str) -> str:
         "F": pgettext("patient", "Female"),
         "M": pgettext("patient", "Male"),
         UNKNOWN: pgettext("sex or age", "Not given"),
+        or_unknown("F"): gettext("Female or not given"),
+        or_unknown("M"): gettext("Male or not given"),
     }
     return words.get(subset, subset)
 
@@ -80,6 +82,7 @@ def by_subset(results: CohortResults, aspect: str) -> ReportTable | None:
             units=results.units,
         )
         if any((one.aspect, one.of) == (aspect, "") for one in results.withheld)
+        and found.keys().isdisjoint(map(or_unknown, OTHER_SEX))
         else ""
     )
     if len(found) > _MOST_SUBSETS_ACROSS:

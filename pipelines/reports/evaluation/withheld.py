@@ -28,6 +28,7 @@ from ...disclosure import (
     may_be_named,
     relation_may_be_named,
 )
+from ...results.groups import OTHER_SEX, SEX_OR_UNKNOWN, UNKNOWN, or_unknown
 from .subsets import Row, Subset, is_ever_shown
 
 Tables = dict[Table, list[Row]]
@@ -71,6 +72,16 @@ def rows_to_show(tables: Tables, withheld: set[Subset], unnamed: set[str], parti
             row if is_shown(row, aspect, subset, NEW) else _blank(row, (k for k in row if k.endswith(NEW)))
         ]
 
+    def in_place_of_a_sex(row: Row) -> list[Row]:
+        """A withheld sex together with the unknown. The total and the other sex give that anyway."""
+        return [
+            _blank(row, (key for key in row if key.endswith(NEW))) | {"aspect": "sex"}
+            for sex, other in OTHER_SEX.items()
+            if (row["aspect"], row["subset"]) == (SEX_OR_UNKNOWN, or_unknown(sex))
+            and is_shown(row, "sex", other)
+            and not (is_shown(row, "sex", sex) or is_shown(row, "sex", UNKNOWN))
+        ]
+
     def without_spread(row: Row, *keys: str) -> Row:
         gives_a_split = any(part.aspect == "split" and part.cohort == row["cohort"] for part in withheld)
         return _blank(row, keys) if gives_a_split else row
@@ -88,7 +99,9 @@ def rows_to_show(tables: Tables, withheld: set[Subset], unnamed: set[str], parti
             if not row["metric"].endswith(NEW) or is_shown(row, "all", EVERY_TARGET, NEW)
         ],
         BREAKDOWN: [
-            kept for row in tables[BREAKDOWN] for kept in of_subset(row, row["aspect"], row["subset"])
+            kept
+            for row in tables[BREAKDOWN]
+            for kept in of_subset(row, row["aspect"], row["subset"]) or in_place_of_a_sex(row)
         ],
         CONTRASTS: [
             without_spread(kept, "pooled_t_p") for row in tables[CONTRASTS] for kept in of_subset(row)
