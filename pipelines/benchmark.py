@@ -90,7 +90,7 @@ def write_quadruples(study: Study, output: Path, staging: Path) -> Summary:
         table.write(staging, table.schema.empty_table())
     with connect(study, staging) as db:
         db.open(output, GIVEN_FACTS)
-        unknown = "NULL AS days_since_previous, NULL AS age, NULL AS day"
+        unknown = "NULL AS days_since_previous, NULL AS age, NULL AS day, NULL AS sex_so_far"
         db.save(
             VISITS,
             staging,

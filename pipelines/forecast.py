@@ -10,12 +10,13 @@ from ..schemas.store.artifact import Artifact
 from ..schemas.study.relations import Relations
 from ..schemas.study.study import Study
 from ..schemas.tables.forecast import NOT_SERVED, Patients
-from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, PATIENTS, QUADRUPLES, RELATIONS, VISITS
+from ..schemas.tables.graph import ENTITIES, LATE_QUADRUPLES, PATIENT, QUADRUPLES, RELATIONS
 from ..schemas.tables.runs import VOCABULARY, RunCard
 from ..schemas.tables.splits import SPLIT_RELATIONS, SPLIT_VISITS
 from .coded_names import KnownEntities
 from .database import Database
 from .fields import entity_key
+from .visit_details import open_visits
 
 # A model's folder names only what its cohort has. The graph that the cohort was cut from names the rest.
 _NAMES_FROM_GRAPH = """
@@ -30,7 +31,7 @@ _NAMES_AS_SAVED = """
 _PEOPLE = """
     CREATE TABLE people AS
     WITH in_graph AS (SELECT name AS code, patients.* FROM patients JOIN entities ON entity_id = subject_id)
-    SELECT in_graph.subject_id AS given_id, code AS patient_id, sex, is_known AS has_history,
+    SELECT in_graph.subject_id AS given_id, code AS patient_id, is_known AS has_history,
         coalesce(known_id, first_free + in_graph.subject_id)::INTEGER AS subject_id,
         coalesce(not_served, CASE
             WHEN given_id IS NULL THEN 'no_visit'
@@ -55,7 +56,7 @@ _FACTS = """
 """
 _VISITS = """
     SELECT served.subject_id, visit_index, days_since_previous, age, sex
-    FROM visits JOIN served ON given_id = visits.subject_id
+    FROM visit_details JOIN served ON given_id = visit_details.subject_id
 """
 
 
@@ -86,7 +87,8 @@ def match_to_model(
 
     `known_from` is the output that a model with per-patient parameters was trained in: it serves no others.
     """
-    db.open(graph, ENTITIES, RELATIONS, QUADRUPLES, LATE_QUADRUPLES, VISITS, PATIENTS)
+    db.open(graph, ENTITIES, RELATIONS, QUADRUPLES, LATE_QUADRUPLES)
+    open_visits(db, graph)
     _open_vocabulary(db, run)
     db.open(known_from or graph, ENTITIES, prefix="known_")
     db.run(
@@ -123,12 +125,12 @@ def match_to_model(
 def _open_vocabulary(db: Database, run: Path) -> None:
     """Make the views `model_vocabulary` and `model_relations`, with all the names that can be had."""
     db.open(run, VOCABULARY, SPLIT_RELATIONS, prefix="saved_")
-    if output := _output_with_its_graph(run):
+    if output := output_with_its_graph(run):
         db.open(output, ENTITIES, RELATIONS, prefix="trained_")
     db.run(_NAMES_FROM_GRAPH if output else _NAMES_AS_SAVED)
 
 
-def _output_with_its_graph(run: Path) -> Path | None:
+def output_with_its_graph(run: Path) -> Path | None:
     """The output folder that a run lies in, if its graph still has the ids that the run was trained under."""
     key = RunCard.read(run).key
     output = run.parents[len(Path(key.path).parts) - 1]

@@ -36,7 +36,7 @@ _IDS = f"""
     FROM observations JOIN subject_visits USING (visit) JOIN objects USING (term) WHERE is_first;
 """
 _VISITS = """
-    SELECT subject_id, visit_index, age, start::DATE AS day,
+    SELECT subject_id, visit_index, age, sex_so_far, start::DATE AS day,
         day - lag(day) OVER (PARTITION BY subject_id ORDER BY visit_index) AS days_since_previous
     FROM subject_visits ORDER BY subject_id, visit_index
 """

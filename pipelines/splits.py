@@ -16,10 +16,8 @@ from ..schemas.tables.graph import (
     ENTITIES,
     LATE_QUADRUPLES,
     PATIENT,
-    PATIENTS,
     QUADRUPLES,
     RELATIONS,
-    VISITS,
 )
 from ..schemas.tables.records import TERMS
 from ..schemas.tables.splits import (
@@ -48,6 +46,7 @@ from .database import Database, connect
 from .disclosure import relation_may_be_named
 from .membership import choose_visits
 from .terms.formulary import built_in_formulary
+from .visit_details import open_visits
 
 FACT_ORDER = "ORDER BY subject_id, visit_index, relation_id, object_id"
 _BASE_OF = Relations({}).base
@@ -74,7 +73,8 @@ def write_split(
         raise UserError("Cohort 'given' belongs to a benchmark folder. Remove it from 'cohorts'.")
     relations = RELATIONS.read(output)["name"].to_pylist()
     with connect(study, staging) as database:
-        database.open(output, ENTITIES, RELATIONS, QUADRUPLES, LATE_QUADRUPLES, VISITS, PATIENTS)
+        database.open(output, ENTITIES, RELATIONS, QUADRUPLES, LATE_QUADRUPLES)
+        open_visits(database, output)
         _refuse_unknown_relations(database, study, relations)
         targets = study.targets_among(relations)
         choose_visits(database, study, cohort, split_seed, held_out)
@@ -216,11 +216,7 @@ def _medicine_families(database: Database, output: Path) -> Callable[[str, str],
 
 def _write_visits(database: Database, staging: Path) -> None:
     """Write what a model needs of each visit beside its facts."""
-    database.save(
-        SPLIT_VISITS,
-        staging,
-        f"FROM ({_chosen('visits')}) JOIN patients USING (subject_id) ORDER BY subject_id, visit_index",
-    )
+    database.save(SPLIT_VISITS, staging, f"{_chosen('visit_details')} ORDER BY subject_id, visit_index")
     database.save(SPLIT_ASKED, staging, "FROM chosen WHERE asked ORDER BY subject_id, visit_index")
     database.save(SPLIT_LATE, staging, f"{_chosen('late')} {FACT_ORDER}")
 

@@ -208,7 +208,7 @@ _PLAUSIBILITY = (
         "one_sex_per_patient",
         "plausibility",
         gettext_noop("No patient is recorded as both female and male."),
-        gettext_noop("Their sex was left unknown. Check whether two patients share a code."),
+        gettext_noop("Their sex is unknown once rows disagree. Check whether two patients share a code."),
         noticed(Notice.CONFLICTING_SEX, "sex"),
         fault=gettext_noop("Patients recorded as both sexes"),
         unit="patient",

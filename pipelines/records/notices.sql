@@ -2,7 +2,7 @@
 
 CREATE VIEW begun_encounters AS FROM encounters WHERE (first_day > getvariable('as_of')) IS NOT TRUE;
 CREATE VIEW begun_stays AS FROM stays SEMI JOIN begun_encounters USING (encounter);
-CREATE VIEW visit_ages AS FROM visits JOIN ages USING (visit);
+CREATE VIEW visit_ages AS FROM visits JOIN demographics USING (visit);
 
 -- Without an id a day is one visit, though its rows may have several clock times or numbers.
 CREATE TABLE same_day_visits AS
@@ -62,7 +62,7 @@ UNION ALL
 SELECT 'joined_day', NULL, total(further), total(further) + (SELECT total(members) FROM begun_stays)
 FROM several_day_visits
 UNION ALL
-SELECT 'age_capped', NULL, count(*) FILTER (years > 89), count(*) FROM ages
+SELECT 'age_capped', NULL, count(*) FILTER (years > 89), count(*) FROM demographics
 UNION ALL
 SELECT 'patient_without_visit', NULL, count(DISTINCT code) - (SELECT count(*) FROM patients), count(DISTINCT code)
 FROM located_keys WHERE outcome IS DISTINCT FROM 'left_out';

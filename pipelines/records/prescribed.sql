@@ -1,7 +1,7 @@
 -- Each visit's cells; and the prescriptions of those patients who have one "as last time", for `repeats.py`.
 
 UPDATE entries SET cell = own_cell
-FROM cells_by_sex, (SELECT row_key, sex FROM key_visits JOIN visits USING (visit) JOIN patients USING (patient)) AS own
+FROM cells_by_sex, (SELECT row_key, sex_so_far AS sex FROM key_visits JOIN demographics USING (visit)) AS own
 WHERE cells_by_sex.cell = entries.cell AND own.row_key = entries.row_key AND own.sex = cells_by_sex.sex;
 
 CREATE VIEW visit_entries AS FROM entries JOIN key_visits USING (row_key);

@@ -48,7 +48,7 @@ _TABLES = {
     RECORD_PATIENTS: "FROM patients ORDER BY patient",
     RECORD_VISITS: f"""
         SELECT *, CASE WHEN years >= 0 THEN least(years, {OLDEST_AGE}) END AS age
-        FROM visits JOIN ages USING (visit) ORDER BY visit""",
+        FROM visits JOIN demographics USING (visit) ORDER BY visit""",
     TERMS: "SELECT DISTINCT term, relation, entity_type, name FROM finding_terms ORDER BY term",
     CELLS: """
         SELECT cell, source_name AS source, "column", text FROM cells JOIN sources USING (source)

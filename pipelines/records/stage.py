@@ -149,6 +149,7 @@ def _make_visits(db: Database, study: Study) -> None:
             "'as_of' needs dates, and these visits have only numbers. Remove it, or add 'visit_date'."
         )
     run_script(db, "visits")
+    run_script(db, "demographics")
 
 
 def _make_facts(db: Database, study: Study, reader: CellReader) -> None:

@@ -120,22 +120,8 @@ WITH unsure AS (
 described AS (
     SELECT code, CASE WHEN min(sex) = max(sex) THEN min(sex) END AS sex, min(sex) <> max(sex) AS has_two_sexes,
         min(birth) AS birth, min(death) AS death,
-        max(age_in - age) AS birth_year,
         min(age) FILTER (NOT declares AND NOT joins) AS first_age
     FROM located_keys WHERE outcome IS DISTINCT FROM 'left_out' GROUP BY code
 )
 SELECT patient, described.*, code NOT IN (FROM unsure) AS order_is_sure
 FROM (SELECT DISTINCT patient, code FROM visits) JOIN described USING (code);
-
-CREATE TABLE ages AS
-SELECT visit, first_day > death AS is_after_death, first_day < birth AS is_before_birth,
-    floor(coalesce(
-        stated,
-        CASE WHEN first_day >= birth THEN date_sub('year', birth, first_day) END,
-        year(first_day) - birth_year,
-        first_age + coalesce(date_sub('year', patients_first_day, first_day), 0)
-    )) AS years
-FROM visits JOIN patients USING (patient)
-LEFT JOIN (
-    SELECT visit, min(age) AS stated FROM located_keys JOIN key_visits USING (row_key) WHERE age_in IS NULL GROUP BY visit
-) USING (visit);

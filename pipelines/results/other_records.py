@@ -13,15 +13,12 @@ import pyarrow.parquet as pq
 from ...schemas.errors import UserError
 from ...schemas.language import current_language
 from ...schemas.messages import lazily, lazy_gettext, lazy_ngettext
-from ...schemas.store.artifact import Artifact
-from ...schemas.study.models import is_pooled
 from ...schemas.study.study import Study
-from ...schemas.tables.graph import ENTITIES, PATIENT, VISITS
+from ...schemas.tables.graph import PATIENT
 from ...schemas.tables.records import LEDGER, QUARANTINE, RowOutcome
 from ...schemas.tables.runs import CURVE, KNOWN_ONLY, RANKS, RunKey
 from ...schemas.tables.splits import (
     FEWEST_HELD_OUT_PATIENTS,
-    POOL,
     SPLIT_ASKED,
     SPLIT_ENTITIES,
     SPLIT_FACTS,
@@ -31,8 +28,9 @@ from ...schemas.tables.splits import (
     Cohort,
 )
 from ..database import Database, connect
-from ..forecast import match_to_model
+from ..forecast import match_to_model, output_with_its_graph
 from ..formats import listing
+from .learned_visits import find_trained_visits
 
 # The entities are numbered anew, type by type as in any graph: the model's in their order, and then those
 # that it never saw. The patients' ids lie past them all.
@@ -56,7 +54,7 @@ _TEST_SET = f"""
     UNION ALL SELECT new_id, entity_id, is_new FROM objects WHERE is_new;
 
     CREATE TABLE members AS
-    SELECT given_id, patient_id, sex, subject_id + (SELECT count_if(is_new) FROM objects) AS subject_id
+    SELECT given_id, patient_id, subject_id + (SELECT count_if(is_new) FROM objects) AS subject_id
     FROM served WHERE given_id IN (SELECT subject_id FROM visits WHERE visit_index = 2);
 
     CREATE TABLE given_facts AS
@@ -73,23 +71,15 @@ _TEST_SET = f"""
 
     CREATE VIEW member_visits AS
     SELECT 'test' AS split, members.subject_id, visit_index, days_since_previous, age, sex, day, patient_id
-    FROM visits JOIN members ON given_id = visits.subject_id;
+    FROM visit_details JOIN members ON given_id = visit_details.subject_id;
+
+    CREATE TABLE trained_visits (subject_id INTEGER, visit_index INTEGER);
 """
-_EVERY_VISIT = """
-    CREATE TABLE due AS SELECT *, false AS was_trained_on FROM member_visits WHERE visit_index > 1
-"""
-# Validation chose the model and calibrated it, so its visits count as trained on.
-_VISITS_SINCE = """
+_DUE = """
     CREATE TABLE due AS
-    WITH seen AS (
-        SELECT if($unpadded, ltrim(name, '0'), name) AS code, max(day) AS last_seen
-        FROM learned_visits
-        JOIN then_visits USING (subject_id, visit_index) JOIN then_entities ON entity_id = subject_id
-        GROUP BY ALL
-    )
-    SELECT member_visits.*, coalesce(day <= last_seen, false) AS was_trained_on
-    FROM member_visits LEFT JOIN seen ON code = if($unpadded, ltrim(patient_id, '0'), patient_id)
-    WHERE visit_index > 1 AND day >= $since
+    SELECT member_visits.*, trained_visits.subject_id NOT NULL AS was_trained_on
+    FROM member_visits LEFT JOIN trained_visits USING (subject_id, visit_index)
+    WHERE visit_index > 1 AND coalesce(day >= $since::DATE, true)
 """
 _QUERIES = """
     CREATE TABLE queries AS
@@ -135,9 +125,9 @@ class Coverage(NamedTuple):
             remarks.append(
                 lazy_ngettext(
                     "Not scored: {number:,} visit that the models were trained or validated on. "
-                    "A later --since leaves none out.",
+                    "Its score would flatter the models.",
                     "Not scored: {number:,} visits that the models were trained or validated on. "
-                    "A later --since leaves none out.",
+                    "Their scores would flatter the models.",
                     self.trained_visits,
                 )
             )
@@ -185,18 +175,18 @@ def write_test_split(records: OtherRecords, trained: Path, key: RunKey, split: P
         matched = match_to_model(db, study, graph, asked, trained / key.path, known_from=None)
         cohort = _card(db, trained / key.path)
         db.run(_TEST_SET)
-        if since:
-            _choose_visits_since(db, records, trained, key)
-        else:
-            db.run(_EVERY_VISIT)
+        _choose_visits(db, records, trained, key)
         db.run(_QUERIES, targets=cohort.targets)
         _save_split(db, split, cohort, known_only=False)
         _save_split(db, split / KNOWN_ONLY, cohort, known_only=True)
         served, members = (db.count(f"SELECT count(*) FROM {table}") for table in ("served", "members"))
         patients = db.count("SELECT count(DISTINCT subject_id) FROM queries")
+        trained_visits = db.count("SELECT count_if(was_trained_on) FROM due")
         no_query = (
             lazy_gettext("no visit that is scored, from {since} on, records a target", since=since)
             if since
+            else lazy_gettext("no visit that is scored records a target")
+            if trained_visits
             else lazy_gettext("no visit after their first records a target")
         )
         return Coverage(
@@ -213,22 +203,19 @@ def write_test_split(records: OtherRecords, trained: Path, key: RunKey, split: P
             new_answers=db.count("SELECT count(*) FROM queries WHERE is_new"),
             facts=db.count("SELECT count(*) FROM given_facts"),
             unknown_facts=db.count("SELECT count(*) FROM given_facts WHERE relation_id IS NULL OR is_new"),
-            trained_visits=db.count("SELECT count_if(was_trained_on) FROM due"),
+            trained_visits=trained_visits,
         )
 
 
-def _choose_visits_since(db: Database, records: OtherRecords, trained: Path, key: RunKey) -> None:
-    if db.count("SELECT count(*) FROM member_visits WHERE day IS NULL"):
+def _choose_visits(db: Database, records: OtherRecords, trained: Path, key: RunKey) -> None:
+    """Make `due`: the visits that are asked for, and whether the run was trained on each."""
+    since, unpadded = records.since, records.study.ignore_leading_zeros
+    if since and db.count("SELECT count(*) FROM member_visits WHERE day IS NULL"):
         raise UserError("--since needs dates, and these visits have only numbers.")
-    db.open(trained, VISITS, ENTITIES, prefix="then_")
-    db.run("CREATE TABLE learned_visits (subject_id INTEGER, visit_index INTEGER)")
-    for name in (key.cohort, POOL) if is_pooled(key.model) else (key.cohort,):
-        db.open(Artifact.split(trained, name).folder, *SPLIT_FACTS.values(), prefix="cohort_")
-        db.run(
-            """INSERT INTO learned_visits
-            SELECT DISTINCT subject_id, visit_index FROM (FROM cohort_train UNION ALL FROM cohort_valid)"""
-        )
-    db.run(_VISITS_SINCE, since=records.since, unpadded=records.study.ignore_leading_zeros)
+    # A release's copy without patients cannot tell.
+    if since or output_with_its_graph(trained / key.path):
+        find_trained_visits(db, trained, key, are_ours=bool(since), unpadded=unpadded)
+    db.run(_DUE, since=since)
 
 
 def add_training_results(run: Path, folder: Path) -> None:

@@ -13,6 +13,7 @@ RELATION_ID = Column("relation_id", pa.int32(), "The relation")
 OBJECT_ID = Column("object_id", pa.int32(), "The entity_id of what was recorded")
 VISIT_INDEX = Column("visit_index", pa.int32(), "The visit's place among the patient's visits, from 1")
 SEX = Column("sex", pa.string(), "F or M; null where not given")
+SEX_SO_FAR = Column("sex_so_far", pa.string(), "F or M, if the rows up to this visit agree on one; else null")
 AGE = Column("age", pa.int32(), "Whole years at the visit, at most 90; null where not given")
 DAYS_SINCE_PREVIOUS = Column(
     "days_since_previous", pa.int32(), "Days since the previous visit's start; null without dates"
@@ -46,6 +47,7 @@ VISITS = Table(
         DAYS_SINCE_PREVIOUS,
         AGE,
         Column("day", pa.date32(), "The day the visit began; null without dates"),
+        SEX_SO_FAR,
     ),
 )
 PATIENTS = Table(

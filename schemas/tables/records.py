@@ -4,7 +4,7 @@ from enum import StrEnum
 
 import pyarrow as pa
 
-from .graph import AGE, SEX, VISIT_INDEX
+from .graph import AGE, SEX, SEX_SO_FAR, VISIT_INDEX
 from .table import Column, Table, count_column, number_column, text_column
 
 OLDEST_AGE = 90
@@ -199,6 +199,7 @@ RECORD_VISITS = Table(
         START,
         NUMBER,
         AGE,
+        SEX_SO_FAR,
     ),
 )
 """A visit whose facts were all withheld keeps its place here."""

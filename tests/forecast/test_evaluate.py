@@ -59,6 +59,20 @@ def test_the_studys_own_test_patients_give_its_metrics_and_intervals(output, row
     assert not [code for code in tested if code in page]
 
 
+def test_visits_that_the_models_were_trained_on_are_recognised_and_not_scored(output, scores, rows, caplog):
+    codes = ENTITIES.read(output).to_pandas().set_index("entity_id")["name"]
+    tested = set(codes[SPLIT_FACTS["test"].read(output / "splits/CG-TKG-all")["subject_id"].to_numpy()])
+    unseen = scores([row for row in rows if row[0] in tested])
+    assert "trained or validated on" not in caplog.text
+
+    corrected = [*next(row for row in rows if row[0] not in tested)[:3], "corrected since"]
+    everyone = scores([*rows, corrected])
+    assert everyone.queries.equals(unseen.queries)
+    assert "visits that the models were trained or validated on" in caplog.text
+    with pytest.raises(UserError, match="trained or validated on"):
+        scores([row for row in rows if row[0] not in tested])
+
+
 def test_an_answer_that_no_model_saw_counts_and_ties_for_last(scores, caplog):
     scored = scores([*two_visits("a", "d1", "unseen 1"), *two_visits("b", "d1", "unseen 2")])
     # Behind every diagnosis of the training records, and level with the other unseen one.
@@ -156,10 +170,11 @@ def test_only_an_earlier_evaluations_files_are_replaced(scores, output, tmp_path
 def test_a_released_folder_is_evaluated(tmp_path, caplog):
     release = shutil.copytree(RELEASED, tmp_path / "release")
     before = contents(release, ".")
-    table = evaluate(release / "stored", release / "records.csv", to=tmp_path / "scores").to_pandas()
+    records = pd.read_csv(release / "records.csv").drop_duplicates()
+    records.assign(patient_id="other " + records.patient_id).to_csv(tmp_path / "records.csv", index=False)
+    table = evaluate(release / "stored", tmp_path / "records.csv", to=tmp_path / "scores").to_pandas()
     assert contents(release, ".") == before
 
-    records = pd.read_csv(release / "records.csv").drop_duplicates()
     visit = records.columns[1]
     later = records[records[visit] > records.groupby("patient_id")[visit].transform("min")]
     asked = later.relation.isin(["diagnosis", "medication"]).sum()

@@ -6,12 +6,17 @@ from collections import defaultdict
 from datetime import date, timedelta
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from cgtkg.assets.stages.declared import MODELS
 from cgtkg.assets.workspace import Workspace
+from cgtkg.pipelines.splits import write_split
+from cgtkg.schemas.study.loading import load_study
+from cgtkg.schemas.tables.graph import VISITS
 from cgtkg.schemas.tables.plan import Plan
 from support.application import HEADER, built_splits, clinic_rows, make
+from support.records import build
 
 CUTOFF = "2020-11-01"
 MIXED = clinic_rows(patients=360, visits=(1, 3, 4, 4, 5, 6, 6, 7))
@@ -22,6 +27,7 @@ sources:
   records:
     patient_id: patient_id
     visit_date: visit_date
+    sex: sex
     age: age
     facts:
       diagnosis: {code: diagnosis}
@@ -29,7 +35,7 @@ sources:
       symptom: {code: symptom}
       syndrome: {code: syndrome}
 """
-COLUMNS = [*HEADER[:2], "age", "diagnosis", "medication", "symptom", "syndrome"]
+COLUMNS = [*HEADER[:2], "sex", "age", "diagnosis", "medication", "symptom", "syndrome"]
 
 
 def visits_of(rows):
@@ -48,12 +54,13 @@ def visits_in(output, name, *splits):
 
 
 def trained(folder, keys, altered=frozenset(), *, novel=True):
-    """Train on MIXED, in which the `altered` visits have other facts, a later date and another age."""
+    """Train on MIXED, in which the `altered` visits have other facts, a later date, another age and sex."""
     chance, days, lines = random.Random(1), visits_of(MIXED), []
     for code, day, relation, entity in MIXED:
         line = {"patient_id": code, "visit_date": day, "age": 40 + int(code[1:]) % 30, relation: entity}
+        line["sex"] = "FM"[int(code[1:]) % 3 % 2]
         if (code, days[code].index(day) + 1) in altered:
-            line |= {"visit_date": date.fromisoformat(day) + timedelta(3), "age": 20}
+            line |= {"visit_date": date.fromisoformat(day) + timedelta(3), "age": 20, "sex": "F"}
             line[relation] = f"{entity.split()[0]} {chance.randrange(20 if novel else 6)}"
             line |= {"syndrome": "a pattern that only such visits have"} if novel else {}
         lines.append(line)
@@ -98,6 +105,26 @@ def test_altering_the_held_out_visits_changes_nothing_that_the_pooled_model_says
     pd.testing.assert_frame_equal(best_candidates(before, 4), best_candidates(after, 4))
     # With `at_least`, a patient's fourth visit is the history of their sixth, as it is for every model.
     assert best_candidates(before, 6).equals(best_candidates(after, 6)) == ("at_least" not in design)
+
+
+def test_a_test_visit_that_is_history_in_a_longer_cohort_shapes_no_weight_or_calibration(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("cgtkg.model.run.FEWEST_VISITS", 5)
+    keys = f"{POOLED}at_least: true"
+    before = trained(tmp_path / "before", keys)
+    altered = visits_in(before, 4, "test")
+    after = trained(tmp_path / "after", keys, altered, novel=False)
+
+    assert altered & visits_in(before, 6, "train")
+    for cohort in (4, 6):
+        runs = [output / f"models/{cohort}/pathsum-pooled/seed-0" for output in (before, after)]
+        assert "knots" in (runs[0] / "calibration.json").read_text()
+        for name in ("weights.safetensors", "calibration.json", "thresholds.json"):
+            assert (runs[0] / name).read_bytes() == (runs[1] / name).read_bytes(), (cohort, name)
+    others = [best_candidates(output, 6, {code for code, _ in altered}) for output in (before, after)]
+    assert len(others[0]) > 100
+    pd.testing.assert_frame_equal(*others)
 
 
 def test_altering_a_visit_in_the_pool_does_change_the_model(tmp_path):
@@ -163,3 +190,112 @@ def test_the_plans_say_where_the_pooled_model_is_left_out(tmp_path):
     assert "pathsum-pooled is not trained on CG-TKG-4: without the held-out visits" in reasons[4]
     assert "pathsum-pooled is not trained on CG-TKG-all: it trains on all patients" in reasons["all"]
     assert not Plan.read(splits / "CG-TKG-pool").runs
+
+
+UNTIDY = """
+sources:
+  people: {file: people, patient_id: id, sex: sex, birth: born}
+  visits:
+    file: visits
+    patient_id: id
+    visit_date: day
+    sex: sex
+    birth: born
+    death: died
+    age: age
+    age_in: year
+    facts: {diagnosis: {code: code}}
+  labs:
+    file: labs
+    patient_id: id
+    time: day
+    sex: sex
+    birth: born
+    facts: {lab_result: {measurement: Hb, range: span}}
+"""
+UNTIDY_DAYS = {
+    f"P{number}": [date(2020, 1, 1) + timedelta(3 * number + 40 * visit) for visit in range(2 + number % 6)]
+    for number in range(90)
+}
+
+
+def untidy_graph(folder, seed, altered_from):
+    """Rows that give, omit and contradict sex, birth, death and age at random.
+
+    From a patient's visit in `altered_from` on, all is drawn anew and the dates are later. That takes in a
+    registration without a fact and a result at no visit, which follow each visit.
+    """
+    people, visits, labs = (
+        ["id,sex,born"],
+        ["id,day,sex,born,died,age,year,code"],
+        ["id,day,sex,born,Hb,span"],
+    )
+
+    def person(chance):
+        return (
+            f"{chance.choice(['', '', '', 'F', 'M'])},{chance.choice(['', '', chance.randrange(1930, 2000)])}"
+        )
+
+    def details(chance):
+        age = chance.randrange(20, 80)
+        death, age_and_year = (
+            chance.choice(["", "2020-06-01"]),
+            chance.choice([",", f"{age},", f"{age},2019"]),
+        )
+        return f"{person(chance)},{death},{age_and_year}"
+
+    for code, days in UNTIDY_DAYS.items():
+        people.append(f"{code},{person(random.Random(f'{seed} {code}'))}")
+        for number, day in enumerate(days, 1):
+            is_altered = number >= altered_from.get(code, 99)
+            chance = random.Random(f"{seed} {code} {number} {is_altered}")
+            day += timedelta(is_altered and day + timedelta(1) != date.fromisoformat(CUTOFF))
+            visits.append(f"{code},{day},{details(chance)},D{chance.randrange(12 if is_altered else 8)}")
+            visits.append(f"{code},{day + timedelta(9)},{details(chance)},")
+            for when in (day, day + timedelta(20)):
+                labs.append(
+                    f"{code},{when},{person(chance)},{chance.choice([120, 160])},男:130-175;女:115-150"
+                )
+    tables = {"people": people, "visits": visits, "labs": labs}
+    return build(folder, UNTIDY, **{name: "\n".join(lines) for name, lines in tables.items()})
+
+
+def cut(built, design, cohort):
+    """A split folder's rows, by name: each starts with a patient's code and a visit's number."""
+    study_file, folder = built.output.parent / "cut.yaml", built.output / cohort
+    study_file.write_text(UNTIDY + design, encoding="utf-8")
+    folder.mkdir(exist_ok=True)
+    write_split(load_study(study_file), built.output, folder, cohort=cohort, split_seed=0, held_out=[4, 6])
+    rows = set()
+    for table in ("train", "valid", "test", "late", "asked", "visits"):
+        for row in pq.read_table(folder / f"{table}.parquet").to_pylist():
+            code, entity = built.names[row.pop("subject_id")], built.names.get(row.pop("object_id", None))
+            rows.add((code, row.pop("visit_index"), table, entity, *row.values()))
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("seed", "design"), [(0, ""), (1, "at_least: true"), (2, f"calendar_cutoff: {CUTOFF}")]
+)
+def test_nothing_recorded_at_a_visit_reaches_an_earlier_one(tmp_path, seed, design):
+    before = untidy_graph(tmp_path / "before", seed, {})
+    pool = cut(before, design, "pool")
+    altered_from = dict.fromkeys(UNTIDY_DAYS, 2) | {
+        code: number + 1 for code, number, *_ in sorted(pool, key=str)
+    }
+    after = untidy_graph(tmp_path / "after", seed, altered_from)
+
+    assert cut(after, design, "pool") == pool
+    assert {row[-1] for row in pool if row[2] == "visits"} == {"F", "M", None}
+    assert {"Hb: low", "Hb: high"} <= {row[3] for row in pool}
+    for cohort in ("4", "6", "all"):
+        changed = cut(before, design, cohort) ^ cut(after, design, cohort)
+        assert changed
+        assert all(number >= altered_from[code] for code, number, *_ in changed)
+
+
+def test_a_graph_of_an_earlier_version_is_cut_with_each_patients_one_sex(tmp_path):
+    built = untidy_graph(tmp_path, 0, {})
+    pq.write_table(VISITS.read(built.output).drop_columns("sex_so_far"), built.output / VISITS.path)
+    sexes = {(row[0], row[-1]) for row in cut(built, "", "all") if row[2] == "visits"}
+    assert sexes == {(code, row["sex"]) for code, row in built.patients.items()}
