@@ -128,6 +128,19 @@ def tune(records: str | None, **options: Any) -> None:
 
 
 @cgtkg.command()
+@click.argument("split", type=_PATH)
+@click.option("--model", "models", multiple=True, help="Check only this one.  [default: all]")
+@click.option(
+    "--device", default="cuda", type=click.Choice(["cuda", "cpu"]), help="cpu gives the CPU's times."
+)
+def check_gpu(split: Path, **options: Any) -> None:
+    """Compare each model on the GPU and the CPU, on a split folder."""
+    from ..model.check_gpu import check_gpu
+
+    check_gpu(split, **options)
+
+
+@cgtkg.command()
 @click.option("--port", default=3000, show_default=True, type=click.IntRange(1, 65535), help="On 127.0.0.1.")
 @_folder_options
 def ui(port: int, **folders: Any) -> None:

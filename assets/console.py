@@ -52,5 +52,7 @@ def interrupts_kept() -> Iterator[None]:
 def console() -> logging.Handler:
     handler = logging.StreamHandler()
     # Epochs go to the event log alone. The console has a progress bar for them.
-    handler.addFilter(lambda record: not record.name.startswith("cgtkg.model"))
+    handler.addFilter(
+        lambda record: record.levelno > logging.INFO or not record.name.startswith("cgtkg.model")
+    )
     return handler

@@ -6,20 +6,17 @@ from pathlib import Path
 from typing import get_args
 
 from ..schemas.errors import UserError, guarded
-from ..schemas.store.artifact import MANIFEST, Artifact
 from ..schemas.study.experiment import Device
 from ..schemas.study.models import CATALOGUE
 from ..schemas.study.models.plugins import find_model
 from ..schemas.tables.plan import Plan, PlannedRun
 from ..schemas.tables.splits import Cohort, cohort_title
-from .job import Job, attempt
+from .job import Job, attempt, split_folder
 from .plugin_job import PluginJob
 
 
 def train_planned_runs(folder: Path, to: Path, models: list[str], device: Device) -> None:
-    if not (folder / MANIFEST).is_file():
-        raise UserError(f"{folder} is not a split folder. Copy a whole splits/CG-TKG-<cohort> folder here.")
-    split = Artifact.portable(f"splits/{Cohort.read(folder).title}", folder)
+    split = split_folder(folder)
     plan = Plan.read(folder)
     runs = [run for run in plan.runs if not models or run.key.model in models]
     if not runs:

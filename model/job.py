@@ -6,8 +6,9 @@ import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..schemas.errors import DivergedError, PluginError, as_user_error, without_values
-from ..schemas.store.artifact import Artifact
+from ..schemas.errors import DivergedError, PluginError, UserError, as_user_error, without_values
+from ..schemas.gpu_faults import NO_GPU_MEMORY, gpu_fault
+from ..schemas.store.artifact import MANIFEST, Artifact
 from ..schemas.store.files import atomic_write
 from ..schemas.store.hashes import hash_json
 from ..schemas.store.manifest import Recipe, Summary
@@ -16,6 +17,8 @@ from ..schemas.study.models import CATALOGUE
 from ..schemas.study.models.plugins import Plugin, find_model
 from ..schemas.tables.plan import PlannedRun
 from ..schemas.tables.runs import RunKey
+from ..schemas.tables.splits import Cohort
+from .stopping import stop_if_called_off
 
 # torch's random state belongs to the process, so two runs on a worker's threads would disturb each other.
 ONE_AT_A_TIME = threading.Lock()
@@ -69,6 +72,7 @@ class Job:
     def run(self) -> None:
         checkpoint = self._work_file("checkpoint", ".safetensors")
         with ONE_AT_A_TIME:
+            stop_if_called_off()
             self.artifact.produce(self.recipe, lambda staging: self._train(staging, checkpoint))
         for pattern in ("checkpoint-*.safetensors", "failure-*.txt"):
             for spent in self.artifact.folder.glob(pattern):
@@ -93,6 +97,13 @@ class Job:
         return write_run(self.split.folder, staging, self.key, hyperparameters, self.device, checkpoint)
 
 
+def split_folder(folder: Path) -> Artifact:
+    """A split folder that a user names, which may be a copy under any name."""
+    if not (folder / MANIFEST).is_file():
+        raise UserError(f"{folder} is not a split folder. Copy a whole splits/CG-TKG-<cohort> folder here.")
+    return Artifact.portable(f"splits/{Cohort.read(folder).title}", folder)
+
+
 def attempt(job: Job) -> str | None:
     """Run it, and say what went wrong, if anything. A cause that the user must mend stops every run."""
     if job.training and not job.training.is_current:
@@ -110,8 +121,13 @@ def cause_of(error: Exception, model: str) -> str:
         return str(error).removesuffix(".")
     if os.environ.get("CGTKG_DEBUG"):
         raise error
+    if gpu_fault(error) is NO_GPU_MEMORY:
+        return (
+            "the GPU has too little free memory; end the other programs that use it (`nvidia-smi` lists "
+            "them), lower its batch_size under 'training', or set the device to cpu"
+        )
     # torch's allocator raises a bare RuntimeError on the CPU.
-    if isinstance(error, MemoryError) or re.search("out of memory|can't allocate memory", str(error)):
+    if isinstance(error, MemoryError) or re.search("out of memory|DefaultCPUAllocator", str(error)):
         return "there is not enough memory; lower its batch_size under 'training'"
     if mendable := as_user_error(error):
         raise mendable from None

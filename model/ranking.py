@@ -4,16 +4,22 @@ A query's candidates are all entities of its relation's object type, less the vi
 Tied candidates share their mean rank, so an answer that a model never reached still counts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import torch
 from torch import Tensor
 
 from .batches import MOST_SCORES, Batch, QuerySet, scoring_batches
+from .devices import batch_scale
 from .history import History
 from .interface import Mode, Model
 from .returns import checked_scores
+from .stopping import stop_if_called_off
+
+_scales: WeakKeyDictionary[History, int] = WeakKeyDictionary()
+"""Each history's `batch_scale`. It is settled once, so that every pass over a split has the same batches."""
 
 
 class TopK(NamedTuple):
@@ -26,17 +32,22 @@ class TopK(NamedTuple):
 @torch.no_grad()
 def score(model: Model[Any], batch: Batch, mode: Mode = "full") -> Tensor:
     """The model's scores for a batch. A NaN would rank first, so it is taken as unreached."""
+    stop_if_called_off()
     model.eval()
     return checked_scores(model, batch, mode).nan_to_num(nan=-torch.inf, posinf=torch.inf, neginf=-torch.inf)
 
 
 def batches_for(model: Model[Any], history: History, asked: QuerySet) -> Iterator[Batch]:
-    return scoring_batches(history, asked, model.scoring_batch_size, by_time=model.unit == "time")
+    if history not in _scales:
+        _scales[history] = batch_scale(history.device)
+    return scoring_batches(
+        history, asked, model.scoring_batch_size * _scales[history], by_time=model.unit == "time"
+    )
 
 
 def filtered_ranks(scores: Tensor, row: Tensor, column: Tensor) -> Tensor:
     """The rank of each true answer `scores[row, column]` among its row's candidates that are not true."""
-    rivals = scores.index_put((row, column), scores.new_tensor(torch.nan))
+    rivals = scores.index_put((row, column), scores.new_full((), torch.nan))
     size = max(MOST_SCORES // scores.shape[1], 1)
     ranks = []
     for rows, true_score in zip(row.split(size), scores[row, column, None].split(size), strict=True):
@@ -67,21 +78,35 @@ def best_candidates(batch: Batch, scores: Tensor, count: int) -> TopK:
     cut = scores.topk(count, dim=1).values[:, -1:]
     above, tied = scores > cut, scores == cut
     kept = above | (tied & (tied.cumsum(1) <= count - above.sum(1, keepdim=True)))
-    column = kept.nonzero()[:, 1].view(len(scores), count)
+    column = kept.nonzero_static(size=len(scores) * count)[:, 1].view(len(scores), count)
     best, order = scores.gather(1, column).sort(dim=1, descending=True, stable=True)
     return TopK(column.gather(1, order) + batch.candidates.start, best)
 
 
 def reciprocal_ranks(
-    model: Model[Any], history: History, asked: QuerySet, mode: Mode = "full"
+    model: Model[Any],
+    history: History,
+    asked: QuerySet,
+    mode: Mode = "full",
+    ranks_of: Callable[[Batch, Tensor], Tensor] = answer_ranks,
 ) -> tuple[Tensor, Tensor]:
-    """Each answer's subject, and its reciprocal rank."""
+    """Each answer's subject, and its reciprocal rank. `ranks_of` may give several rows of ranks."""
     subjects, ranks = [], []
     for batch in batches_for(model, history, asked.answered()):
         subjects.append(batch.queries.subject[batch.answers.row])
-        ranks.append(answer_ranks(batch, score(model, batch, mode)))
-    return torch.cat(subjects), torch.cat(ranks).reciprocal()
+        ranks.append(ranks_of(batch, score(model, batch, mode)))
+    return torch.cat(subjects), torch.cat(ranks, dim=-1).reciprocal()
 
 
 def mean_reciprocal_rank(model: Model[Any], history: History, asked: QuerySet, mode: Mode = "full") -> float:
     return float(reciprocal_ranks(model, history, asked, mode)[1].mean())
+
+
+def mean_reciprocal_ranks(model: Model[Any], history: History, asked: QuerySet) -> tuple[float, float | None]:
+    """`mrr` and `mrr_new`, from one scoring. The second is None if no answer is new."""
+
+    def both(batch: Batch, scores: Tensor) -> Tensor:
+        return torch.stack([answer_ranks(batch, scores), new_answer_ranks(batch, scores)])
+
+    mrr, mrr_new = reciprocal_ranks(model, history, asked, ranks_of=both)[1].nanmean(1)
+    return float(mrr), None if mrr_new.isnan() else float(mrr_new)

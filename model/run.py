@@ -7,7 +7,6 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import torch
 
 from ..schemas.errors import UserError
 from ..schemas.store.manifest import Summary
@@ -20,11 +19,13 @@ from ..schemas.tables.splits import Split
 from .batches import QuerySet
 from .calibration import FEWEST_VISITS, Calibration
 from .classification import write_classification
+from .devices import choose_device, serving_device
 from .interface import Model
 from .pooled import Known, unread_facts
 from .run_tables import beta_table, calibrate, rank_split, top_table
 from .saving import build_model, load_model, save_model
 from .split import Dataset, read_split
+from .stopping import stop_if_called_off
 from .tensors import run_starts
 from .thresholds import Thresholds
 from .training import train
@@ -44,6 +45,7 @@ def write_run(
     _refuse_untrainable(dataset, key)
     model = build_model(key.model, dataset.history.vocabulary, hyperparameters, key.seed)
     progress = train(model, dataset, key.seed, checkpoint, label=str(key))
+    stop_if_called_off()
     save_model(model, staging)
     if model.is_plugin:
         vet(key.model, model, dataset, staging)
@@ -106,6 +108,7 @@ def _write_ranks(model: Model[Any], dataset: Dataset, staging: Path) -> dict[str
 
 
 def _write_card(card: RunCard, staging: Path) -> Summary:
+    stop_if_called_off()
     card.write(staging)
     return card.model_dump(mode="json", include={"valid_mrr", "epochs", "parameters", "device"})
 
@@ -114,24 +117,6 @@ def _parts(dataset: Dataset) -> dict[Split, QuerySet]:
     """The queries of each split that the folder has. The pool has no test."""
     is_pool = dataset.history.vocabulary.cohort.kind == "pool"
     return {split: asked for split, asked in dataset.asked.items() if not (is_pool and split == "test")}
-
-
-def choose_device(device: Device) -> torch.device:
-    if device == "cpu":
-        return torch.device("cpu")
-    if torch.cuda.is_available():
-        return torch.device("cuda", torch.cuda.current_device())
-    if device == "cuda":
-        raise UserError(
-            "The device is set to cuda, but PyTorch finds no CUDA device here. "
-            "Install a CUDA build of PyTorch on a machine with a GPU, or set the device to cpu or auto."
-        )
-    return torch.device("cpu")
-
-
-def serving_device(device: Device) -> torch.device:
-    """The device for a trained model. A study that trains on a GPU is often served without one."""
-    return choose_device("cpu" if device == "cpu" else "auto")
 
 
 def _refuse_untrainable(dataset: Dataset, key: RunKey) -> None:

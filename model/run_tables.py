@@ -12,6 +12,7 @@ from ..schemas.tables.splits import Split
 from ..schemas.tables.table import Table
 from .batches import Answers, Batch, QuerySet
 from .calibration import DEPTH, Calibration, Curve
+from .devices import sent_to_cpu, wait_for
 from .history import History, Queries
 from .interface import Model
 from .ranking import TopK, answer_ranks, batches_for, best_candidates, new_answer_ranks, score
@@ -19,7 +20,7 @@ from .vocabulary import Vocabulary
 
 
 class Shortlist(NamedTuple):
-    """One batch's best candidates and true answers, on the CPU."""
+    """One batch's best candidates and true answers."""
 
     queries: Queries
     best: TopK
@@ -35,23 +36,32 @@ class RankedSplit(NamedTuple):
     shortlists: list[Shortlist]
 
 
+class _Ranks(NamedTuple):
+    """The ranks of one batch's answers, by the names of their columns. NaN where one does not apply."""
+
+    rank: Tensor
+    rank_new: Tensor
+    rank_best_path: Tensor
+    rank_without_history: Tensor
+    rank_new_without_history: Tensor
+
+
 def rank_split(model: Model[Any], history: History, asked: QuerySet, split: Split) -> RankedSplit:
     ranks, shortlists = [], []
     for batch in batches_for(model, history, asked):
         scores = score(model, batch)
-        ranks.append(_rank_rows(model, batch, scores, split))
-        shortlists.append(_shortlist(batch, scores))
-    return RankedSplit(_joined(RANKS, ranks), shortlists)
+        ranks.append(sent_to_cpu(_ranks(model, batch, scores)))
+        shortlists.append(sent_to_cpu(_shortlist(batch, scores)))
+    wait_for(history.device)
+    tables = [_rank_rows(model.vocabulary, split, *one) for one in zip(shortlists, ranks, strict=True)]
+    return RankedSplit(_joined(RANKS, tables), shortlists)
 
 
 def _shortlist(batch: Batch, scores: Tensor) -> Shortlist:
     best, (row, answer) = best_candidates(batch, scores, DEPTH), batch.answers
+    recorded = batch.truth(batch.parts[0]).gather(1, best.entity - batch.candidates.start)
     return Shortlist(
-        batch.queries.to(torch.device("cpu")),
-        TopK(best.entity.cpu(), best.score.cpu()),
-        batch.truth(batch.parts[0]).gather(1, best.entity - batch.candidates.start).cpu(),
-        Answers(row.cpu(), answer.cpu()),
-        scores[row, answer - batch.candidates.start].cpu(),
+        batch.queries, best, recorded, batch.answers, scores[row, answer - batch.candidates.start]
     )
 
 
@@ -88,36 +98,39 @@ def top_table(vocabulary: Vocabulary, ranked: dict[Split, RankedSplit], calibrat
 
 @torch.no_grad()
 def beta_table(model: Model[Any], history: History, asked: dict[Split, QuerySet]) -> pa.Table:
-    tables = []
+    found = []
     for split, queries in asked.items():
         for batch in batches_for(model, history, queries):
             if (beta := model.beta(batch)) is None:
                 return BETAS.schema.empty_table()
-            tables.append(_query_rows(history.vocabulary, split, batch.queries, beta=as_column(beta)))
+            found.append((split, sent_to_cpu(batch.queries), sent_to_cpu(beta)))
+    wait_for(history.device)
+    tables = [
+        _query_rows(history.vocabulary, split, rows, beta=as_column(beta)) for split, rows, beta in found
+    ]
     return _joined(BETAS, tables)
 
 
 @torch.no_grad()
-def _rank_rows(model: Model[Any], batch: Batch, scores: Tensor, split: Split) -> pa.Table:
-    ranks = {"rank": answer_ranks(batch, scores), "rank_new": new_answer_ranks(batch, scores)}
-    best_path = masked = masked_new = torch.full_like(ranks["rank"], torch.nan)
-    if len(masked) and model.walks:  # First, while the walker still has the search behind `scores`.
+def _ranks(model: Model[Any], batch: Batch, scores: Tensor) -> _Ranks:
+    rank = answer_ranks(batch, scores)
+    best_path = masked = masked_new = torch.full_like(rank, torch.nan)
+    if len(rank) and model.walks:  # First, while the walker still has the search behind `scores`.
         best_path = answer_ranks(batch, score(model, batch, "best_path"))
-    if len(masked) and model.beta(batch) is not None:
+    if len(rank) and model.beta(batch) is not None:
         without_history = score(model, batch, "without_history")
         masked, masked_new = answer_ranks(batch, without_history), new_answer_ranks(batch, without_history)
-    ranks |= {
-        "rank_best_path": best_path,
-        "rank_without_history": masked,
-        "rank_new_without_history": masked_new,
-    }
+    return _Ranks(rank, new_answer_ranks(batch, scores), best_path, masked, masked_new)
+
+
+def _rank_rows(vocabulary: Vocabulary, split: Split, shortlist: Shortlist, ranks: _Ranks) -> pa.Table:
     return _query_rows(
-        model.vocabulary,
+        vocabulary,
         split,
-        batch.queries.take(batch.answers.row),
-        object_id=model.vocabulary.graph_nodes(batch.answers.entity),
-        repeated=as_column(ranks["rank_new"].isnan()),
-        **{name: as_column(values) for name, values in ranks.items()},
+        shortlist.queries.take(shortlist.answers.row),
+        object_id=vocabulary.graph_nodes(shortlist.answers.entity),
+        repeated=as_column(ranks.rank_new.isnan()),
+        **{name: as_column(values) for name, values in ranks._asdict().items()},
     )
 
 

@@ -18,11 +18,13 @@ from ..schemas.errors import DivergedError
 from ..schemas.study.models.training import Training
 from .batches import training_batches
 from .checkpoint import Checkpoint, Epoch, Progress
+from .devices import CPU, keep_off_gpu
 from .interface import Model
 from .ranking import mean_reciprocal_rank
 from .returns import checked_loss
 from .saving import copy_of_weights
 from .split import Dataset
+from .stopping import stop_if_called_off
 
 log = logging.getLogger(__name__)
 
@@ -82,6 +84,7 @@ def _run_epochs(
             log.info("%s: epoch %d, loss %.4f%s", label, epoch, loss, validated)
             progress.seconds += time.perf_counter() - began
             if checkpoint:
+                stop_if_called_off()
                 Checkpoint.of(progress, model, best, optimiser).write(checkpoint)
             bar.update()
     model.load_state_dict(best)
@@ -92,6 +95,8 @@ def run_epoch(model: Model[Any], dataset: Dataset, optimiser: torch.optim.Optimi
     """Take a pass over the training queries, and return the mean loss: the one wait for the device."""
     settings: Training = model.settings
     model.train()
+    if dataset.history.device == CPU:
+        keep_off_gpu(optimiser)
     losses: list[Tensor] = []
     weights = [parameter.detach() for parameter in model.parameters() if settings.average_weights]
     # Not `AveragedModel`, which would copy the history that the model holds, and wait for the device.
@@ -100,6 +105,7 @@ def run_epoch(model: Model[Any], dataset: Dataset, optimiser: torch.optim.Optimi
     for batch in training_batches(
         history, asked["train"], model.unit, settings.batch_size, settings.fewest_steps
     ):
+        stop_if_called_off()
         optimiser.zero_grad()
         loss = checked_loss(model, batch)
         loss.backward()

@@ -1,6 +1,6 @@
 """One trial of a search: a training with some settings, scored on validation. Imports torch late."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ from ..schemas.study.experiment import Device
 from ..schemas.study.models.plugins import Plugin, find_model
 from ..schemas.tables.runs import RunKey
 from .job import ONE_AT_A_TIME, cause_of
-from .workers import WORKERS_DIED, connect
 
 
 class Scores(NamedTuple):
@@ -55,8 +54,8 @@ class Trial:
     def _scores(self) -> Scores:
         import torch
 
-        from .ranking import answer_ranks, batches_for, new_answer_ranks, score
-        from .run import choose_device
+        from .devices import choose_device
+        from .ranking import mean_reciprocal_ranks
         from .saving import build_model
         from .split import read_split
         from .training import train
@@ -70,16 +69,9 @@ class Trial:
         settings = find_model(key.model).settings(self.hyperparameters)
         model = build_model(key.model, history.vocabulary, settings, key.seed)
         progress = train(model, dataset, key.seed, label=f"trial {self.number}")
-        ranks = []
-        for batch in batches_for(model, history, asked["valid"].answered()):
-            scores = score(model, batch)
-            ranks.append(torch.stack([answer_ranks(batch, scores), new_answer_ranks(batch, scores)]))
-        mrr, mrr_new = torch.cat(ranks, dim=1).reciprocal().nanmean(1)
+        mrr, mrr_new = mean_reciprocal_ranks(model, history, asked["valid"])
         remark = str(progress.remark) if progress.remark else None
-        return Scores(float(mrr), None if mrr_new.isnan() else float(mrr_new), progress.seconds, remark)
-
-
-NextTrial = Callable[[], Trial | None]
+        return Scores(mrr, mrr_new, progress.seconds, remark)
 
 
 def code_version_of(model: str) -> str:
@@ -88,27 +80,6 @@ def code_version_of(model: str) -> str:
     return hash_json([hash_code(["model.trial"]), own])
 
 
-def attempt_here(next_trial: NextTrial) -> Iterator[tuple[Trial, Outcome]]:
+def attempt_here(next_trial: Callable[[], Trial | None]) -> Generator[tuple[Trial, Outcome], None, None]:
     while trial := next_trial():
         yield trial, trial.attempt()
-
-
-def attempt_on_workers(next_trial: NextTrial, scheduler: str) -> Iterator[tuple[Trial, Outcome]]:
-    """Keep each worker at one trial. The next is asked for only once an outcome has been taken."""
-    with connect(scheduler) as client:
-        from distributed import KilledWorker, as_completed
-
-        running: dict[object, Trial] = {}
-        ended = as_completed(loop=client.loop)
-        while True:
-            while len(running) < max(len(client.nthreads()), 1) and (trial := next_trial()):
-                running[future := client.submit(Trial.attempt, trial, pure=False)] = trial
-                ended.add(future)
-            if not running:
-                return
-            future = next(ended)
-            try:
-                outcome = future.result()
-            except KilledWorker:
-                outcome = WORKERS_DIED
-            yield running.pop(future), outcome

@@ -9,6 +9,7 @@ from pathlib import Path
 from traceback import extract_tb
 from typing import TypeVar
 
+from .gpu_faults import gpu_fault
 from .language import Language, speaking
 from .messages import lazy_gettext, translated
 
@@ -91,6 +92,8 @@ def as_user_error(error: Exception) -> UserError | None:
     if isinstance(error, OSError) and error.strerror and error.filename:
         cause = _SYSTEM_CAUSES.get(error.strerror, error.strerror)
         return UserError(lazy_gettext("{file}: {cause}.", file=error.filename, cause=cause))
+    if fault := gpu_fault(error):
+        return UserError(fault)
     if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryException":
         return UserError(
             lazy_gettext(

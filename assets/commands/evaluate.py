@@ -194,8 +194,8 @@ def _by_cohort(coverage: dict[str, Coverage]) -> list[str]:
 
 
 def _rank(workspace: Workspace, runs: list[RunKey], results: Path) -> None:
-    from ...model.frozen import write_frozen_ranks  # Only now, since these import torch.
-    from ...model.run import serving_device
+    from ...model.devices import serving_device  # Only now, since these import torch.
+    from ...model.frozen import write_frozen_ranks
 
     device = serving_device(workspace.study.device)
     log.info("Scoring %s", count(len(runs), "run"))

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
@@ -13,7 +14,8 @@ import pyarrow as pa
 import yaml
 from pydantic import ValidationError
 
-from ...model.trial import Outcome, Scores, Trial, attempt_here, attempt_on_workers, code_version_of
+from ...model.trial import Outcome, Scores, Trial, attempt_here, code_version_of
+from ...model.workers import attempt_on_workers
 from ...pipelines.formats import points
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
@@ -112,9 +114,13 @@ def tune(workspace: Workspace, request: Request) -> Tuning:
     # A class that was registered from Python exists in this process alone.
     scheduler = None if isinstance(entry, Plugin) and not entry.is_installed else study.scheduler
     if len(search.rows) < request.trials:
-        ended = attempt_on_workers(search.ask, scheduler) if scheduler else attempt_here(search.ask)
-        for trial, outcome in ended:
-            search.tell(trial, outcome)
+        with closing(
+            attempt_on_workers(Trial.attempt, search.ask, scheduler)
+            if scheduler
+            else attempt_here(search.ask)
+        ) as ended:
+            for trial, outcome in ended:
+                search.tell(trial, outcome)
     if len(search.rows) < request.trials:
         log.info("No untried settings were found in the search space, so the search ends early.")
     return search.result()

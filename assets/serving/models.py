@@ -36,8 +36,8 @@ def match_patients(db: Database, trained: Workspace, key: RunKey, reading: Readi
 
 
 def load_predictor(trained: Workspace, key: RunKey, patients: Patients) -> "Predictor":
+    from ...model.devices import serving_device
     from ...model.predict import Predictor
-    from ...model.run import serving_device
 
     split = Artifact.split(trained.output, key.cohort).folder
     return Predictor(trained.output / key.path, split, patients, serving_device(trained.study.device))

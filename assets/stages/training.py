@@ -1,7 +1,9 @@
 """Training a family's runs: here, one after another, or on the workers of a Dask scheduler."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from itertools import filterfalse
 
 from ...model.job import Job, attempt
@@ -51,30 +53,40 @@ def _validation_mrr(run: Artifact) -> str:
 
 def train(study: Study, jobs: Sequence[Job]) -> None:
     """Train each run. One that fails keeps a note of why, and does not stop the rest."""
-    for number, (job, failure) in enumerate(_attempts(study, jobs), start=1):
-        progress = f"  [{number}/{len(jobs)}] {job.key}"
-        if failure:
-            job.note_failure(failure)
-            log.warning("%s failed: %s", progress, failure)
-        else:
-            card = RunCard.read(job.artifact.folder)
-            seconds = card.ranking_seconds + (0 if job.training else card.training_seconds)
-            remark = "".join(f"; {remark}" for remark in card.remarks)
-            log.info(
-                "%s: validation MRR %s, %.0f s%s", progress, _validation_mrr(job.artifact), seconds, remark
-            )
+    with closing(_attempts(study, jobs)) as attempts:
+        for number, (job, failure) in enumerate(attempts, start=1):
+            _report(f"  [{number}/{len(jobs)}] {job.key}", job, failure)
 
 
-def _attempts(study: Study, jobs: Sequence[Job]) -> Iterator[tuple[Job, str | None]]:
+def _report(progress: str, job: Job, failure: str | None) -> None:
+    if failure:
+        job.note_failure(failure)
+        log.warning("%s failed: %s", progress, failure)
+    else:
+        card = RunCard.read(job.artifact.folder)
+        seconds = card.ranking_seconds + (0 if job.training else card.training_seconds)
+        remark = "".join(f"; {remark}" for remark in card.remarks)
+        log.info("%s: validation MRR %s, %.0f s%s", progress, _validation_mrr(job.artifact), seconds, remark)
+
+
+def _attempts(study: Study, jobs: Sequence[Job]) -> Generator[tuple[Job, str | None], None, None]:
     """Each job with the cause of its failure, if any. Those that score a pool's model wait for all others."""
     for wave in ([job for job in jobs if not job.training], [job for job in jobs if job.training]):
         here = wave
         if study.scheduler:
             here = list(filter(_is_local, wave))
             if away := list(filterfalse(_is_local, wave)):
-                yield from attempt_on_workers(away, study.scheduler)
+                yield from _attempts_on_workers(away, study.scheduler)
         yield from ((job, attempt(job)) for job in here)
 
 
 def _is_local(job: Job) -> bool:
     return isinstance(job, PluginJob) and job.is_local
+
+
+def _attempts_on_workers(jobs: Sequence[Job], scheduler: str) -> Iterator[tuple[Job, str | None]]:
+    with closing(attempt_on_workers(attempt, partial(next, iter(jobs), None), scheduler)) as attempts:
+        for job, failure in attempts:
+            if not failure and not job.is_current:
+                failure = "its worker runs another version of cgtkg, or does not share the output folder"
+            yield job, failure

@@ -1,6 +1,7 @@
 """LightGBM (Ke et al., NeurIPS 2017) on hand-made features: the rival that a practical team would build."""
 
 import copy
+import platform
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
@@ -13,6 +14,7 @@ from ...schemas.study.models.baselines import TreeSettings
 from ..batches import Batch, QuerySet, scoring_batches, training_batches
 from ..history import History
 from ..interface import Mode, Model
+from ..stopping import stop_if_called_off
 from ..tensors import bytes_as_tensor, tensor_as_bytes
 from ..vocabulary import Vocabulary
 from .features import Counts, Features
@@ -68,7 +70,10 @@ class Trees(Model[TreeSettings]):
             self._dataset(history, folds),
             settings.trees,
             valid_sets=[self._dataset(history, [(valid, self.counts)])],
-            callbacks=[lightgbm.early_stopping(settings.patience, verbose=False)],
+            callbacks=[
+                lightgbm.early_stopping(settings.patience, verbose=False),
+                lambda _: stop_if_called_off(),
+            ],
         )
         self.forest = bytes_as_tensor(booster.model_to_string().encode()).to(history.device)
 
@@ -121,4 +126,8 @@ def _lightgbm() -> ModuleType:
         raise UserError(
             "The model 'trees' needs LightGBM. Install cgtkg with its extra: pip install '.[trees]'."
         ) from None
+    if platform.system() == "Darwin":
+        # There it loads a second OpenMP beside torch's, whose threads crash: pytorch/pytorch#191933.
+        # `num_threads` would not cover the loading of saved trees.
+        lightgbm.basic._LIB.LGBM_SetMaxThreads(1)
     return lightgbm

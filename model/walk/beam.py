@@ -130,9 +130,17 @@ def search(
         walk_at[walks.row, slot] = torch.arange(len(slot), device=slot.device)
         slots = min(beam, slots * width)
         best, cell = by_query.flatten(1).topk(slots)
-        row, slot = best.nonzero(as_tuple=True)
+        row, slot = _kept(best)
         so_far, cell = best[row, slot], cell[row, slot]
         walk, choice = walk_at[row, cell // width], cell % width
         trail = torch.cat([trail[walk], actions.edge[walk, choice, None]], dim=1)
         walks = walks._replace(state=step.state).move(actions, walk, choice)
     return FinalBeam(walks.row, trail, actions, probability)
+
+
+def _kept(best: Tensor) -> tuple[Tensor, ...]:
+    """The query and slot of each walk to go on with. A GPU keeps impossible ones too, to spare a wait."""
+    if best.is_cpu:
+        return best.nonzero(as_tuple=True)
+    walk = torch.arange(best.numel(), device=best.device)
+    return walk // best.shape[1], walk % best.shape[1]

@@ -11,13 +11,13 @@ from dataclasses import replace
 
 import psutil
 import pytest
-from distributed import LocalCluster
 
 from cgtkg.assets.commands.verify import verify
 from cgtkg.assets.stages.declared import EVALUATION, MODELS
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.tables.plan import Plan
 from support.application import REPOSITORY, built_splits, clinic_rows, make, metrics
+from support.dask import local_cluster
 
 STUDY = """
 cohorts: [4]
@@ -54,6 +54,16 @@ def test_models_trained_on_a_bare_host_are_accepted_with_their_lineage(tmp_path,
     libraries = os.pathsep.join(path for path in sys.path if path.endswith("site-packages"))
     env = os.environ | {"PYTHONPATH": libraries, "OMP_NUM_THREADS": "1"}
     subprocess.run([sys.executable, "-S", "-m", "cgtkg.model", "CG-TKG-4"], cwd=host, env=env, check=True)
+    check = [
+        sys.executable,
+        "-S",
+        "-m",
+        "cgtkg.model.check_gpu",
+        "CG-TKG-4",
+        "--model=rl4tkgr",
+        "--device=cpu",
+    ]
+    assert "| agrees" in subprocess.check_output(check, cwd=host, env=env, text=True)
 
     shutil.copytree(host / "models", workspace.output / "models")
     assert train_and_score(workspace) == []
@@ -63,18 +73,7 @@ def test_models_trained_on_a_bare_host_are_accepted_with_their_lineage(tmp_path,
 
 def test_two_workers_give_the_same_metrics_even_if_one_is_killed(tmp_path, on_one_machine):
     workspace = built_splits(tmp_path, STUDY)
-    with (
-        LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            worker_dashboard_address="127.0.0.1:0",
-            local_directory=tmp_path / "dask",
-            memory_limit=0,
-        ) as cluster,
-        ThreadPoolExecutor() as background,
-    ):
+    with local_cluster(tmp_path, processes=True) as cluster, ThreadPoolExecutor() as background:
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
         sockets = [socket for process in processes for socket in process.net_connections()]
         assert {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN} == {"127.0.0.1"}

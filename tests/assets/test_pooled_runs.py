@@ -5,7 +5,6 @@ import shutil
 import pandas as pd
 import pytest
 import torch
-from distributed import LocalCluster
 
 import cgtkg
 from cgtkg.assets.commands.copy_release import copy_release
@@ -23,6 +22,7 @@ from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.tables.runs import RunCard, RunKey
 from cgtkg.schemas.tables.splits import Cohort
 from support.application import built_splits, clinic_rows, contents, make, write_records, write_study
+from support.dask import local_cluster
 
 STUDY = """
 cohorts: [4, 5]
@@ -195,16 +195,7 @@ def test_the_pool_trains_on_a_host_that_has_only_its_folder(output, tmp_path, ca
 
 
 def test_workers_train_the_pool_before_they_score_the_cohorts(output, tmp_path):
-    with LocalCluster(
-        n_workers=2,
-        processes=False,
-        protocol="tcp",
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        worker_dashboard_address="127.0.0.1:0",
-        memory_limit=0,
-        local_directory=tmp_path / "dask",
-    ) as cluster:
+    with local_cluster(tmp_path) as cluster:
         assert len(run(tmp_path, f"{STUDY}scheduler: {cluster.scheduler_address}")) == 5
     assert forecast_metrics(tmp_path / "out").equals(forecast_metrics(output))
 

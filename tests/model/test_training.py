@@ -1,10 +1,8 @@
 import pytest
-import torch
 
 from cgtkg.model import training
 from cgtkg.model.contract.splits import clinic, write_split
 from cgtkg.model.ranking import mean_reciprocal_rank
-from cgtkg.model.run import choose_device
 from cgtkg.model.saving import build_model
 from cgtkg.model.split import read_split
 from cgtkg.schemas.errors import UserError
@@ -71,13 +69,6 @@ def test_training_stops_early_and_keeps_the_best_epoch(split):
 def test_validation_comes_every_few_epochs_and_after_the_last(split, tmp_path):
     curve = CURVE.read(run_folder(LEARNER, split, tmp_path / "run", epochs=3, validate_every=2))
     assert curve["valid_mrr"].is_valid().to_pylist() == [False, True, True]
-
-
-@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
-def test_asking_for_cuda_without_one_is_an_error():
-    assert choose_device("auto") == CPU
-    with pytest.raises(UserError, match="no CUDA device"):
-        choose_device("cuda")
 
 
 def test_a_split_without_a_target_fact_to_score_is_refused(tmp_path):

@@ -6,7 +6,6 @@ import sys
 
 import pandas as pd
 import pytest
-from distributed import LocalCluster
 
 import cgtkg
 from cgtkg.assets.commands.copy_release import copy_release
@@ -16,6 +15,7 @@ from cgtkg.assets.stages.declared import EVALUATION, PLUGIN_MODELS
 from cgtkg.assets.workspace import Workspace
 from cgtkg.schemas.errors import UserError
 from support.application import built_splits, clinic_rows, command, make, metrics, write_records
+from support.dask import local_cluster
 from support.plugins import CONTRACT, MODEL, PYPROJECT, STUDY, importing_from
 
 ROWS = clinic_rows(800)  # Enough to calibrate
@@ -109,20 +109,7 @@ def test_a_gpu_host_alone_needs_the_package(output, env, tmp_path):
 
 def test_dask_workers_train_and_tune_it(output, site, tmp_path):
     built_splits(tmp_path, KEYS, ROWS)
-    with (
-        importing_from(site),
-        LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            processes=False,
-            protocol="tcp",
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            worker_dashboard_address="127.0.0.1:0",
-            local_directory=tmp_path / "dask",
-            memory_limit=0,
-        ) as cluster,
-    ):
+    with importing_from(site), local_cluster(tmp_path) as cluster:
         with (study := tmp_path / "clinic.yaml").open("a") as file:
             file.write(f"scheduler: {cluster.scheduler_address}\n")
         workspace = Workspace.open(study, None, tmp_path / "out")
