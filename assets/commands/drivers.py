@@ -50,9 +50,9 @@ def _rank(edition: Edition, entity: str, model: str | None, cohort: str | int | 
             require_current_graph(output, card.key)
             patients = subjects_by_code(output)
             gone = [patients[code] for code in withdrawn.among(patients)]
-        cases = visits_to_explain(db, split, entity, without=gone)
+        cases = visits_to_explain(db, split, entity, gone, card.key.setting)
 
-        from ...model.trans.drivers import weigh_history  # Only now, since it imports torch.
+        from ...model.trans.drivers import Explainer, by_fact  # Only now, since it imports torch.
 
-        weights = weigh_history(output / card.key.path, split, cases)
+        weights = by_fact(Explainer(output / card.key.path, split).weigh(cases))
         return rank_drivers(db, weights, len(cases), top)

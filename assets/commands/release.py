@@ -24,7 +24,13 @@ from ..stages.stage import Stage
 from ..workspace import Workspace
 
 _BUILT = (declared.SPLITS, declared.PLANS, declared.QUALITY_REPORT)
-_TRAINED = (*declared.MODELS, declared.EXTERNAL_RANKS, declared.EVALUATION, declared.EVALUATION_REPORT)
+_TRAINED = (
+    *declared.MODELS,
+    declared.EXTERNAL_RANKS,
+    declared.EVALUATION,
+    declared.INTERPRETATION,
+    declared.EVALUATION_REPORT,
+)
 _LONGEST_SIGNER = 100
 
 

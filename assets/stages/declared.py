@@ -28,13 +28,14 @@ from ...schemas.tables import audit as audit_tables
 from ...schemas.tables import graph as graph_tables
 from ...schemas.tables.forecast import FORECAST
 from ...schemas.tables.history import HISTORY_KEYS
+from ...schemas.tables.interpretation import IMPORTANCE
 from ...schemas.tables.plan import Plan
 from ...schemas.tables.records import OBSERVATIONS
 from ...schemas.tables.results import METRICS
 from ...schemas.tables.runs import RANKS, RunKey
 from ...schemas.tables.splits import GIVEN, SPLIT_FACTS, Cohort, kind_of
 from ...schemas.tables.terms import TERM_ORIGINS
-from . import external_scores, forecasts, training
+from . import external_scores, forecasts, interpretation, training
 from .stage import Details, Planner, Stage, Task, counts
 
 _HEADING = ("name", "description", "synthetic", "language")
@@ -352,11 +353,24 @@ EVALUATION = Stage(
     withdrawn_when_stale=True,
     table=METRICS,
 )
+INTERPRETATION = Stage(
+    name="interpretation",
+    description="With `interpret`, what TRANS has learnt. A row is a visit's or a category's importance.",
+    job="run",
+    inputs=[SPLITS, TRANS_MODELS],
+    reports_on=[TRANS_MODELS],
+    writer=interpretation.write_interpretation,
+    modules=[CATALOGUE["trans"].module],
+    plan=interpretation.plan_interpretation,
+    prunes="interpretation",
+    withdrawn_when_stale=True,
+    table=IMPORTANCE,
+)
 EVALUATION_REPORT = Stage(
     name="evaluation_report",
     description="A page that says which model is best, and a card per model. They hold aggregates only.",
     job="run",
-    inputs=[SPLITS, *MODELS, EXTERNAL_RANKS, EVALUATION],
+    inputs=[SPLITS, *MODELS, EXTERNAL_RANKS, EVALUATION, INTERPRETATION],
     reports_on=MODELS,
     settings=[*_HEADING, "at_least", "calendar_cutoff"],
     writer=evaluation_page.write_evaluation_report,

@@ -14,6 +14,7 @@ from unicodedata import east_asian_width
 from .. import formats
 from .escapes import one_line
 from .page import render
+from .tables import ReportTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,6 +57,8 @@ class Figure:
     """Its file name without a suffix, and its anchor on the page. Ours, never a user's text."""
     caption: str
     svg: str
+    data: ReportTable | None = None
+    """What is drawn, where no table on the page has it. It is saved as CSV."""
 
     def __html__(self) -> str:
         return render("figure.html", figure=self)

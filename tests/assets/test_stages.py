@@ -47,7 +47,7 @@ def python(package, program):
 def test_an_edit_of_the_code_outdates_only_what_it_can_change(package):
     edits = {
         "schemas/study/models/trans.py": {"plans", "evaluation_report"},
-        "model/trans/layer.py": {"trans"},
+        "model/trans/layer.py": {"trans", "interpretation"},
         "model/walk/rl4tkgr.py": {"rl4tkgr"},
         "pipelines/reports/quality/verdict.py": {"quality_report"},
         "pipelines/export/meds.py": {"meds_export"},

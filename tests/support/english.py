@@ -7,6 +7,7 @@ from cgtkg.schemas.study.models import CATALOGUE
 
 _NAMES = (*CATALOGUE, "cgtkg", "CG-TKG-all", "CG-TKG-given", "CG-TKG", "Hits", "LaTeX", "Excel", "Dagster")
 _NAMES += ("Holm", "Jaccard", "TITer")
+_NAMES += ("DaeMon", "TiRGN", "RE-Net", "DistMult", "TransE", "Transformer", "StageNet", "HiTANet", "CENET")
 # Commands, options, quoted keys, file names and snake_case are what users type.
 _TYPED = re.compile(r"`[^`]*`|'[\w.-]+(: [^']+)?'|--[a-z-]+|[\w/.-]*(?<![A-Z])[._/][a-z][\w/.-]*", re.ASCII)
 _WORD = re.compile(r"[A-Za-z][a-z]+")

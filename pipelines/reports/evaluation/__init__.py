@@ -82,6 +82,8 @@ def _save_exhibits(chapter: Chapter, study: Study, folder: Path) -> None:
             _standalone(table, study).save(folder, **about)
         for figure in topic.figures:
             _standalone(figure, study).save(folder)
+            if figure.data:
+                (folder / f"{figure.name}.csv").write_bytes(figure.data.csv(**about).encode("utf-8-sig"))
 
 
 def _about(results: CohortResults, study: Study) -> dict[str, str]:

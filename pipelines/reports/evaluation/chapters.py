@@ -10,7 +10,7 @@ from ....schemas.tables.results import NEW
 from ...formats import share
 from ..figures import COLOURS, GREY, Figure
 from ..tables import ReportTable
-from . import classification, comparisons, details, plots
+from . import claims, classification, comparisons, details, learnt, plots
 from .cohort_results import PAPERS_MODEL, CohortResults
 from .pooled import marked
 from .verdicts import beside_the_headline, headline_of
@@ -58,6 +58,11 @@ def chapter_of(results: CohortResults, palette: plots.Palette) -> Chapter:
     ablated = {model: cut for model in results.models if (cut := results.ablations(model))}
     swept = {model: list(alphas) for model in results.models if (alphas := results.alphas(model))}
     topics = [
+        _topic(
+            gettext("The papers' claims"),
+            gettext("whether they hold for these patients"),
+            *(claims.claims(results, model) for model in claims.PAPERS),
+        ),
         _topic(
             gettext("New answers"),
             gettext("{share} of the test answers are new", share=share(1 - results.repeated_share)),
@@ -113,6 +118,11 @@ def chapter_of(results: CohortResults, palette: plots.Palette) -> Chapter:
             details.beta_ends(results),
             details.masked(results),
             *(plots.beta(results, model) for model in results.models),
+        ),
+        _topic(
+            gettext("What TRANS has learnt"),
+            gettext("its run that is best on validation, on the first split"),
+            *learnt.exhibits(results),
         ),
         _topic(
             pgettext("of a model", "Training"),

@@ -1,0 +1,121 @@
+"""The two papers' claims, each with the verdict of these patients."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ....schemas.language import gettext, gettext_noop, pgettext
+from ....schemas.messages import paragraph
+from ....schemas.study.models import CATALOGUE
+from ...formats import listing
+from ..tables import Cell, Content, ReportTable
+from .cells import p_value, with_interval
+from .cohort_results import CohortResults
+from .subsets import Row
+from .verdicts import BETTER, NOT_TESTABLE, WITHIN_NOISE, WORSE, verdict, why_not_testable
+
+
+class Paper(NamedTuple):
+    title: str
+    rivals: dict[str, str]
+    """Each rival's title, by its name in letters alone. Scores from outside count under such a name."""
+    ablations: dict[str, str]
+
+
+def _by_letters(titles: str) -> dict[str, str]:
+    return {_letters(title): title for title in titles.split()}
+
+
+def _letters(name: str) -> str:
+    return re.sub("[^a-z]", "", name.casefold())
+
+
+PAPERS = {
+    "rl4tkgr": Paper(
+        "RL4TKGR",
+        _by_letters("DaeMon RETIA TiRGN TITer CENET RE-Net CEN RE-GCN SACN R-GCN DistMult TransE"),
+        {
+            "rl4tkgr-no-encoder": gettext_noop("The history encoder helps"),
+            "rl4tkgr-no-reward": gettext_noop("The history reward helps"),
+            "rl4tkgr-no-both": gettext_noop("The two together help"),
+        },
+    ),
+    "trans": Paper(
+        "TRANS",
+        _by_letters("Transformer RETAIN StageNet HiTANet KAME GCT DDHGNN"),
+        {
+            "trans-no-se": gettext_noop("The spatial encoding helps"),
+            "trans-no-te": gettext_noop("The temporal embedding helps"),
+            "trans-no-seq": gettext_noop("The sequence helps"),
+        },
+    ),
+}
+
+
+def claims(results: CohortResults, model: str) -> ReportTable | None:
+    """The table of the claims of `model`'s paper that the runs can put to the test."""
+    paper = PAPERS[model]
+    tested = [
+        (claim, row) for claim, other in _claims(results, model) if (row := results.contrast(other, model))
+    ]
+    if not tested:
+        return None
+    rows: list[list[Content]] = [
+        [claim, _lead(row), p_value(row["p_holm"]), _outcome(results, row)] for claim, row in tested
+    ]
+    reasons = (why_not_testable(results, row) for _, row in tested if verdict(results, row) is NOT_TESTABLE)
+    present = set(map(_letters, results.models))
+    absent = [title for name, title in paper.rivals.items() if name not in present]
+    return ReportTable(
+        results.name(f"claims-{model}"),
+        results.caption(gettext("The claims of the {paper} paper, on test", paper=paper.title)),
+        [
+            gettext("Claim"),
+            gettext("Lead in MRR × 100"),
+            gettext("Corrected P"),
+            pgettext("on a difference", "Verdict"),
+        ],
+        rows,
+        paragraph(
+            gettext(
+                "A claim held if {model} leads beyond noise. The lead has a 95% interval, and P is corrected "
+                "for all that is compared with {model} here. These are not the paper's patients.",
+                model=model,
+            ),
+            *dict.fromkeys(reasons),
+            gettext("Not compared: {rivals}.", rivals=listing(absent)) if absent else "",
+        ),
+        stacked=True,
+    )
+
+
+def _claims(results: CohortResults, model: str) -> Iterator[tuple[str, str]]:
+    """Each claim, with the model that it says is worse."""
+    paper = PAPERS[model]
+    for letters, title in paper.rivals.items():
+        for name in (name for name in results.models if _letters(name) == letters):
+            rival = title if name in CATALOGUE else name
+            yield gettext("{model} beats {rival}", model=paper.title, rival=rival), name
+    for name, claim in paper.ablations.items():
+        yield gettext(claim), name
+    if alphas := results.alphas(model):
+        best = max(alphas, key=lambda name: results.overall[name]["valid_mrr"])
+        claim = gettext("Adaptive β beats α = {alpha}, the best on validation", alpha=f"{alphas[best]:g}")
+        yield claim, best
+
+
+def _lead(contrast: Row) -> Cell:
+    """The reference's lead, from the other model's difference."""
+    turned = {"difference": "difference", "ci_low": "ci_high", "ci_high": "ci_low"}
+    return with_interval({key: 0 - contrast[source] for key, source in turned.items()}, "difference")
+
+
+def _outcome(results: CohortResults, contrast: Row) -> Cell:
+    of_other = verdict(results, contrast)
+    if of_other is WORSE:
+        return Cell(pgettext("of a claim", "held"), tone="good")
+    if of_other is BETTER:
+        return Cell(pgettext("of a claim", "the reverse held"), tone="bad")
+    if of_other is WITHIN_NOISE:
+        return Cell(pgettext("of a claim", "not shown: within noise"), tone="muted")
+    return of_other.cell

@@ -1,0 +1,47 @@
+"""The table that says which of a paper's claims held."""
+
+import pandas as pd
+
+from cgtkg.pipelines.reports.evaluation import FILES, PAGE, write_evaluation_report
+from cgtkg.pipelines.results.evaluation import write_evaluation
+from support.results import STUDY, drawn_run, write_cohort
+
+
+def claims(output, chances, model, patients=60):
+    write_cohort(output)
+    runs = [drawn_run(output, name, patients=patients, **drawn) for name, drawn in chances.items()]
+    write_evaluation(STUDY, output, output, runs=runs)
+    write_evaluation_report(STUDY, output, output, runs=runs, left_out=[])
+    table = pd.read_csv(output / FILES / f"4-forecast-claims-{model}.csv", encoding="utf-8-sig")
+    return table.set_index("Claim")
+
+
+def test_each_rival_gets_a_verdict_in_the_papers_direction(tmp_path):
+    chances = {
+        "rl4tkgr": {"test": 0.4},
+        "daemon": {"test": 0.8},
+        "regcn": {"test": 0.1},
+        "cen": {"test": 0.4},
+        "retia": {"test": 0.1},
+        "pathsum": {"test": 0.1},
+        "rl4tkgr-no-encoder": {"test": 0.1},
+        "rl4tkgr-alpha-0.55": {"valid": 0.8, "test": 0.1},
+        "rl4tkgr-alpha-0.5": {"valid": 0.1, "test": 0.8},
+    }
+    table = claims(tmp_path, chances, "rl4tkgr")
+    assert table["Verdict"].to_dict() == {
+        "RL4TKGR beats DaeMon": "the reverse held",
+        "RL4TKGR beats retia": "held",
+        "RL4TKGR beats CEN": "not shown: within noise",
+        "RL4TKGR beats RE-GCN": "held",
+        "The history encoder helps": "held",
+        "Adaptive β beats α = 0.55, the best on validation": "held",
+    }
+    lead, low, high = table.loc["RL4TKGR beats DaeMon"].iloc[:3]
+    assert low < lead < high < 0
+    assert "Not compared: TiRGN, TITer, CENET, RE-Net, SACN" in (tmp_path / PAGE).read_text(encoding="utf-8")
+
+
+def test_a_few_patients_settle_no_claim(tmp_path):
+    table = claims(tmp_path, {"trans": {"test": 0.9}, "retain": {"test": 0.1}}, "trans", patients=10)
+    assert table["Verdict"].to_dict() == {"TRANS beats RETAIN": "too few to tell"}
