@@ -55,6 +55,7 @@ def _run_epochs(
 ) -> Progress:
     settings: Training = model.settings
     optimiser, best = model.optimiser(settings), copy_of_weights(model)
+    first_rates = [group["lr"] for group in optimiser.param_groups]
     if checkpoint and (saved := Checkpoint.read(checkpoint)):
         saved.restore(model, optimiser)
         progress, best = saved.progress, saved.best_weights
@@ -70,6 +71,8 @@ def _run_epochs(
         while len(progress.curve) < settings.epochs and progress.validations_since_best < settings.patience:
             began, epoch = time.perf_counter(), len(progress.curve) + 1
             _reseed(seed, epoch)
+            for group, rate in zip(optimiser.param_groups, first_rates, strict=True):
+                group["lr"] = rate * settings.learning_rate_decay ** (epoch - 1)
             loss, mrr = run_epoch(model, dataset, optimiser), None
             if not math.isfinite(loss):
                 raise DivergedError(f"it diverged in epoch {epoch}; lower its learning_rate under 'training'")

@@ -31,7 +31,7 @@ class EvolutionSettings(ConvTransESettings):
     layers: PositiveInt = 2
     """The rounds of message passing in each snapshot."""
     mixed_precision: bool = False
-    """Train in bfloat16, which is quicker on hardware that has it, and far slower on other. Scoring is not."""
+    """Train in bfloat16: quicker on hardware that has it, and else far slower. Scoring stays float32."""
 
 
 class REGCNSettings(EvolutionSettings):

@@ -1,8 +1,8 @@
 """The settings of the one training loop."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from .entry import Hyperparameters
 from .search import Between, SearchSpace
@@ -23,6 +23,8 @@ class Training(Hyperparameters):
     """The fewest steps in an epoch. A small cohort is cut into smaller batches to make them."""
     learning_rate: PositiveFloat = 0.001
     """The optimiser's step size."""
+    learning_rate_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """Each epoch's step size, as a share of the one before."""
     weight_decay: NonNegativeFloat = 0.0
     """AdamW's weight decay. At 0 it is plain Adam."""
     max_gradient_norm: PositiveFloat = 10.0
