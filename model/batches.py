@@ -2,6 +2,9 @@
 
 An epoch's batches are planned on the CPU and moved to the device at once, so that every size inside a
 training step is a Python int and no step waits for the device.
+
+Given `columns`, batches are condensed: their candidates are those columns, and their timelines are folded.
+They then cost no more for a longer record, nor for more candidates that nothing tells apart.
 """
 
 import math
@@ -14,6 +17,7 @@ from typing import Literal, NamedTuple
 import torch
 from torch import Tensor
 
+from .columns import Columns
 from .history import Facts, History, Queries, Timelines
 from .tensors import order_by, run_starts, spans
 
@@ -92,23 +96,23 @@ class Batch:
     last_visit: int
     """The highest visit asked."""
     on_host: Tensor
-    """[4, V] Each timeline's subject, visit and `History.own_facts`, on the CPU, to size things by."""
+    """[4, V] Each timeline's subject, visit and `History.own_facts`, on the CPU, to size things by.
+    A condensed batch has `OldFacts.fold` in place of the last two."""
     _visits: Tensor
+    columns: Columns
 
     def __len__(self) -> int:
         return len(self.timeline_of)
 
     @property
     def candidates(self) -> slice:
-        """The entities to score. Only a training batch has more than one part."""
+        """The entities to score, or their columns. Only a training batch has more than one part."""
         (part,) = self.parts
         return part.candidates
 
     @cached_property
     def timelines(self) -> Timelines:
-        return self.history.timelines(
-            *self._visits, total=self.on_host[3].numpy().sum().item(), last_visit=self.last_visit
-        )
+        return self.history.timelines(self._visits, self.on_host)
 
     @cached_property
     def query_of_fact(self) -> Tensor:
@@ -118,12 +122,21 @@ class Batch:
         query[self.timeline_of * relations + self.queries.relation] = torch.arange(len(self), device=device)
         return query[self.timelines.row * relations + self.timelines.relation]
 
+    def column_of(self, entity: Tensor, part: TypeSlice | None = None) -> Tensor:
+        """Each entity's place among the candidates of `part`, or of the only part."""
+        return self.columns.of_entity[entity] - (part or self).candidates.start
+
+    def sizes(self, part: TypeSlice | None = None) -> Tensor | None:
+        """How many entities each of those candidates stands for; None if one each."""
+        candidates = (part or self).candidates
+        return self.columns.size[candidates] if self.columns.are_shared(candidates) else None
+
     def cells(self, part: TypeSlice) -> Tensor:
         """[N] The answer that each fact of `timelines` states, as a place among the part's scores, flattened.
         For a fact that answers none of its queries, one past the end."""
         rows, width = part.shape
         row = self.query_of_fact - part.rows.start
-        cell: Tensor = row * width + self.timelines.object - part.candidates.start
+        cell: Tensor = row * width + self.column_of(self.timelines.object, part)
         return cell.masked_fill((row < 0) | (row >= rows), rows * width)
 
     def scatter_sum(self, values: Tensor, part: TypeSlice) -> Tensor:
@@ -133,15 +146,16 @@ class Batch:
 
     def truth(self, part: TypeSlice) -> Tensor:
         """[the part's queries, its candidates] True for the answers."""
-        rows, candidates, shape = part.rows, part.candidates, part.shape
-        truth = torch.zeros(shape, dtype=torch.bool, device=self.history.device)
-        cell = (self.answers.row[part.answers] - rows.start) * shape[1] + self.answers.entity[part.answers]
-        truth.view(-1).index_fill_(0, cell - candidates.start, True)
+        truth = torch.zeros(part.shape, dtype=torch.bool, device=self.history.device)
+        row, entity = (column[part.answers] for column in self.answers)
+        truth.view(-1).index_fill_(
+            0, (row - part.rows.start) * part.shape[1] + self.column_of(entity, part), True
+        )
         return truth
 
 
 def training_batches(
-    history: History, asked: QuerySet, unit: Unit, size: int, fewest: int = 1
+    history: History, asked: QuerySet, unit: Unit, size: int, fewest: int = 1, columns: Columns | None = None
 ) -> Iterator[Batch]:
     """Batches of `size` units, or smaller ones if it takes that to make `fewest`, shuffled by torch.
 
@@ -162,9 +176,10 @@ def training_batches(
     if unit == "visit":
         # A benchmark does not ask every target of each subject, but one or two.
         targets = history.vocabulary.targets[: 1 if history.vocabulary.is_benchmark else None]
-        size = min(size, _most_rows(*map(history.vocabulary.candidates, targets)))
+        ranges = (columns or history.columns).type_ranges
+        size = min(size, _most_rows(*(ranges[history.vocabulary.answer_type[target]] for target in targets)))
     # Few models train on the timelines of a benchmark, whose busiest entities would cut its batches short.
-    return _cut(history, asked, rows, unit_of, size, limited=not history.vocabulary.is_benchmark)
+    return _cut(history, asked, rows, unit_of, size, columns, limited=not history.vocabulary.is_benchmark)
 
 
 def _batches_by_time(history: History, asked: QuerySet, size: int, fewest: int) -> Iterator[Batch]:
@@ -183,7 +198,7 @@ def _batches_by_time(history: History, asked: QuerySet, size: int, fewest: int) 
 
 
 def scoring_batches(
-    history: History, asked: QuerySet, size: int, *, by_time: bool = False
+    history: History, asked: QuerySet, size: int, columns: Columns | None = None, *, by_time: bool = False
 ) -> Iterator[Batch]:
     """Batches whose answers have one type each. They are sorted by visit number, which spares padding."""
     vocabulary = history.vocabulary
@@ -192,19 +207,30 @@ def scoring_batches(
     for kind in kinds.unique().tolist():
         of_kind = by_visit[kinds[by_visit] == kind]
         per_time = asked.queries.visit[of_kind].unique_consecutive(return_counts=True)[1]
-        fitting = _most_rows(vocabulary.type_ranges[kind])
+        fitting = _most_rows((columns or history.columns).type_ranges[kind])
         for rows in of_kind.split(per_time.tolist()) if by_time else [of_kind]:
-            yield from _cut(history, asked, rows, torch.arange(len(rows)), min(size, fitting), limited=True)
+            yield from _cut(
+                history, asked, rows, torch.arange(len(rows)), min(size, fitting), columns, limited=True
+            )
 
 
 def _cut(
-    history: History, asked: QuerySet, rows: Tensor, unit_of: Tensor, size: int, *, limited: bool
+    history: History,
+    asked: QuerySet,
+    rows: Tensor,
+    unit_of: Tensor,
+    size: int,
+    columns: Columns | None,
+    *,
+    limited: bool,
 ) -> Iterator[Batch]:
     """Batch the queries `rows`, in that order. Queries of one unit are adjacent, and share a timeline."""
     vocabulary = history.vocabulary
     subject, _, visit = asked.queries.take(rows[run_starts(unit_of)])
-    start, seen = history.own_facts(subject, visit)
-    ends = _batch_ends(seen * limited, size)
+    own = history.own_facts(subject, visit)
+    on_host = torch.stack([subject, visit, *(history.old.fold(*own) if columns else own)])
+    columns = columns or history.columns
+    ends = _batch_ends(on_host[3::2].sum(0) * limited, size)
     batch_of = torch.bucketize(unit_of, torch.tensor(ends), right=True)
     kinds = torch.tensor(vocabulary.answer_type)[asked.queries.relation[rows]]
     part_of, order = (batch_of * len(vocabulary.types) + kinds).sort(stable=True)
@@ -216,27 +242,30 @@ def _cut(
     row_bounds = torch.searchsorted(part_of, parts)
     bounds = torch.stack([row_bounds, torch.searchsorted(answer_row, row_bounds)], dim=1).tolist()
 
-    queries = asked.queries.take(rows).to(history.device)
-    on_host = torch.stack([subject, visit, start, seen])
-    visits = on_host.to(history.device)
     first_unit = torch.tensor([0, *ends])[batch_of]
     first_row = row_bounds[batch_of * len(vocabulary.types)]
-    timeline_of = (unit_of - first_unit).to(history.device)
-    answers = torch.stack([answer_row - first_row[answer_row], asked.answers.entity[answer]]).to(
-        history.device
+    visits, timeline_of, answers, all_queries = (
+        planned.to(history.device, non_blocking=True)
+        for planned in (
+            on_host,
+            unit_of - first_unit,
+            torch.stack([answer_row - first_row[answer_row], asked.answers.entity[answer]]),
+            torch.stack(asked.queries.take(rows)),
+        )
     )
     for number, units in enumerate(map(slice, [0, *ends], ends)):
         by_type = bounds[number * len(vocabulary.types) : (number + 1) * len(vocabulary.types) + 1]
         batch_rows, batch_answers = map(slice, by_type[0], by_type[-1])
         yield Batch(
             history,
-            queries.take(batch_rows),
+            Queries(*all_queries[:, batch_rows]),
             Answers(*answers[:, batch_answers]),
             timeline_of[batch_rows],
-            _parts(by_type, vocabulary.type_ranges),
+            _parts(by_type, columns.type_ranges),
             int(visit[units].max()),
             on_host[:, units],
             visits[:, units],
+            columns,
         )
 
 

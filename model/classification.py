@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..schemas.tables.runs import CODES, FEWEST_PATIENTS_PER_CODE, TARGETS
-from .batches import QuerySet
+from .batches import Batch, QuerySet
+from .columns import count_true
 from .history import Facts, History
 from .interface import Model
-from .ranking import batches_for, score
+from .ranking import condensed_batches, score
 from .run_tables import RankedSplit
 from .thresholds import Thresholds
 
@@ -53,24 +54,25 @@ class Areas:
 class _Target:
     """What is counted of one relation's test lists. It holds a few numbers per true answer and per list."""
 
-    def __init__(self, answers: Facts, scores: Tensor, first_candidate: int, threshold: float | None) -> None:
+    def __init__(self, answers: Facts, scores: Tensor, threshold: float | None) -> None:
         self.patients = _codes_that_count(answers)
         self.codes = {code: Areas(scores[answers.object == code].numpy()) for code in self.patients}
         counted = torch.tensor(list(self.codes), dtype=torch.long)
         self.together = Areas(scores[torch.isin(answers.object, counted)].numpy())
-        self._columns, self._threshold = counted - first_candidate, threshold
+        self._counted, self._threshold = counted, threshold
         self._sums: dict[str, float] = defaultdict(float)
         self._lists = 0
 
-    def add(self, scores: Tensor, truth: Tensor) -> None:
-        """Count some of the lists. Both are [lists, candidates]."""
+    def add(self, batch: Batch, scores: Tensor, truth: Tensor) -> None:
+        """Count some of the batch's lists. `scores` and `truth` are [lists, candidates]."""
         self._lists += len(scores)
         if self._threshold is not None:
             predicted = scores >= self._threshold
-            hits, either = (predicted & truth).sum(1).double(), (predicted | truth).sum(1)
+            hits, either = (predicted & truth).sum(1).double(), count_true(predicted | truth, batch.sizes())
             self._sums["f1"] += float((2 * hits / (hits + either)).sum())
             self._sums["jaccard"] += float((hits / either).sum())
-        by_code, is_negative = (cells[:, self._columns].T.cpu().numpy() for cells in (scores, ~truth))
+        columns = batch.column_of(self._counted.to(scores.device, non_blocking=True))
+        by_code, is_negative = (cells[:, columns].T.cpu().numpy() for cells in (scores, ~truth))
         self.together.add_negatives(by_code[is_negative])
         for areas, row, kept in zip(self.codes.values(), by_code, is_negative, strict=True):
             areas.add_negatives(row[kept])
@@ -133,13 +135,12 @@ def _count(
     answer_scores = torch.cat([one.answer_scores.double() for one in ranked.shortlists])
     targets = {}
     for relation in answers.relation.unique().tolist():
-        own, first = answers.relation == relation, history.vocabulary.candidates(relation).start
-        threshold = thresholds.of_relation.get(relation)
-        targets[relation] = _Target(answers.take(own), answer_scores[own], first, threshold)
+        own, threshold = answers.relation == relation, thresholds.of_relation.get(relation)
+        targets[relation] = _Target(answers.take(own), answer_scores[own], threshold)
     # In the batches of the first pass, so that rounding cannot part two scores that tied there.
-    for batch in batches_for(model, history, test):
+    for batch in condensed_batches(model, history, test):
         scores, truth = score(model, batch).double(), batch.truth(batch.parts[0])
         for relation in targets.keys() & batch.queries.relation.tolist():
             rows = (batch.queries.relation == relation) & truth.any(1)
-            targets[relation].add(scores[rows], truth[rows])
+            targets[relation].add(batch, scores[rows], truth[rows])
     return targets

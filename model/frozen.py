@@ -35,6 +35,7 @@ class FrozenModel(Model[Hyperparameters]):
     def __init__(self, vocabulary: Vocabulary, model: Model[Any], known: History) -> None:
         super().__init__(vocabulary, Hyperparameters())
         self.model, self._known = model, known
+        self.condenses = model.condenses
         model.attach(known)
 
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
@@ -50,7 +51,8 @@ class FrozenModel(Model[Hyperparameters]):
         """The batch's queries in the model's ids. They keep their order, being of one type and by visit."""
         queries = _in_ids_of(self._known.vocabulary, batch.queries, self.vocabulary)
         unanswered = QuerySet(queries, Answers(queries.subject[:0], queries.subject[:0]))
-        return batches_for(self.model, self._known, unanswered)
+        is_condensed = batch.columns is not batch.history.columns
+        return batches_for(self.model, self._known, unanswered, self._known.columns if is_condensed else None)
 
 
 def write_frozen_ranks(run: Path, split: Path, folder: Path, device: torch.device) -> None:

@@ -4,12 +4,17 @@ Every fact has a moment: twice its visit if it is known while that visit is in p
 A query sees its own subject's facts up to `own_horizon`, and others' `shared` facts of earlier visits.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ..schemas.tables.runs import Setting
+from .columns import Columns
+from .folding import OldFacts, Repeats
 from .tensors import order_by, spans
 from .vocabulary import Vocabulary
 
@@ -57,8 +62,12 @@ class VisitDetails(NamedTuple):
     female: Tensor
 
 
-class Timelines(NamedTuple):
-    """All that V asked visits may see of their own patients: N facts, by row and then from old to new."""
+@dataclass
+class Timelines:
+    """All that V asked visits may see of their own patients: N facts, by row and then from old to new.
+
+    In a condensed batch, a long record's old facts are folded, and come before all others.
+    """
 
     row: Tensor
     """[N] Which of the V sees this fact."""
@@ -72,12 +81,28 @@ class Timelines(NamedTuple):
     """[N] Visits before the asked one: 1 is the last, 0 is today."""
     steps: Tensor
     """[V] Visits seen, which in the `today` setting includes the asked one. May be 0."""
-    days_since_previous: Tensor
-    """[V, T] The gap before each step, with T the most steps, at least 1. NaN if not given or not seen."""
+    last_gap: Tensor
+    """[V] The days before the last visit seen; NaN where not given."""
     age: Tensor
     """[V] The age at the last visit seen; NaN where not given."""
     female: Tensor
     """[V] 1, 0 or NaN."""
+    repeats: Repeats
+    _history: "History"
+    _subject: Tensor
+    _most_steps: int
+
+    @cached_property
+    def days_since_previous(self) -> Tensor:
+        """[V, T] The gap before each step, for the most steps T, at least 1. NaN if not given or not seen."""
+        numbers = torch.arange(1, self._most_steps + 1, device=self.steps.device)
+        days = self._history.visit_details(self._subject[:, None], numbers)[..., 0]
+        return days.masked_fill(numbers > self.steps[:, None], torch.nan)
+
+    def days_back(self) -> Tensor:
+        """[N] The days from each fact's visit to the last visit seen; 0 without dates."""
+        today = self._history.day_of(self._subject, self.steps)
+        return (today[self.row] - self._history.day_of_fact[self.fact]).float().clamp(min=0)
 
 
 class History:
@@ -104,7 +129,16 @@ class History:
         moment = 2 * facts.visit + (late | ~early.repeat(2)[facts.relation])
         order = order_by(facts.subject, moment, facts.relation, facts.object)
         self._keys = _key(facts.subject, moment)[order]
-        self.facts = facts.take(order).to(device)
+        facts = facts.take(order)
+        self._objects = facts.object
+        finding = facts.relation * vocabulary.node_count + facts.object
+        # A benchmark's subjects repeat themselves too little to gain by folding.
+        self.old = OldFacts(
+            facts.subject, finding, facts.visit, device, is_folded=not vocabulary.is_benchmark
+        )
+        self.columns = Columns.one_each(vocabulary, device)
+        """The columns of a batch that is not condensed."""
+        self.facts = facts.to(device)
         """The facts, by subject and then moment. A benchmark's are here in both directions."""
         self.moment = moment[order].to(device)
         self.is_training = training[order].to(device)
@@ -146,35 +180,60 @@ class History:
         start = torch.searchsorted(self._keys, _key(subject, torch.zeros_like(visit)))
         return start, torch.searchsorted(self._keys, _key(subject, self.own_horizon(visit))) - start
 
-    def timelines(
-        self, subject: Tensor, visit: Tensor, start: Tensor, count: Tensor, *, total: int, last_visit: int
-    ) -> Timelines:
-        """Gather the facts that each asked visit sees, from the `start` and `count` that `own_facts` gives.
+    def entities_seen(self, queries: Queries) -> Tensor:
+        """[entities] True for those in a fact that some query sees of its subject. On the CPU."""
+        start, count = self.own_facts(queries.subject, queries.visit)
+        opened, closed = (ends.bincount(minlength=len(self._keys) + 1) for ends in (start, start + count))
+        seen = self._objects[(opened - closed).cumsum(0)[:-1] > 0]
+        return torch.zeros(self.vocabulary.entity_count, dtype=torch.bool).index_fill_(0, seen, True)
 
-        The caller knows the sum of `count` and the highest visit, so nothing waits for the device.
+    def timelines(self, visits: Tensor, on_host: Tensor) -> Timelines:
+        """Gather the facts that V asked visits see.
+
+        `visits` is [4, V]: subject, visit and `own_facts`; or [6, V], with `OldFacts.fold` of the latter.
+        Its copy `on_host` gives the sizes, so nothing waits for the device.
         """
-        row, fact = spans(start, count, total)
+        (subject, visit, start, count, *findings), sizes = visits, on_host.numpy()
+        row, fact = spans(start, count, sizes[3].sum().item())
+        place = fact[:0]
+        if total := sizes[5:].sum().item():
+            old_row, old_fact, place = self.old.latest(start, *findings, total=total)
+            row, fact = torch.cat([old_row, row]), torch.cat([old_fact, fact])
         fact_visit = self.facts.visit[fact]
         unseen = int(self.setting != "today")
-        steps = visit - unseen
-        longest = 1 if self.vocabulary.is_benchmark else max(last_visit - unseen, 1)
-        numbers = torch.arange(1, longest + 1, device=self.device)
-        days = self._visit_details(subject[:, None], numbers)[..., 0]
-        _, age, female = self._visit_details(subject, steps).unbind(1)
+        steps, lag = visit - unseen, visit[row] - fact_visit
+        last_gap, age, female = self.visit_details(subject, steps).unbind(1)
         return Timelines(
             row=row,
             fact=fact,
             relation=self.facts.relation[fact],
             object=self.facts.object[fact],
             step=fact_visit - 1,
-            lag=visit[row] - fact_visit,
+            lag=lag,
             steps=steps,
-            days_since_previous=days.masked_fill(numbers > steps[:, None], torch.nan),
+            last_gap=last_gap,
             age=age,
             female=female,
+            repeats=Repeats(self.old, place, lag),
+            _history=self,
+            _subject=subject,
+            _most_steps=1 if self.vocabulary.is_benchmark else max(sizes[1].max().item() - unseen, 1),
         )
 
-    def _visit_details(self, subject: Tensor, visit: Tensor) -> Tensor:
+    def day_of(self, subject: Tensor, visit: Tensor) -> Tensor:
+        """The sum of all gaps up to each visit. Only a difference within one subject means anything."""
+        return self._days[torch.searchsorted(self._visit_keys, _key(subject, visit), right=True)]
+
+    @cached_property
+    def day_of_fact(self) -> Tensor:
+        return self.day_of(self.facts.subject, self.facts.visit)
+
+    @cached_property
+    def _days(self) -> Tensor:
+        return F.pad(self._details[:, 0].nan_to_num().double().cumsum(0), (1, 0))
+
+    def visit_details(self, subject: Tensor, visit: Tensor) -> Tensor:
+        """[..., 3] Each visit's gap, age and sex."""
         key = _key(subject, visit)
         place = torch.searchsorted(self._visit_keys, key)
         return self._details[place.masked_fill(self._visit_keys[place] != key, -1)]

@@ -1,6 +1,6 @@
 """What every model offers to the one training loop, the one ranker and the case page."""
 
-from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +9,7 @@ from ..schemas.study.models.entry import Hyperparameters
 from ..schemas.study.models.training import Training
 from ..schemas.tables.remarks import Remark
 from .batches import Batch, QuerySet, Unit
+from .columns import Columns
 from .history import History
 from .vocabulary import Vocabulary
 
@@ -54,6 +55,13 @@ class Model(nn.Module, Generic[Settings]):
     walks: ClassVar[bool] = False
     is_plugin = False
     """Set when it is built. A plugin's NaN is taken for its author's mistake."""
+    condenses = False
+    """Whether it also reads condensed batches, which are then used to train it and to rank whole splits."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # A subclass may read its batches in ways of its own, so it must say so itself.
+        cls.condenses = vars(cls).get("condenses", False)
 
     def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
         super().__init__()
@@ -65,6 +73,11 @@ class Model(nn.Module, Generic[Settings]):
 
     def start(self, history: History, train: QuerySet, valid: QuerySet) -> None:
         """Learn what takes no gradient steps, such as counts. `valid` is for choosing only."""
+
+    def likeness(self, is_named: Tensor) -> Tensor:
+        """[entities] Natural numbers, equal for the candidates that it scores alike as long as its queries
+        see only the entities of the mask `is_named`. On the CPU. Asked only of a model that `condenses`."""
+        return torch.arange(len(is_named))
 
     def optimiser(self, training: Training) -> torch.optim.Optimizer:
         return torch.optim.AdamW(
@@ -99,3 +112,16 @@ class Model(nn.Module, Generic[Settings]):
     def explain_quickly(self, batch: Batch, candidates: Tensor) -> Attributions | None:
         """A cheaper `explain`, for a whole file of patients."""
         return self.explain(batch, candidates)
+
+
+def columns_for(model: Model[Any], history: History, asked: QuerySet) -> Columns | None:
+    """The columns of the model's condensed batches of `asked`; None if it reads none.
+
+    An entity that is an answer, or in a fact that a query sees, has a column to itself.
+    """
+    if not model.condenses:
+        return None
+    is_named = history.entities_seen(asked.queries).index_fill_(0, asked.answers.entity, True)
+    entities = len(is_named)
+    likeness = torch.where(is_named, torch.arange(entities), entities + model.likeness(is_named))
+    return Columns.shared(history.vocabulary, likeness, history.device)

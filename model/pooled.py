@@ -76,7 +76,7 @@ class PooledModel(Model[Any]):
 
     def __init__(self, vocabulary: Vocabulary, model: Model[Any], known: Known) -> None:
         super().__init__(vocabulary, model.settings)
-        self.model = model
+        self.model, self.condenses = model, model.condenses
         for name, mask in zip(("has_entity", "has_relation"), known.within(vocabulary), strict=True):
             self.register_buffer(name, mask, persistent=False)
 
@@ -127,6 +127,9 @@ class PooledModel(Model[Any]):
         objects[lacking] = blank.masked_fill(place >= BLANKS, -1)[pair_of]
         return objects
 
+    def likeness(self, is_named: Tensor) -> Tensor:
+        return self.has_entity.cpu() * (1 + torch.arange(len(is_named)))
+
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         scores = torch.full(
             (len(batch), batch.parts[0].shape[1] + 1), -torch.inf, device=batch.history.device
@@ -171,7 +174,7 @@ class PooledModel(Model[Any]):
 
     def _parts(self, batch: Batch) -> Iterator[_Part]:
         """The queries whose relation the pool has. They keep their order, being of one type and by visit."""
-        known = self.has_entity[batch.candidates]
+        known = self.has_entity[batch.columns.entity[batch.candidates]]
         rows = self.has_relation[batch.queries.relation].nonzero()[:, 0]
         subject, relation, visit = batch.queries.take(rows).to(torch.device("cpu"))
         queries = Queries(subject + self._shift, self._relation[relation], visit)
@@ -180,9 +183,7 @@ class PooledModel(Model[Any]):
             seen, candidates = part.timelines, part.candidates  # A timeline per query, in their order.
             is_blank = (seen.object >= candidates.stop - BLANKS) & (seen.object < candidates.stop)
             entity = batch.history.facts.object[self._readable[seen.fact[is_blank]]]
-            columns[seen.row[is_blank], seen.object[is_blank] - candidates.start] = (
-                entity - batch.candidates.start
-            )
+            columns[seen.row[is_blank], seen.object[is_blank] - candidates.start] = batch.column_of(entity)
             yield _Part(part, rows[: len(part)], columns)
             rows = rows[len(part) :]
 

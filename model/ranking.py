@@ -12,9 +12,10 @@ import torch
 from torch import Tensor
 
 from .batches import MOST_SCORES, Batch, QuerySet, scoring_batches
+from .columns import Columns, count_true
 from .devices import batch_scale
 from .history import History
-from .interface import Mode, Model
+from .interface import Mode, Model, columns_for
 from .returns import checked_scores
 from .stopping import stop_if_called_off
 
@@ -37,27 +38,37 @@ def score(model: Model[Any], batch: Batch, mode: Mode = "full") -> Tensor:
     return checked_scores(model, batch, mode).nan_to_num(nan=-torch.inf, posinf=torch.inf, neginf=-torch.inf)
 
 
-def batches_for(model: Model[Any], history: History, asked: QuerySet) -> Iterator[Batch]:
+def batches_for(
+    model: Model[Any], history: History, asked: QuerySet, columns: Columns | None = None
+) -> Iterator[Batch]:
     if history not in _scales:
         _scales[history] = batch_scale(history.device)
-    return scoring_batches(
-        history, asked, model.scoring_batch_size * _scales[history], by_time=model.unit == "time"
-    )
+    size = model.scoring_batch_size * _scales[history]
+    return scoring_batches(history, asked, size, columns, by_time=model.unit == "time")
 
 
-def filtered_ranks(scores: Tensor, row: Tensor, column: Tensor) -> Tensor:
-    """The rank of each true answer `scores[row, column]` among its row's candidates that are not true."""
+def condensed_batches(model: Model[Any], history: History, asked: QuerySet) -> Iterator[Batch]:
+    """The cheapest batches that the model reads. Look up an entity's score by `Batch.column_of`."""
+    return batches_for(model, history, asked, columns_for(model, history, asked))
+
+
+def filtered_ranks(scores: Tensor, row: Tensor, column: Tensor, sizes: Tensor | None = None) -> Tensor:
+    """The rank of each true answer `scores[row, column]` among its row's candidates that are not true.
+
+    `sizes` gives the candidates in each column, if some share one.
+    """
     rivals = scores.index_put((row, column), scores.new_full((), torch.nan))
     size = max(MOST_SCORES // scores.shape[1], 1)
     ranks = []
     for rows, true_score in zip(row.split(size), scores[row, column, None].split(size), strict=True):
         others = rivals[rows]
-        ranks.append(1 + ((others > true_score).sum(1) + (others >= true_score).sum(1)).double() / 2)
+        halves = count_true(others > true_score, sizes) + count_true(others >= true_score, sizes)
+        ranks.append(1 + halves.double() / 2)
     return torch.cat(ranks)
 
 
 def answer_ranks(batch: Batch, scores: Tensor) -> Tensor:
-    return filtered_ranks(scores, batch.answers.row, batch.answers.entity - batch.candidates.start)
+    return filtered_ranks(scores, batch.answers.row, batch.column_of(batch.answers.entity), batch.sizes())
 
 
 def had_before(batch: Batch) -> Tensor:
@@ -68,19 +79,19 @@ def had_before(batch: Batch) -> Tensor:
 def new_answer_ranks(batch: Batch, scores: Tensor) -> Tensor:
     """Each answer's rank once all that the subject had before is removed too. NaN for such an answer."""
     had = had_before(batch)
-    is_repeated = had[batch.answers.row, batch.answers.entity - batch.candidates.start]
+    is_repeated = had[batch.answers.row, batch.column_of(batch.answers.entity)]
     return answer_ranks(batch, scores.masked_fill(had, torch.nan)).masked_fill(is_repeated, torch.nan)
 
 
 def best_candidates(batch: Batch, scores: Tensor, count: int) -> TopK:
-    count = min(count, scores.shape[1])
+    wanted, count = count, min(count, scores.shape[1])
     # topk breaks ties as it likes, so it only finds the cut; a stable sort of whole rows would be far slower.
     cut = scores.topk(count, dim=1).values[:, -1:]
     above, tied = scores > cut, scores == cut
     kept = above | (tied & (tied.cumsum(1) <= count - above.sum(1, keepdim=True)))
     column = kept.nonzero_static(size=len(scores) * count)[:, 1].view(len(scores), count)
     best, order = scores.gather(1, column).sort(dim=1, descending=True, stable=True)
-    return TopK(column.gather(1, order) + batch.candidates.start, best)
+    return TopK(*batch.columns.best_entities(column.gather(1, order), best, batch.candidates, wanted))
 
 
 def reciprocal_ranks(
@@ -92,7 +103,7 @@ def reciprocal_ranks(
 ) -> tuple[Tensor, Tensor]:
     """Each answer's subject, and its reciprocal rank. `ranks_of` may give several rows of ranks."""
     subjects, ranks = [], []
-    for batch in batches_for(model, history, asked.answered()):
+    for batch in condensed_batches(model, history, asked.answered()):
         subjects.append(batch.queries.subject[batch.answers.row])
         ranks.append(ranks_of(batch, score(model, batch, mode)))
     return torch.cat(subjects), torch.cat(ranks, dim=-1).reciprocal()

@@ -57,7 +57,7 @@ def write_run(
         device=dataset.history.device.type,
         training_seconds=progress.seconds,
         remark=progress.remark,
-        **_write_ranks(model, dataset, staging),
+        **write_ranks(model, dataset, staging),
     )
     return _write_card(card, staging)
 
@@ -77,10 +77,10 @@ def write_pooled_run(trained: Path, split: Path, staging: Path, key: RunKey, dev
     card.write(staging)
     model = load_model(staging).to(dataset.history.device)
     model.attach(dataset.history)
-    return _write_card(card.model_copy(update={"key": key, **_write_ranks(model, dataset, staging)}), staging)
+    return _write_card(card.model_copy(update={"key": key, **write_ranks(model, dataset, staging)}), staging)
 
 
-def _write_ranks(model: Model[Any], dataset: Dataset, staging: Path) -> dict[str, Any]:
+def write_ranks(model: Model[Any], dataset: Dataset, staging: Path) -> dict[str, Any]:
     """Rank the held-out visits, calibrate, and write both. Gives the fields of the card that tell of that."""
     history, asked = dataset.history, _parts(dataset)
     began = time.perf_counter()

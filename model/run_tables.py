@@ -15,7 +15,7 @@ from .calibration import DEPTH, Calibration, Curve
 from .devices import sent_to_cpu, wait_for
 from .history import History, Queries
 from .interface import Model
-from .ranking import TopK, answer_ranks, batches_for, best_candidates, new_answer_ranks, score
+from .ranking import TopK, answer_ranks, best_candidates, condensed_batches, new_answer_ranks, score
 from .vocabulary import Vocabulary
 
 
@@ -48,7 +48,7 @@ class _Ranks(NamedTuple):
 
 def rank_split(model: Model[Any], history: History, asked: QuerySet, split: Split) -> RankedSplit:
     ranks, shortlists = [], []
-    for batch in batches_for(model, history, asked):
+    for batch in condensed_batches(model, history, asked):
         scores = score(model, batch)
         ranks.append(sent_to_cpu(_ranks(model, batch, scores)))
         shortlists.append(sent_to_cpu(_shortlist(batch, scores)))
@@ -59,10 +59,8 @@ def rank_split(model: Model[Any], history: History, asked: QuerySet, split: Spli
 
 def _shortlist(batch: Batch, scores: Tensor) -> Shortlist:
     best, (row, answer) = best_candidates(batch, scores, DEPTH), batch.answers
-    recorded = batch.truth(batch.parts[0]).gather(1, best.entity - batch.candidates.start)
-    return Shortlist(
-        batch.queries, best, recorded, batch.answers, scores[row, answer - batch.candidates.start]
-    )
+    recorded = batch.truth(batch.parts[0]).gather(1, batch.column_of(best.entity))
+    return Shortlist(batch.queries, best, recorded, batch.answers, scores[row, batch.column_of(answer)])
 
 
 def calibrate(shortlists: list[Shortlist]) -> Calibration:
@@ -100,7 +98,7 @@ def top_table(vocabulary: Vocabulary, ranked: dict[Split, RankedSplit], calibrat
 def beta_table(model: Model[Any], history: History, asked: dict[Split, QuerySet]) -> pa.Table:
     found = []
     for split, queries in asked.items():
-        for batch in batches_for(model, history, queries):
+        for batch in condensed_batches(model, history, queries):
             if (beta := model.beta(batch)) is None:
                 return BETAS.schema.empty_table()
             found.append((split, sent_to_cpu(batch.queries), sent_to_cpu(beta)))

@@ -19,7 +19,7 @@ from ..schemas.study.models.training import Training
 from .batches import training_batches
 from .checkpoint import Checkpoint, Epoch, Progress
 from .devices import CPU, keep_off_gpu
-from .interface import Model
+from .interface import Model, columns_for
 from .ranking import mean_reciprocal_rank
 from .returns import checked_loss
 from .saving import copy_of_weights
@@ -105,8 +105,9 @@ def run_epoch(model: Model[Any], dataset: Dataset, optimiser: torch.optim.Optimi
     # Not `AveragedModel`, which would copy the history that the model holds, and wait for the device.
     means, update_means = [weight.clone() for weight in weights], get_swa_multi_avg_fn()
     history, asked = dataset
+    columns = columns_for(model, history, asked["train"])
     for batch in training_batches(
-        history, asked["train"], model.unit, settings.batch_size, settings.fewest_steps
+        history, asked["train"], model.unit, settings.batch_size, settings.fewest_steps, columns
     ):
         stop_if_called_off()
         optimiser.zero_grad()

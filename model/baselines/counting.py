@@ -20,6 +20,7 @@ class Popularity(Model[Settings]):
 
     counts: Tensor
     """[relations that can be asked, entities] Training facts."""
+    condenses = True
 
     def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
         super().__init__(vocabulary, settings)
@@ -31,12 +32,18 @@ class Popularity(Model[Settings]):
         cells = facts.relation * self.vocabulary.entity_count + facts.object
         self.counts.copy_(cells.bincount(minlength=self.counts.numel()).view_as(self.counts))
 
+    def likeness(self, is_named: Tensor) -> Tensor:
+        return self.counts.any(0).cpu() * (1 + torch.arange(len(is_named)))
+
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
-        return self.counts[:, batch.candidates][batch.queries.relation].double().log1p()
+        counts = self.counts[:, batch.columns.entity[batch.candidates]]
+        return counts[batch.queries.relation].double().log1p()
 
 
 class Recurrence(Popularity[RecurrenceSettings]):
     """Ranks the patient's earlier facts first, weighted by recency, and the rest by popularity."""
+
+    condenses = True
 
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         popularity = super().score(batch)
@@ -54,4 +61,6 @@ class Recurrence(Popularity[RecurrenceSettings]):
         )
 
     def _weights(self, batch: Batch) -> Tensor:
-        return (self.settings.decay ** (batch.timelines.lag - 1).double()).clamp(min=_LEAST_WEIGHT)
+        seen, decay = batch.timelines, self.settings.decay
+        weights = decay ** (seen.lag - 1).double() * seen.repeats.by_decay(decay)
+        return weights.maximum(_LEAST_WEIGHT * seen.repeats.by_decay(1.0))

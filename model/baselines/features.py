@@ -82,15 +82,14 @@ class Features(nn.Module):
         lift = (given / base).log()
         lift[0], lift[:, 0] = 0, 0
         column = self.answer_column[candidates]
-        decayed = _DECAY ** (seen.lag - 1).float()
+        decayed = _DECAY ** (seen.lag - 1).float() * seen.repeats.by_decay(_DECAY).float()
         lifts = [
             (bag @ lift / bag.sum(1, keepdim=True).clamp(min=1).sqrt())[timeline][:, column]
             for bag in (self._findings(batch, weight) for weight in (decayed, seen.lag == 1, seen.lag == 0))
         ]
-        recency = torch.stack([decayed, torch.ones_like(decayed), seen.lag == 1, seen.lag == 2], dim=1)
+        recency = torch.stack([decayed, seen.repeats.times(), seen.lag == 1, seen.lag == 2], dim=1)
         recurrence, times, last, before_last = batch.scatter_sum(recency, batch.parts[0]).unbind(2)
         steps = seen.steps[timeline, None]
-        last_gap = seen.days_since_previous.gather(1, (seen.steps[:, None] - 1).clamp(min=0))[timeline]
         return [
             *(popularity.log(), lifts[0], recurrence, *lifts[1:], times, times / steps, last, before_last),
             given[self.finding_row[candidates], column].masked_fill(column == 0, torch.nan),
@@ -100,7 +99,7 @@ class Features(nn.Module):
             ),
             *(steps, last.sum(1, keepdim=True), (times > 0).sum(1, keepdim=True) / steps),
             *(
-                last_gap,
+                seen.last_gap[timeline, None],
                 seen.age[timeline, None],
                 seen.female[timeline, None],
                 batch.queries.relation[:, None],

@@ -28,6 +28,7 @@ class Trees(Model[TreeSettings]):
 
     forest: Tensor
     """The trees, in LightGBM's text format, as bytes."""
+    condenses = True
 
     def __init__(self, vocabulary: Vocabulary, settings: TreeSettings) -> None:
         super().__init__(vocabulary, settings)
@@ -43,7 +44,7 @@ class Trees(Model[TreeSettings]):
         self.features.choose_common(history.training_facts(), train.answers.entity.to(history.device))
         # Counts that held a query's own answer would give it away, so each fold of patients gets the others'.
         others = [copy.deepcopy(self.counts) for _ in range(_FOLDS)]
-        for batch in training_batches(history, train, "visit", 2048):
+        for batch in training_batches(history, train, "visit", 2048, columns=history.columns):
             fold = batch.queries.subject % _FOLDS
             self.features.count(batch, fold >= 0, self.counts)
             for number, counts in enumerate(others):
@@ -101,7 +102,7 @@ class Trees(Model[TreeSettings]):
     def _examples(self, history: History, asked: QuerySet, counts: Counts) -> Iterator[tuple[Tensor, ...]]:
         """Training rows, labels and weights. A weighted sample stands for the many new, unrecorded ones."""
         share = self.settings.negative_share
-        for batch in scoring_batches(history, asked, self.scoring_batch_size):
+        for batch in scoring_batches(history, asked, self.scoring_batch_size, history.columns):
             features, recorded = self.features(batch, counts), batch.truth(batch.parts[0])
             sure = recorded | (features[2] > 0)
             kept = self._shortlist(features)[1] & (

@@ -70,7 +70,7 @@ def write_split(
     """
     facts = [Fact(*row) for row in rows]
     patients = sorted({fact.patient for fact in facts})
-    last = {patient: max(fact.visit for fact in facts if fact.patient == patient) for patient in patients}
+    last = {fact.patient: fact.visit for fact in sorted(facts, key=lambda fact: fact.visit)}
     turns = ("valid", "test", "train", "train", "train") if cohort == "all" else ("valid", "test")
     side = {patient: turns[number % len(turns)] for number, patient in enumerate(patients)}
 

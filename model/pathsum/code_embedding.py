@@ -33,6 +33,7 @@ class CodeEmbedding(nn.Module):
         """An offset to the embedding, for where the entity is a candidate answer."""
         self.traits = nn.Parameter(torch.zeros(size, 3))
         """Three biases per row: for being a new answer, for recurring, and for recurring after repeats."""
+        self.register_load_state_dict_pre_hook(_fit_saved_rows)  # type: ignore[no-untyped-call]
 
     def choose_rows(self, facts: Facts) -> None:
         items = self._items()
@@ -43,11 +44,15 @@ class CodeEmbedding(nn.Module):
         )
         counts[0] = 0
         self.rows.copy_(places_by_count(counts, len(self.embedding) - 1)[items])
+        # A row that no entity has would still cost its share of each step.
+        used = 1 + int(self.rows.max())
+        for table in self.parameters():
+            table.data = table.data[:used].clone()
 
     def rows_of(self, relation: Tensor, entity: Tensor) -> Tensor:
         return self.rows[self.absences[relation], entity]
 
-    def answers(self, candidates: slice) -> Tensor:
+    def answers(self, candidates: Tensor | slice) -> Tensor:
         return look_up(self.embedding + self.as_answer, self.rows[0, candidates])
 
     def pool(self, rows: Tensor, weights: Tensor, group: Tensor, groups: int) -> Tensor:
@@ -67,6 +72,11 @@ class CodeEmbedding(nn.Module):
             shared = parent.bincount(minlength=entities)[parent] > 1
             present.append((1 + (2 + level) * entities + parent) * shared)
         return torch.stack([torch.stack(present, dim=1), F.pad(entities + numbers[:, None], (0, LEVELS))])
+
+
+def _fit_saved_rows(codes: CodeEmbedding, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+    for name, table in codes.named_parameters():
+        table.data = table.new_empty(len(state[prefix + name]), table.shape[1])
 
 
 def look_up(table: Tensor, rows: Tensor) -> Tensor:

@@ -39,7 +39,7 @@ class HistoryChannel(nn.Module):
             last_time,
             times / log_steps.exp(),
         ]
-        others += [traits[:, 0], _relation_size(batch).log() - log_steps, _days_back(seen).log1p() / 4]
+        others += [traits[:, 0], _relation_size(batch).log() - log_steps, seen.days_back().log1p() / 4]
         features = torch.cat([main, torch.stack(others, dim=1)], dim=1)
         hidden = F.gelu(self.hidden(features) + self.of_relation.index_select(0, seen.relation))
         start = math.log(DECAY) * (seen.lag - 1) + 0.2 * commonness - 0.5 * log_steps
@@ -54,7 +54,8 @@ class HistoryChannel(nn.Module):
 
 
 def decayed(seen: Timelines) -> Tensor:
-    return DECAY ** (seen.lag - 1).float()
+    """[N] Each fact's weight in recurrence, with that of its folded repeats."""
+    return DECAY ** (seen.lag - 1).float() * seen.repeats.by_decay(DECAY).float()
 
 
 def _repeats(batch: Batch) -> Tensor:
@@ -62,18 +63,11 @@ def _repeats(batch: Batch) -> Tensor:
     seen = batch.timelines
     keys, order = (batch.query_of_fact * batch.history.vocabulary.entity_count + seen.object).sort()
     group = torch.empty_like(order).scatter_(0, order, run_starts(keys).cumsum(0) - 1)
-    each = torch.stack([torch.ones_like(seen.lag), decayed(seen), seen.lag == 1], dim=1)
+    each = torch.stack([seen.repeats.times(), decayed(seen), seen.lag == 1], dim=1)
     return torch.zeros_like(each).index_add_(0, group, each)[group]
 
 
 def _relation_size(batch: Batch) -> Tensor:
     """[N] How many facts of each fact's relation its timeline has."""
-    query = batch.query_of_fact
-    ones = torch.ones_like(query, dtype=torch.float)
-    return ones.new_zeros(len(batch) + 1).index_add_(0, query, ones)[query]
-
-
-def _days_back(seen: Timelines) -> Tensor:
-    """[N] The days from each fact's visit to the last visit seen; 0 without dates."""
-    day = seen.days_since_previous.nan_to_num().cumsum(1)
-    return (day[seen.row, -1] - day[seen.row, seen.step]).clamp(min=0)
+    query, times = batch.query_of_fact, batch.timelines.repeats.times()
+    return times.new_zeros(len(batch) + 1).index_add_(0, query, times)[query]

@@ -5,6 +5,7 @@ P_history is the facts' weights normalised, and beta is their sum over one more 
 """
 
 from typing import NamedTuple
+from weakref import ref
 
 import torch
 import torch.nn.functional as F
@@ -53,6 +54,7 @@ class Pathsum(Model[PathsumSettings]):
     commonness: Tensor
     """[entities] The logarithm of the patients who have it, which no patient's repeats can give away."""
     is_recurrence: Tensor
+    condenses = True
 
     def __init__(self, vocabulary: Vocabulary, settings: PathsumSettings) -> None:
         super().__init__(vocabulary, settings)
@@ -60,6 +62,10 @@ class Pathsum(Model[PathsumSettings]):
         self.register_buffer("popularity", torch.zeros(relations, vocabulary.entity_count))
         self.register_buffer("commonness", torch.zeros(vocabulary.entity_count))
         self.register_buffer("is_recurrence", torch.tensor(False))
+        self._is_recurrence = False
+        """That buffer's value, which a score can read without waiting for the device."""
+        self.register_load_state_dict_post_hook(_note_fallback)  # type: ignore[no-untyped-call]
+        self._last_scored: tuple[ref[Batch], Channels] | None = None
         self.findings = CodeEmbedding(vocabulary, dimensions, settings.embedded)
         self.state = PatientState(relations, dimensions, settings.dropout)
         self.history = HistoryChannel(relations)
@@ -79,6 +85,15 @@ class Pathsum(Model[PathsumSettings]):
         self.commonness.copy_(commonness - commonness[facts.object].mean())
         self.findings.choose_rows(facts)
         self._training_answers = len(train.answers.row)
+
+    def likeness(self, is_named: Tensor) -> Tensor:
+        """An entity that training never saw counts only by its nearest family that has a known member."""
+        entities, is_trained = len(is_named), (self.popularity > 0).any(0).cpu()
+        likeness = torch.zeros(entities, dtype=torch.long)
+        for level, parent in enumerate(self.findings.parents.cpu().T.flip(0)):
+            is_known = torch.zeros_like(is_named).index_fill_(0, parent[is_named | is_trained], True)
+            likeness = torch.where(is_known[parent], 1 + level * entities + parent, likeness)
+        return torch.where(is_trained, 1 + LEVELS * entities + torch.arange(entities), likeness)
 
     def optimiser(self, training: Training) -> torch.optim.Optimizer:
         """Adam, whose weight decay is the prior's gradient. The gains serve many facts, so learn faster."""
@@ -104,11 +119,9 @@ class Pathsum(Model[PathsumSettings]):
         for part, new in zip(batch.parts, channels.new, strict=True):
             weights = new + batch.scatter_sum(channels.fact_weights, part) + _TINY
             row = answers.row[part.answers] - part.rows.start
-            of_answers = weights[row, answers.entity[part.answers] - part.candidates.start].log()
-            rivals = (
-                weights.masked_fill(batch.truth(part), _TINY).topk(min(_RIVALS, part.shape[1])).values.log()
-            )
-            rank = 1 + torch.sigmoid(2 * (rivals[row] - of_answers[:, None])).sum(1)
+            of_answers = weights[row, batch.column_of(answers.entity[part.answers], part)].log()
+            rivals, number = _rivals(batch, part, weights)
+            rank = 1 + (number[row] * torch.sigmoid(2 * (rivals[row] - of_answers[:, None]))).sum(1)
             loss = loss - of_answers.sum() - self.settings.ranking_weight * rank.reciprocal().sum()
         weight = self.settings.completion_weight
         if weight and self._training_answers < self.settings.completion_below:
@@ -120,15 +133,17 @@ class Pathsum(Model[PathsumSettings]):
         if not self.settings.margin:
             return None
         patient, learned = reciprocal_ranks(self, history, valid)
-        self.is_recurrence.fill_(True)
+        self._is_recurrence = True
         gain = learned - reciprocal_ranks(self, history, valid)[1]
         surplus = gain.new_zeros(self.vocabulary.node_count).index_add_(0, patient, gain - gain.mean())
         self.is_recurrence.copy_(gain.sum() <= self.settings.margin * surplus.norm())
-        return Remark.of("ranks_as_recurrence") if self.is_recurrence else None
+        _note_fallback(self)
+        return Remark.of("ranks_as_recurrence") if self._is_recurrence else None
 
     def score(self, batch: Batch, mode: Mode = "full") -> Tensor:
         """The logarithm of P times the answers expected, which is near the chance of being recorded."""
-        channels = self._channels(batch)
+        channels = self._channels_as_scored(batch) if mode == "without_history" else self._channels(batch)
+        self._last_scored = None if torch.is_grad_enabled() else (ref(batch), channels)
         (probabilities,) = channels.new
         if mode != "without_history":
             probabilities = (probabilities + batch.scatter_sum(channels.fact_weights, batch.parts[0])) / (
@@ -137,7 +152,7 @@ class Pathsum(Model[PathsumSettings]):
         return (probabilities + _TINY).log() + channels.log_answers[:, None]
 
     def beta(self, batch: Batch) -> Tensor:
-        odds = self._channels(batch).odds
+        odds = self._channels_as_scored(batch).odds
         return odds / (1 + odds)
 
     def explain(self, batch: Batch, candidates: Tensor) -> Attributions:
@@ -145,7 +160,7 @@ class Pathsum(Model[PathsumSettings]):
 
         That is exact in the history channel, and a first-order estimate in the other.
         """
-        channels, seen = self._channels(batch), batch.timelines
+        channels, seen = self._channels_as_scored(batch), batch.timelines
         (new,), query = channels.new, seen.row  # A scoring batch has a timeline per query, in their order.
         column, asked = candidates - batch.candidates.start, batch.query_of_fact < len(batch)
         new_weights = new.gather(1, column)
@@ -166,6 +181,11 @@ class Pathsum(Model[PathsumSettings]):
             )
         return Attributions.of_single_facts(*map(torch.cat, zip(*found, strict=True)))
 
+    def _channels_as_scored(self, batch: Batch) -> Channels:
+        """Beta, the other mode and the evidence are asked right after a batch's scores, and rest on those."""
+        last = self._last_scored
+        return last[1] if last and last[0]() is batch else self._channels(batch)
+
     def _channels(self, batch: Batch) -> Channels:
         seen, relation = batch.timelines, batch.queries.relation
         pooled = self.state.pool(batch, self.findings)
@@ -174,7 +194,7 @@ class Pathsum(Model[PathsumSettings]):
         new, fit = [], torch.zeros_like(seen.lag, dtype=torch.float)
         for part in batch.parts:
             fits = self._fits(batch, part, wanted[part.rows])
-            new.append((fits + self.popularity[:, part.candidates][relation[part.rows]]).softmax(1))
+            new.append(_softmax(batch, part, fits + self._popularity(batch, part)))
             fit = fit + F.pad(fits.flatten(), (0, 1)).index_select(0, batch.cells(part))
         traits = look_up(self.findings.traits[:, 1:], self.findings.rows[0, seen.object])
         heads = self.heads(state).unflatten(1, (-1, 2))[
@@ -187,26 +207,28 @@ class Pathsum(Model[PathsumSettings]):
             .clamp(max=_LARGEST_LOG_WEIGHT)
             .exp()
         )
-        if not self.training and self.is_recurrence:
+        if not self.training and self._is_recurrence:
             # Recurrence is the mixture's limit as beta goes to 1, where popularity only breaks ties.
             weights = _RECURRENCE_WEIGHT * DECAY ** (seen.lag - 1).double()
-            new = [
-                self.popularity[:, part.candidates][relation[part.rows]].double().softmax(1)
-                for part in batch.parts
-            ]
+            new = [_softmax(batch, part, self._popularity(batch, part).double()) for part in batch.parts]
+        # Beside the decay, little tells apart the repeats that are old enough to be folded.
+        weights = weights * seen.repeats.by_decay(DECAY).to(weights.dtype)
         sums = torch.stack([weights, seen.lag == 1], dim=1)
         odds, last_time = sums.new_zeros(len(batch) + 1, 2).index_add(0, query, sums)[:-1].unbind(1)
         log_answers = heads[:, 1] + gains[:, 1] + (1 + gains[:, 2]) * (0.5 + 0.8 * last_time).log()
         return Channels(pooled, new, weights, odds, log_answers)
 
+    def _popularity(self, batch: Batch, part: TypeSlice) -> Tensor:
+        return self.popularity[:, batch.columns.entity[part.candidates]][batch.queries.relation[part.rows]]
+
     def _fits(self, batch: Batch, part: TypeSlice, wanted: Tensor) -> Tensor:
         """[the part's queries, its candidates] How much likelier each is than its popularity says."""
-        candidates = part.candidates
+        candidates = batch.columns.entity[part.candidates]
         bias = look_up(self.findings.traits[:, :1], self.findings.rows[0, candidates])[:, 0]
         fits = torch.addmm(bias, wanted, self.findings.answers(candidates).T)
         recurrence = batch.scatter_sum(decayed(batch.timelines), part)
         gains = self.sibling_gains[batch.queries.relation[part.rows]]
-        for level, parent in enumerate(self.findings.parents[candidates].T - candidates.start):
+        for level, parent in enumerate(batch.column_of(self.findings.parents[candidates].T, part)):
             family = torch.zeros_like(recurrence).index_add_(1, parent, recurrence).clamp_(max=1)
             fits = torch.addcmul(fits, gains[:, level, None], family.gather(1, parent.expand_as(family)))
         return fits
@@ -221,3 +243,20 @@ class Pathsum(Model[PathsumSettings]):
             pools = pools.detach()[:, None].repeat(1, column.shape[1], 1, 1).requires_grad_()
             state = self.state(pools, details[:, None].expand(-1, column.shape[1], -1))
             return torch.autograd.grad(state, pools, direction)[0]
+
+
+def _softmax(batch: Batch, part: TypeSlice, logits: Tensor) -> Tensor:
+    """The probability of each entity of a column."""
+    of_columns, sizes = logits.softmax(1), batch.sizes(part)
+    return of_columns if sizes is None else of_columns / (of_columns @ sizes.to(logits.dtype))[:, None]
+
+
+def _rivals(batch: Batch, part: TypeSlice, weights: Tensor) -> tuple[Tensor, Tensor]:
+    """The log weights of each query's best wrong columns, and how many of its `_RIVALS` each holds."""
+    best, column = weights.masked_fill(batch.truth(part), _TINY).topk(min(_RIVALS, part.shape[1]))
+    so_far = batch.columns.size[part.candidates][column].cumsum(1).clamp(max=_RIVALS)
+    return best.log(), F.pad(so_far, (1, 0)).diff()
+
+
+def _note_fallback(model: Pathsum, *_: object) -> None:
+    model._is_recurrence = bool(model.is_recurrence)

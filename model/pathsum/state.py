@@ -15,6 +15,8 @@ LAGS = 6
 """Facts this many visits back, or more, share their learned weight."""
 _POOLS = 3
 _DETAILS = 6
+_FADING = (0.3, 2.0)
+"""The powers of its lag by which a fact fades in the whole record, and in its last visits."""
 
 
 class Pooled(NamedTuple):
@@ -39,7 +41,8 @@ class PatientState(nn.Module):
     def pool(self, batch: Batch, codes: CodeEmbedding) -> Pooled:
         seen, visits = batch.timelines, len(batch.timelines.steps)
         lag = seen.lag.clamp(min=1).float()
-        start = [(seen.lag > 0) * lag**-0.3, (seen.lag > 0) * lag**-2]
+        repeats = seen.repeats.by_power(*_FADING)
+        start = [(seen.lag > 0) * lag**-power * each for power, each in zip(_FADING, repeats, strict=True)]
         if batch.history.setting == "today":
             start.append((seen.lag == 0).float())
         weights = torch.stack(start) * self.lag_gains[: len(start)].index_select(1, lag_cell(seen)).exp()
@@ -82,6 +85,5 @@ def _damped(weights: Tensor, record: Tensor, records: int) -> Tensor:
 def _details(seen: Timelines) -> Tensor:
     """[V, details] Age, sex, visits and the last gap, scaled to near 0 for a usual patient; 0 if unknown."""
     steps = seen.steps.clamp(min=1).float()
-    gap = seen.days_since_previous.gather(1, steps.long()[:, None] - 1)[:, 0]
-    visits = torch.stack([steps.log(), 1 / steps, (gap.log1p() - 4) / 2], dim=1).nan_to_num()
+    visits = torch.stack([steps.log(), 1 / steps, (seen.last_gap.log1p() - 4) / 2], dim=1).nan_to_num()
     return 0.3 * torch.cat([age_and_sex(seen), visits], dim=1)

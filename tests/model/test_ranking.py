@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 from cgtkg.model import ranking
+from cgtkg.model.columns import Columns
 from cgtkg.model.contract.splits import clinic, write_split
 from cgtkg.model.ranking import best_candidates, filtered_ranks, mean_reciprocal_rank
 from cgtkg.schemas.tables.runs import BETAS, RANKS, TOP, RunCard
@@ -39,7 +40,9 @@ def test_ranks_agree_with_scipy_on_scores_full_of_ties(seed, most_scores):
 @given(st.integers(0, 10**6), st.integers(1, 35))
 def test_the_best_candidates_break_ties_in_the_order_of_the_entities(seed, count):
     scores, _ = tied_scores(seed)
-    best = best_candidates(SimpleNamespace(candidates=slice(100, None)), torch.tensor(scores), count)
+    columns = Columns.one_each(SimpleNamespace(entity_count=200, type_ranges=[]), torch.device("cpu"))
+    batch = SimpleNamespace(candidates=slice(100, None), columns=columns)
+    best = best_candidates(batch, torch.tensor(scores), count)
     assert best.entity.tolist() == (100 + np.argsort(-scores, kind="stable")[:, :count]).tolist()
 
 
