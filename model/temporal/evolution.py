@@ -90,7 +90,9 @@ class EvolvingModel(SoftmaxModel[Settings]):
         self.snapshots = Snapshots(history, self.settings.history_length)
 
     def loss(self, batch: Batch) -> Tensor:
-        with torch.autocast(self.nodes.device.type, torch.bfloat16, enabled=self.settings.mixed_precision):
+        if not self.settings.mixed_precision:
+            return self.objective(batch)
+        with torch.autocast(self.nodes.device.type, torch.bfloat16):
             return self.objective(batch)
 
     def objective(self, batch: Batch) -> Tensor:
