@@ -1,9 +1,14 @@
 """The table that says which of a paper's claims held."""
 
+import re
+
 import pandas as pd
 
 from cgtkg.pipelines.reports.evaluation import FILES, PAGE, write_evaluation_report
+from cgtkg.pipelines.reports.evaluation.cohort_results import read_cohort_results
+from cgtkg.pipelines.reports.evaluation.plots import fixed_alpha
 from cgtkg.pipelines.results.evaluation import write_evaluation
+from cgtkg.schemas.study.models.walk import fixed_alphas
 from support.results import STUDY, drawn_run, write_cohort
 
 
@@ -32,14 +37,25 @@ def test_each_rival_gets_a_verdict_in_the_papers_direction(tmp_path):
     assert table["Verdict"].to_dict() == {
         "RL4TKGR beats DaeMon": "the reverse held",
         "RL4TKGR beats retia": "held",
-        "RL4TKGR beats CEN": "not shown: within noise",
+        "RL4TKGR beats CEN": "did not hold",
         "RL4TKGR beats RE-GCN": "held",
         "The history encoder helps": "held",
-        "Adaptive β beats α = 0.55, the best on validation": "held",
+        "Adaptive β beats α = 0.55": "held",
     }
     lead, low, high = table.loc["RL4TKGR beats DaeMon"].iloc[:3]
     assert low < lead < high < 0
     assert "Not compared: TiRGN, TITer, CENET, RE-Net, SACN" in (tmp_path / PAGE).read_text(encoding="utf-8")
+
+
+def test_the_alpha_figure_follows_the_finer_grid_in_order(tmp_path):
+    write_cohort(tmp_path)
+    runs = [drawn_run(tmp_path, name, patients=6) for name in ("rl4tkgr", *reversed(fixed_alphas()))]
+    write_evaluation(STUDY, tmp_path, tmp_path, runs=runs)
+    (results,) = read_cohort_results(tmp_path, runs)
+    assert list(results.alphas("rl4tkgr").values()) == [step / 20 for step in range(21)]
+    assert 20 in {
+        path.count("L") for path in re.findall(r' d="([^"]*)"', fixed_alpha(results, "rl4tkgr").svg)
+    }
 
 
 def test_a_few_patients_settle_no_claim(tmp_path):

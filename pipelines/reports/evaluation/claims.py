@@ -68,10 +68,10 @@ def claims(results: CohortResults, model: str) -> ReportTable | None:
     absent = [title for name, title in paper.rivals.items() if name not in present]
     return ReportTable(
         results.name(f"claims-{model}"),
-        results.caption(gettext("The claims of the {paper} paper, on test", paper=paper.title)),
+        results.caption(gettext("The claims of the {paper} paper, by test MRR × 100", paper=paper.title)),
         [
             gettext("Claim"),
-            gettext("Lead in MRR × 100"),
+            gettext("Lead"),
             gettext("Corrected P"),
             pgettext("on a difference", "Verdict"),
         ],
@@ -82,6 +82,7 @@ def claims(results: CohortResults, model: str) -> ReportTable | None:
                 "for all that is compared with {model} here. These are not the paper's patients.",
                 model=model,
             ),
+            gettext("The fixed α is the one that is best on validation.") if results.alphas(model) else "",
             *dict.fromkeys(reasons),
             gettext("Not compared: {rivals}.", rivals=listing(absent)) if absent else "",
         ),
@@ -100,8 +101,7 @@ def _claims(results: CohortResults, model: str) -> Iterator[tuple[str, str]]:
         yield gettext(claim), name
     if alphas := results.alphas(model):
         best = max(alphas, key=lambda name: results.overall[name]["valid_mrr"])
-        claim = gettext("Adaptive β beats α = {alpha}, the best on validation", alpha=f"{alphas[best]:g}")
-        yield claim, best
+        yield gettext("Adaptive β beats α = {alpha}", alpha=f"{alphas[best]:g}"), best
 
 
 def _lead(contrast: Row) -> Cell:
@@ -117,5 +117,5 @@ def _outcome(results: CohortResults, contrast: Row) -> Cell:
     if of_other is BETTER:
         return Cell(pgettext("of a claim", "the reverse held"), tone="bad")
     if of_other is WITHIN_NOISE:
-        return Cell(pgettext("of a claim", "not shown: within noise"), tone="muted")
+        return Cell(pgettext("of a claim", "did not hold"), tone="muted")
     return of_other.cell

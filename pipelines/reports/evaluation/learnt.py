@@ -15,7 +15,7 @@ from ...formats import share
 from ...results.disease_chapters import CHAPTERS
 from ...results.interpretation import MOST_PATIENTS_EXPLAINED
 from ..figures import COLOURS, GREY, HEIGHT, INK, Figure, label, plot
-from ..tables import Cell, ReportTable
+from ..tables import Cell, Content, ReportTable
 from .cohort_results import CohortResults
 from .subsets import Row
 
@@ -66,7 +66,7 @@ def _code_map(results: CohortResults) -> Figure | None:
         for name, (colour, marker) in styles.items():
             own = [code for code, drawn in zip(codes, drawn_as, strict=True) if drawn == name]
             x, y = ([code[axis] for code in own] for axis in "xy")
-            handles += axes.plot(x, y, marker, color=colour, markersize=3.5, markeredgewidth=0, alpha=0.85)
+            handles += axes.plot(x, y, marker, color=colour, markersize=4.5, markeredgewidth=0, alpha=0.85)
         axes.set(xticks=[], yticks=[])
         axes.spines[:].set_visible(False)
         axes.figure.legend(handles, labels, loc="outside lower center", ncols=columns, markerscale=1.6)
@@ -148,18 +148,17 @@ def _importance(results: CohortResults, aspect: str, rows: list[Row]) -> Figure:
 def _drivers(results: CohortResults, number: int, rows: list[Row]) -> ReportTable:
     """The table of one answer's weightiest history, by category, as the paper's Table 4 has it."""
     categories = [_category(row["relation"], row["chapter"]) for row in rows]
-    grouped = sorted(zip(categories, rows, strict=True), key=lambda pair: categories.index(pair[0]))
     answer = fact_label(rows[0]["answer_relation"], rows[0]["answer"])
+    caption = gettext("The history that {model} leans on for “{answer}”", model="trans", answer=answer)
+    ranked: list[list[Content]] = [
+        [category, entity_label(row["entity"]), Cell.number(row["importance"], 2)]
+        for category, row in zip(categories, rows, strict=True)
+    ]
     return ReportTable(
         results.name(f"drivers-{number}"),
-        results.caption(
-            gettext("The history that {model} leans on for “{answer}”", model="trans", answer=answer)
-        ),
+        results.caption(caption),
         [pgettext("of codes", "Category"), gettext("Earlier fact"), gettext("Importance")],
-        [
-            [category, entity_label(row["entity"]), Cell.number(row["importance"], 2)]
-            for category, row in grouped
-        ],
+        sorted(ranked, key=lambda row: categories.index(str(row[0]))),
         gettext(
             "Importance is a fact's mean part in the log-odds, among the {fewest} or more patients of any "
             "split who had it before this answer. It is no evidence of cause.",
