@@ -15,7 +15,7 @@ from .escapes import latex_text, markdown_text, spreadsheet_text
 from .page import render
 
 MOST_COLUMNS_ON_A_PHONE = 4
-_MARK = "†"
+MARK = "†"
 
 Tone = Literal["plain", "best", "muted", "good", "warn", "bad"]
 
@@ -72,7 +72,10 @@ class ReportTable:
     stacked: bool = False
     """Whether a page puts each spread below its number, which saves width."""
     footnotes: Mapping[str, str] = field(default_factory=dict)
-    """A sentence for some of the rows' first cells, or of the headings. A CSV has it in a column."""
+    """A sentence for some of the rows' first cells, or of the headings. A CSV has it in a column.
+
+    An empty one leaves only the mark, for a page that explains it elsewhere.
+    """
 
     @classmethod
     def of_columns(
@@ -101,13 +104,13 @@ class ReportTable:
         has_spread = any(cell.spread for row in self.cells for cell in row)
         return len(self.header) + has_spread > MOST_COLUMNS_ON_A_PHONE
 
-    def _with_marks(self) -> Self:
+    def _with_marks(self, gap: str = " ") -> Self:
         """The table with a mark on whatever has a footnote, and the footnotes at the start of its note."""
         if not self.footnotes:
             return self
 
         def mark(text: str) -> str:
-            return f"{text} {_MARK}" if text in self.footnotes else text
+            return text + gap + MARK if text in self.footnotes else text
 
         return replace(
             self,
@@ -119,10 +122,11 @@ class ReportTable:
 
     @property
     def _footnote(self) -> str:
-        return f"{_MARK} {paragraph(*dict.fromkeys(self.footnotes.values()))}"
+        sentences = paragraph(*dict.fromkeys(self.footnotes.values()))
+        return f"{MARK} {sentences}" if sentences else ""
 
     def __html__(self) -> str:
-        return render("table.html", table=self._with_marks())
+        return render("table.html", table=self._with_marks("\N{NO-BREAK SPACE}"))
 
     def markdown(self) -> str:
         if self.footnotes:

@@ -40,13 +40,27 @@ def test_no_number_is_clipped_on_a_phone_a_tablet_a_desk_or_paper(report):
 
 def test_the_evaluation_page_shares_that_style(tmp_path):
     write_cohort(tmp_path)
-    models = ("recurrence", "pathsum", "rl4tkgr", "rl4tkgr-no-encoder")
+    models = (
+        "recurrence",
+        "pathsum",
+        "rl4tkgr",
+        "rl4tkgr-no-encoder",
+        "a-ranker-with-a-very-long-name-of-its-own",
+    )
     runs = [drawn_run(tmp_path, model, seed=seed) for model in models for seed in (0, 1)]
     write_evaluation(STUDY, tmp_path, tmp_path, runs=runs)
     write_evaluation_report(STUDY, tmp_path, tmp_path, runs=runs, left_out=[])
     with browser_page() as page:
         page.goto((tmp_path / "reports" / "evaluation.html").as_uri())
-        assert clipped_numbers(page) == []
+        for media, width in (("screen", 390), ("screen", 1280), ("print", 672)):
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 800})
+            assert clipped_numbers(page) == [], (media, width)
+
+        topic, notice = page.locator("details").first, page.locator(".on-paper")
+        assert (topic.is_visible(), notice.is_visible()) == (True, False)
+        topic.evaluate("fold => { fold.open = false }")
+        assert (topic.is_visible(), notice.is_visible()) == (False, True)
 
 
 @pytest.mark.parametrize("report", ["en"], indirect=True)

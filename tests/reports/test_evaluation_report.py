@@ -199,8 +199,13 @@ def test_a_pooled_model_is_marked_wherever_it_stands_in_a_table(output):
     summary, page = report(output, runs)
     assert "less every held-out visit. That is more data than the RL4TKGR paper's" in summary["headline"]
     assert "†" in summary["markdown"]
-    tables = [*re.findall('(?s)<figure class="table".*?</figure>', page)]
-    tables += [file.read_text("utf-8") for file in (output / "reports/evaluation").glob("*.[ct]*")]
+    for section in re.findall("(?s)<section.*?</section>", page):
+        tables = re.findall('(?s)<figure class="table".*?</figure>', section)
+        assert all((POOLED in table) == (f"{POOLED}\N{NO-BREAK SPACE}†" in table) for table in tables)
+        # The page explains the mark under a cohort's first table, and a file under each.
+        assert [table for table in tables if "is trained on all patients" in table] == tables[:1]
+        assert section.count("the models that are compared with recurrence") == 1
+    tables = [file.read_text("utf-8") for file in (output / "reports/evaluation").glob("*.[ct]*")]
     assert all((POOLED in table) == ("is trained on all patients" in table) for table in tables)
     notes = saved(output, "4-forecast-scores").set_index("Model")["Note"]
     assert list(notes.dropna().index) == [POOLED]
@@ -226,6 +231,18 @@ def test_curves_stand_together_only_if_they_share_their_validation_patients(outp
     assert drawn("learning-pool") == [POOLED]
     assert ("the splits are not independent" in page) == (len(cohorts) > 1)
     assert "the noise of training is not measured" in page
+
+
+def test_of_many_models_the_best_on_validation_are_drawn_and_the_topics_are_folded(output):
+    models = [f"rival-{letter}" for letter in "abcdefghijk"]
+    runs = [drawn_run(output, model, valid=0.1 + place / 20) for place, model in enumerate(models)]
+    for key in runs:
+        CURVE.write(output / key.path, pa.table({"epoch": [1], "loss": [1.0], "valid_mrr": [0.3]}))
+    _, page = report(output, runs)
+    figure = (output / "reports/evaluation/4-forecast-learning.svg").read_text("utf-8")
+    assert [model for model in models if model in figure] == models[-6:]
+    assert "Of 11 models, the 6 that are best on validation are drawn." in page
+    assert page.count("<details open") == 1 < page.count("<details")
 
 
 @pytest.mark.parametrize(("oldest", "is_whole"), [(3, False), (20, True)])
@@ -269,7 +286,8 @@ def test_every_table_names_its_cohort_targets_and_one_setting(output):
     summary, page = report(output, runs, study=STUDY.model_copy(update={"synthetic": True}))
     assert "synthetic" in summary["headline"]
     for caption in re.findall(r"<figcaption>(.*?)</figcaption>", page):
-        assert re.search(r"CG-TKG-4, (forecast|today) setting, predicting diagnosis and medication", caption)
+        assert re.search(r"CG-TKG-4, (forecast|today) setting\.", caption)
+    assert page.count("Predicting diagnosis and medication.") == 2
     files = list((output / "reports/evaluation").iterdir())
     assert {file.suffix for file in files} == {".csv", ".tex", ".svg"}
     for file in files:

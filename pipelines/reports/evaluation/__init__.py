@@ -16,6 +16,7 @@ from ..escapes import markdown_text
 from ..figures import Figure
 from ..page import write_page
 from ..tables import ReportTable
+from .brief import brief
 from .chapters import Chapter, chapter_of, palette_of
 from .cohort_results import CohortResults, read_cohort_results
 from .comparisons import overview
@@ -27,6 +28,8 @@ Exhibit = TypeVar("Exhibit", ReportTable, Figure)
 
 PAGE = "reports/evaluation.html"
 FILES = "reports/evaluation"
+_MOST_MODELS_UNFOLDED = 10
+"""With more, only the first of the leading cohort's topics starts unfolded."""
 
 
 def write_evaluation_report(
@@ -59,8 +62,9 @@ def write_evaluation_report(
         left_out=sentences,
         files=Path(FILES).name,
         overviews=[table for _, table in overviews],
-        chapters=chapters,
+        chapters=[*map(brief, chapters)],
         cards=cards,
+        most_unfolded=_MOST_MODELS_UNFOLDED,
         fewest_to_judge=FEWEST_PATIENTS_TO_JUDGE,
     )
     for results, table in overviews:

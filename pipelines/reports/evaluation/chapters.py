@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import repeat
 
 from ....schemas.language import gettext, pgettext
 from ....schemas.study.experiment import YARDSTICK
@@ -51,7 +51,9 @@ def _variant_tables(
 def palette_of(cohorts: list[CohortResults]) -> plots.Palette:
     """Each model's colour, which it keeps from cohort to cohort."""
     models = dict.fromkeys(model for results in cohorts for model in results.models if model != YARDSTICK)
-    return dict(zip(models, cycle(COLOURS))) | {YARDSTICK: GREY}
+    # Colours that came round again would join unlike models, so each figure then picks its own.
+    colours = COLOURS if len(models) <= len(COLOURS) else repeat(None)
+    return dict(zip(models, colours, strict=False)) | {YARDSTICK: GREY}
 
 
 def chapter_of(results: CohortResults, palette: plots.Palette) -> Chapter:

@@ -75,6 +75,9 @@ def averages(results: CohortResults) -> ReportTable | None:
         paragraph(
             on_areas,
             gettext("F1 and Jaccard are means over the visits, at a threshold chosen on validation."),
+            gettext("These compare scores across visits, so two models with the same ranks can differ here.")
+            if any((row := results.contrast(model)) and row["same_ranks"] for model in models)
+            else "",
             gettext(
                 "Scores from outside without validation have none, nor has a model that an older cgtkg "
                 "trained."

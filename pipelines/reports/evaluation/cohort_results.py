@@ -2,12 +2,14 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from ....schemas.fact_words import relation_label
 from ....schemas.language import gettext, ngettext, pgettext
+from ....schemas.messages import paragraph
 from ....schemas.store.artifact import Artifact
 from ....schemas.study.experiment import YARDSTICK
 from ....schemas.study.models import CATALOGUE
@@ -51,7 +53,12 @@ class CohortResults:
         return f"{self.cohort.name}-{self.setting}-{topic}"
 
     def caption(self, what: str) -> str:
-        return gettext("{what}. {cohort}, {scope}.", what=what, cohort=self.cohort.title, scope=self.scope)
+        return paragraph(gettext("{what}.", what=what), self.whereabouts)
+
+    @property
+    def whereabouts(self) -> str:
+        """The sentence that ends each caption."""
+        return gettext("{cohort}, {scope}.", cohort=self.cohort.title, scope=self.scope)
 
     @property
     def targets(self) -> str:
@@ -177,6 +184,12 @@ class CohortResults:
         return max(
             (model for model in valid if not math.isnan(valid[model])), key=valid.__getitem__, default=None
         )
+
+    def foremost(self, models: Iterable[str], most: int) -> list[str]:
+        """The `most` of these that are best on validation, in their own order."""
+        valid = {model: self.overall[model]["valid_mrr"] for model in models}
+        best = sorted(valid, key=lambda model: math.inf if math.isnan(valid[model]) else -valid[model])
+        return [model for model in valid if model in best[:most]]
 
     def contrast(self, model: str | None, reference: str = YARDSTICK) -> Row | None:
         return next(iter(self.rows(CONTRASTS, model=model, reference=reference)), None)

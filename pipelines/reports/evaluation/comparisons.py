@@ -90,7 +90,7 @@ def _against(results: CohortResults, models: list[str], reference: str, of: str 
     }
 
 
-def _paired_note(results: CohortResults, reference: str) -> str:
+def paired_note(results: CohortResults, reference: str) -> str:
     return gettext(
         "Differences have a 95% interval from a paired bootstrap over {units} and seeds. P is corrected by "
         "Holm's method for all the models that are compared with {reference} here. The intervals are not, so "
@@ -151,7 +151,7 @@ def scores(results: CohortResults) -> ReportTable:
         paragraph(
             _seeds_note(results, models),
             _older_runs_note(results, models),
-            _paired_note(results, YARDSTICK) if against else "",
+            paired_note(results, YARDSTICK) if against else "",
         ),
         stacked=True,
     )
@@ -173,7 +173,7 @@ def new_answers(results: CohortResults) -> ReportTable | None:
                 "{size}. All that was recorded at earlier visits is removed from the candidates.",
                 size=results.size_of(scored[0], NEW),
             ),
-            _paired_note(results, YARDSTICK) if against else "",
+            paired_note(results, YARDSTICK) if against else "",
         ),
         stacked=True,
     )
@@ -236,7 +236,7 @@ def uncertainty(results: CohortResults) -> ReportTable:
         results.name("uncertainty"),
         results.caption(gettext("MRR × 100 with its intervals")),
         columns | against,
-        _paired_note(results, YARDSTICK) if against else "",
+        paired_note(results, YARDSTICK) if against else "",
         stacked=bool(against),
     )
 
@@ -262,7 +262,7 @@ def tests(results: CohortResults, topic: str, reference: str, models: list[str])
     models = [row["model"] for row in contrasts]
     columns: Columns = {gettext("Model"): models, **_against(results, models, reference)}
     reasons = (why_not_testable(results, row) for row in contrasts if verdict(results, row) is NOT_TESTABLE)
-    note = paragraph(*dict.fromkeys(reasons), _paired_note(results, reference))
+    note = paragraph(*dict.fromkeys(reasons), paired_note(results, reference))
     if any(row["shared_seeds"] > 1 for row in contrasts):
         columns[gettext("Runs ahead") if results.splits > 1 else gettext("Seeds ahead")] = [
             gettext("{seeds_ahead} of {shared_seeds}").format_map(row) for row in contrasts

@@ -85,7 +85,7 @@ def by_subset(results: CohortResults, aspect: str) -> ReportTable | None:
         and found.keys().isdisjoint(map(or_unknown, OTHER_SEX))
         else ""
     )
-    if len(found) > _MOST_SUBSETS_ACROSS:
+    if len(found) > max(_MOST_SUBSETS_ACROSS, len(models)):
         down = [
             [label, size["queries"], *cells]
             for label, size, cells in zip(labels, sizes.values(), scores, strict=True)

@@ -11,14 +11,15 @@ from ....schemas.tables.results import COMPARISON, EVERY_TARGET, NEW, RELIABILIT
 from ..figures import COLOURS, GREY, INK, Figure, Line, label, lines, plot
 from .cohort_results import CohortResults
 from .details import betas, relation_title
-from .pooled import footnotes
+from .pooled import marked_name, marked_notes
 from .subsets import Row
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Palette = dict[str, str]
+Palette = dict[str, str | None]
 _MOST_RELATIONS_DRAWN = 4
+_MOST_MODELS_DRAWN = 6
 _FEWEST_IN_A_BIN = 20
 
 
@@ -40,7 +41,7 @@ def gains(results: CohortResults, of: str = "") -> Figure | None:
         axes.hlines(places, low, high, color=COLOURS[0])
         axes.plot(middle, places, "o", color=COLOURS[0], markersize=5)
         axes.axvline(0, color=INK, linestyle="--", linewidth=1)
-        axes.set_yticks(places, [label(model) for model in rows])
+        axes.set_yticks(places, [label(marked_name(model)) for model in rows])
         axes.set_xlabel(gettext("MRR × 100, less that of {baseline}", baseline=YARDSTICK))
         axes.set_ylim(len(rows) - 0.4, -0.6)
         axes.tick_params(axis="y", length=0)
@@ -52,9 +53,22 @@ def gains(results: CohortResults, of: str = "") -> Figure | None:
         if of == NEW
         else gettext("Difference from {baseline} on all test answers, with 95% intervals", baseline=YARDSTICK)
     )
-    caption = paragraph(results.caption(what), *footnotes(rows).values())
+    caption = paragraph(results.caption(what), *marked_notes(rows))
     name = results.name("gains-new" if of == NEW else "gains")
     return plot(name, caption, draw, height=0.9 + 0.26 * (len(rows) + 1))
+
+
+def _few(results: CohortResults, series: list[Line], caption: str) -> tuple[list[Line], str]:
+    """As many models' lines as can be told apart, and a caption that says so."""
+    if len(series) <= _MOST_MODELS_DRAWN:
+        return series, results.caption(caption)
+    drawn = results.foremost((line.label for line in series), _MOST_MODELS_DRAWN)
+    chosen = gettext(
+        "Of {models} models, the {most} that are best on validation are drawn.",
+        models=len(series),
+        most=_MOST_MODELS_DRAWN,
+    )
+    return [line for line in series if line.label in drawn], paragraph(results.caption(caption), chosen)
 
 
 def reliability(results: CohortResults, palette: Palette) -> Figure | None:
@@ -68,13 +82,13 @@ def reliability(results: CohortResults, palette: Palette) -> Figure | None:
             series.append(Line(model, said, recorded, colour=palette[model]))
     if not series:
         return None
+    what = gettext(
+        "Reliability of the top ten, in bins of {fewest} or more candidates", fewest=_FEWEST_IN_A_BIN
+    )
+    series, caption = _few(results, series, what)
     return lines(
         results.name("reliability"),
-        results.caption(
-            gettext(
-                "Reliability of the top ten, in bins of {fewest} or more candidates", fewest=_FEWEST_IN_A_BIN
-            )
-        ),
+        caption,
         [*series, Line(gettext("ideal"), [0, 1], [0, 1], colour=INK, dashed=True)],
         gettext("Probability given"),
         gettext("Share that was recorded"),
@@ -141,17 +155,18 @@ def learning_curves(results: CohortResults, palette: Palette, *, on_pool: bool =
     ]
     if not series:
         return None
-    # The baseline's level is a mean over the splits, and a curve is of one.
-    if YARDSTICK in results.overall and results.splits == 1 and not on_pool:
-        level = 100 * results.overall[YARDSTICK]["valid_mrr"]
-        last = max(line.x[-1] for line in series)
-        series.append(Line(YARDSTICK, [0, last], [level, level], colour=GREY, dashed=True))
-    caption = results.caption(
+    what = (
         gettext(
             "The learning curve of the first run on the pool, whose validation visits are not this cohort's"
         )
         if on_pool
         else gettext("Learning curves of each model's first run; a walker may validate on a narrower beam")
     )
+    series, caption = _few(results, series, what)
+    # The baseline's level is a mean over the splits, and a curve is of one.
+    if YARDSTICK in results.overall and results.splits == 1 and not on_pool:
+        level = 100 * results.overall[YARDSTICK]["valid_mrr"]
+        last = max(line.x[-1] for line in series)
+        series.append(Line(YARDSTICK, [0, last], [level, level], colour=GREY, dashed=True))
     name = results.name("learning-pool" if on_pool else "learning")
     return lines(name, caption, series, gettext("Epoch"), gettext("Validation MRR × 100"))

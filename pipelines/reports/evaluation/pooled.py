@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ....schemas.language import gettext
 from ....schemas.study.models import is_pooled
-from ..tables import ReportTable
+from ..tables import MARK, ReportTable
 
 
 def footnotes(names: Iterable[str]) -> dict[str, str]:
@@ -19,6 +19,15 @@ def footnotes(names: Iterable[str]) -> dict[str, str]:
         for name in names
         if is_pooled(name)
     }
+
+
+def marked_notes(names: Iterable[str]) -> list[str]:
+    """The same sentences for a caption, each after the mark."""
+    return [f"{MARK} {sentence}" for sentence in footnotes(names).values()]
+
+
+def marked_name(name: str) -> str:
+    return f"{name} {MARK}" if is_pooled(name) else name
 
 
 def marked(table: ReportTable) -> ReportTable:
