@@ -1,19 +1,24 @@
-"""How long `cgtkg build` takes beside DuckDB's plain copy of the same CSV to Parquet, and in how much memory.
+"""How long `cgtkg build` takes, each time beside a peer that is timed in the same run.
 
-    python benchmarks/build.py                     # 2.7 million facts, as in the paper, and 27 million
-    python benchmarks/build.py --scales 37.3       # 100 million facts; needs about 12 GB of free disk
-    python benchmarks/build.py --scales 10 --memory-limit 1GB
-    python benchmarks/build.py --records demo      # the demo's text fields; no copy to compare with
+    python benchmarks/build.py                     # all three, in about three minutes
+    python benchmarks/build.py small               # 384 rows, against importing Dagster, DuckDB and pyarrow
+    python benchmarks/build.py large               # 27 million coded facts, against DuckDB's copy to Parquet
+    python benchmarks/build.py text                # the demo's free text, per fact, against coded facts
+    python benchmarks/build.py large --scale 37.3  # 100 million facts; needs about 12 GB of free disk
+    python benchmarks/build.py large --memory-limit 1GB
 
 The records are synthetic and are made in a temporary folder. Run it on an otherwise idle Linux machine.
 """
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from importlib import import_module
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +28,8 @@ import yaml
 
 PATIENTS, VISITS, FACTS_A_VISIT = 17_906, 38_360, 70
 DAYS = 3_650
+REPEATS = 3
+"""Of the small build and its peer, in turn. The median of each counts."""
 
 # Visits come in the order of their dates, as a hospital exports them, and names have a long tail.
 FACTS = f"""
@@ -41,6 +48,7 @@ COPY = """
 import sys, duckdb
 duckdb.execute("COPY (FROM read_csv($records)) TO $copy", {"records": sys.argv[1], "copy": sys.argv[2]})
 """
+IMPORT = "import dagster, duckdb, pyarrow"
 WRITE_DEMO = """
 import sys, pathlib, cgtkg.pipelines.demo as demo
 demo.write_export(pathlib.Path(sys.argv[1]), float(sys.argv[2]))
@@ -70,44 +78,84 @@ def write_facts(file: Path, scale: float) -> None:
         connection.execute(FACTS, sizes | {"file": str(file)})
 
 
-def benchmark(records: str, scale: float, memory_limit: str | None, folder: Path) -> str:
-    export, output, study = folder / "export", folder / "output", folder / "study.yaml"
-    export.mkdir()
-    keys = {"extends": records, "input": str(export), "memory_limit": memory_limit}
-    study.write_text(yaml.safe_dump({key: value for key, value in keys.items() if value}), encoding="utf-8")
-    copy = None
-    if records == "demo":
-        measure(sys.executable, "-c", WRITE_DEMO, export, str(scale))
-    else:
-        write_facts(export / "facts.csv", scale)
-        copy = measure(sys.executable, "-c", COPY, export / "facts.csv", folder / "copy.parquet")
-    build = measure(Path(sys.executable).with_name("cgtkg"), "build", "--study", study, "--output", output)
-    facts = pq.read_metadata(output / "graph" / "quadruples.parquet").num_rows
-    cells = [
-        f"{scale:g}",
-        f"{facts:,}",
-        f"{sum(file.stat().st_size for file in export.iterdir()) / 1e9:.2f}",
-        f"{build.seconds:.1f}",
-        f"{build.cpu_seconds:.1f}",
-        f"{build.seconds / facts * 1e6:.2f}",
-        f"{build.peak_gb:.2f}",
-        f"{copy.seconds:.1f}" if copy else "",
-        f"{build.seconds / copy.seconds:.1f}" if copy else "",
+def write_few_facts(file: Path) -> None:
+    """32 patients with four visits of three facts: enough for CG-TKG-4 and CG-TKG-all to be trained."""
+    rows = [
+        f"P{patient:03},2020-0{visit + 1}-15,{relation},{relation} {(patient + visit**2) % 11}\n"
+        for patient, visit, relation in product(range(32), range(4), ("symptom", "diagnosis", "medication"))
     ]
-    return f"| {' | '.join(cells)} |"
+    file.write_text("".join(["patient_id,visit_date,relation,entity\n", *rows]), encoding="utf-8")
+
+
+def build(study: str, records: Path, memory_limit: str | None) -> tuple[Cost, int]:
+    """What a build into a new folder costs, and how many facts it gives."""
+    with tempfile.TemporaryDirectory() as folder:
+        output, file = Path(folder) / "output", Path(folder) / "study.yaml"
+        keys = {"extends": study, "input": str(records), "memory_limit": memory_limit}
+        file.write_text(yaml.safe_dump({key: one for key, one in keys.items() if one}), encoding="utf-8")
+        cost = measure(Path(sys.executable).with_name("cgtkg"), "build", "--study", file, "--output", output)
+        return cost, pq.read_metadata(output / "graph" / "quadruples.parquet").num_rows
+
+
+class Row(NamedTuple):
+    facts: int
+    ours: Cost
+    peer: Cost
+    """For the same amount of work."""
+
+
+def small(folder: Path, scale: float | None, memory_limit: str | None) -> Row:
+    write_few_facts(records := folder / "facts.csv")
+    builds, imports = [], []
+    for _ in range(REPEATS):
+        imports.append(measure(sys.executable, "-c", IMPORT))
+        builds.append(build("facts", records, memory_limit))
+    cost, facts = sorted(builds)[REPEATS // 2]
+    return Row(facts, cost, sorted(imports)[REPEATS // 2])
+
+
+def large(folder: Path, scale: float | None, memory_limit: str | None) -> Row:
+    write_facts(records := folder / "facts.csv", scale or 10)
+    copy = measure(sys.executable, "-c", COPY, records, folder / "copy.parquet")
+    cost, facts = build("facts", records, memory_limit)
+    return Row(facts, cost, copy)
+
+
+def text(folder: Path, scale: float | None, memory_limit: str | None) -> Row:
+    write_facts(records := folder / "facts.csv", scale or 1)
+    (export := folder / "export").mkdir()
+    measure(sys.executable, "-c", WRITE_DEMO, export, str(scale or 1))
+    coded, coded_facts = build("facts", records, memory_limit)
+    cost, facts = build("demo", export, memory_limit)
+    share = facts / coded_facts
+    return Row(facts, cost, Cost(coded.seconds * share, coded.cpu_seconds * share, coded.peak_gb))
+
+
+def compile_package() -> None:
+    """Write the bytecode, as pip does. In a checkout every build might otherwise compile the package anew."""
+    for part in ("assets", "model", "pipelines", "schemas"):
+        compileall.compile_dir(import_module(f"cgtkg.{part}").__path__[0], quiet=1)
 
 
 def main() -> None:
+    works = {work.__name__: work for work in (small, large, text)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--records", choices=["facts", "demo"], default="facts")
-    parser.add_argument("--scales", type=float, nargs="+", default=[1, 10], help="times the paper's size")
+    parser.add_argument("work", nargs="?", choices=list(works), help="all, unless one is named")
+    parser.add_argument("--scale", type=float, help="times the paper's size: 10 for large, and 1 for text")
     parser.add_argument("--memory-limit", help="the study's memory_limit, such as 1GB")
     options = parser.parse_args()
-    print("| Scale | Facts | Input GB | Build s | CPU s | s per million | Peak GB | Copy s | Build / copy |")
+    compile_package()
+    print("| Work | Facts | Build s | Peer s | Ratio | Build CPU s | Peer CPU s | CPU ratio | Peak GB |")
     print("|---" * 9 + "|")
-    for scale in options.scales:
+    for name in [options.work] if options.work else works:
         with tempfile.TemporaryDirectory() as folder:
-            print(benchmark(options.records, scale, options.memory_limit, Path(folder)), flush=True)
+            facts, ours, peer = works[name](Path(folder), options.scale, options.memory_limit)
+        times = (
+            *(ours.seconds, peer.seconds, ours.seconds / peer.seconds),
+            *(ours.cpu_seconds, peer.cpu_seconds, ours.cpu_seconds / peer.cpu_seconds),
+        )
+        cells = [name, f"{facts:,}", *(f"{one:.1f}" for one in times), f"{ours.peak_gb:.2f}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
