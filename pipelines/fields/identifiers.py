@@ -81,7 +81,10 @@ _SOURCES: list[tuple[Identifier, str]] = [
     ("email", r"(?<=\w)(?: ?@ ?[a-z0-9-]{1,63} ?[.。] ?| at [a-z0-9-]{1,63} dot )(?:com|cn|edu)(?![a-z0-9])"),
 ]
 _PATTERNS = [(kind, re.compile(source, re.IGNORECASE)) for kind, source in _SOURCES]
-_WORTH_A_LOOK = re.compile(r"[@#]|(?i:[(\[]at[)\]]| dot )|[0-9](?:[\W_]{0,3}[0-9]){6}")
+# It starts with one set of marks and only then tells them apart, which lets the search skip from mark to mark.
+_WORTH_A_LOOK = re.compile(
+    r"[0-9@#(\[ ](?:(?<=[0-9])(?:[\W_]{0,3}[0-9]){6}|(?<=[@#])|(?<=[(\[])(?i:at)[)\]]|(?<= )(?i:dot) )"
+)
 _KEYS_AND_CODES = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?:ndc|snomed|gtin|编码|条码)[ :#|]{0,2}[0-9]{6,18}",
     re.IGNORECASE,

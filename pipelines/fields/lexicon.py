@@ -36,8 +36,9 @@ def any_of(*lists: Iterable[str]) -> str:
     words = sorted({word for words in lists for word in words if word}, key=lambda word: (-len(word), word))
     english = "|".join(re.escape(word) for word in words if _is_latin(word[0]))
     others = "|".join(_escaped(word) for word in words if not _is_latin(word[0]))
-    # One test of the end for all, since each test is slow to compile
-    choices = [english and f"(?<!{_LATIN})(?:{english})(?!(?<={_LATIN}){_LATIN})", others]
+    # One look at the first letter spares Chinese text the whole list. One test of the end for all, since
+    # each test is slow to compile.
+    choices = [english and f"(?=[a-z])(?<!{_LATIN})(?:{english})(?!(?<={_LATIN}){_LATIN})", others]
     return f"(?:{'|'.join(filter(None, choices)) or '(?!)'})"
 
 

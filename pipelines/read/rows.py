@@ -86,7 +86,8 @@ class RowParser:
         is_parsed = np.ones(len(lines), bool)
         table, misfits = self._arrow_rows(lines)
         # Quotes are looked at only if some row did run over its line.
-        if len(table) + len(misfits) < len(lines) or has_odd_quote or not self._are_closed(lines[-1:])[0]:
+        ends_open = '"' in lines[-1].as_py() and not self._are_closed(lines[-1:])[0]
+        if len(table) + len(misfits) < len(lines) or has_odd_quote or ends_open:
             is_parsed = self._are_closed(lines)
             table, misfits = self._arrow_rows(lines.filter(is_parsed))
         if misfits:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -64,7 +65,7 @@ class CellFindings:
             self.db,
             table,
             cell=np.repeat(cells, np.fromiter(map(len, numbers), int)),
-            number=np.fromiter((number for own in numbers for number in own), np.int32),
+            number=np.fromiter(chain.from_iterable(numbers), np.int32),
         )
 
     def _numbered(self, meaning: Meaning) -> set[int]:

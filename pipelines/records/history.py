@@ -69,7 +69,7 @@ _CELLS = f"""
         {_without_identifier("partner")} AS partner,
         CASE WHEN rule IS NULL THEN COLUMNS('^(value|name|range|low|high|grade)$') END
     FROM cell_inputs JOIN (SELECT cell, rule FROM cells) USING (cell)
-    SEMI JOIN history_entries USING (cell) ORDER BY cell
+    SEMI JOIN (SELECT DISTINCT cell FROM history_entries) USING (cell) ORDER BY cell
 """
 _VERSIONS = f"""
     SELECT key, part, row, ($wide_visits::INTEGER[])[source + 1] AS wide_visit, version, part_rank, cancels,

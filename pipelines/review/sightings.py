@@ -113,11 +113,12 @@ class Charts(dict[str, list[Visit]]):
     def __init__(self, rows: Iterable[tuple[Any, ...]]) -> None:
         """Each row has a visit, its code, start and number; and a cell's text with a relation and key."""
         self.visits: dict[int, Visit] = {}
+        cell_digest = cache(digest)
         for visit, code, start, number, text, relation, key in rows:
             if visit not in self.visits:
                 self.visits[visit] = Visit(visit, code, start, None if number is None else float(number))
             if relation:
-                self.visits[visit].cells[digest(text)].add((relation, key))
+                self.visits[visit].cells[cell_digest(text)].add((relation, key))
         for _, one in sorted(self.visits.items()):
             self.setdefault(one.code, []).append(one)
 

@@ -92,7 +92,7 @@ class Tokenizer:
             (compiled(rf"(?<={HAN})( ?{_NUMBER} ?[g克]) ?({prepared})"), r"\2\1"),
         ]
         longer_cues = any_of(word for word in self._roles if " " in word)
-        self._token = compiled(
+        self._token = _skipping_other_characters(
             rf"{prepared}"
             rf"|(?P<not_prescribed>{_DENIED_ALLERGY})|(?P<allergic_to>{_ALLERGIC_TO})|(?P<allergy>{_ALLERGY})"
             rf"|(?P<repeat>[守宗遵按照用服予以]?(?:{CITATION}|[上前][诊次]处?方|{any_of(cues.repeat)}))"
@@ -147,7 +147,13 @@ class Tokenizer:
     def _role(self, match: re.Match[str]) -> Role | None:
         if match.lastgroup in ("word", "words"):
             return self._roles.get(match[0].casefold(), "add")
-        return "dose" if match.lastgroup in ("how", "trimmed") else cast(Role | None, match.lastgroup)
+        return "dose" if match.lastgroup in ("how", "trimmed") else cast("Role | None", match.lastgroup)
+
+
+def _skipping_other_characters(pattern: str) -> re.Pattern[str]:
+    """The pattern, not tried at a Chinese character that it never spells. No choice may open with `HAN`."""
+    spelled = "".join(sorted(set(re.findall(HAN, pattern))))
+    return compiled(f"(?!(?![{spelled}]){HAN})(?:{pattern})")
 
 
 def _end_of_how(opening: re.Match[str], listed: dict[int, int]) -> int:
