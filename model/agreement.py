@@ -12,7 +12,7 @@ from ..schemas.study.models.walk import WalkSettings
 from .batches import QuerySet
 from .history import History
 from .interface import Model
-from .ranking import answer_ranks, batches_for, filtered_ranks, score
+from .ranking import answer_ranks, condensed_batches, filtered_ranks, score
 
 TOLERANCE = 1e-3
 """How far a log-score may be off. Where a query's scores span less than 1, it is this share of their span."""
@@ -75,11 +75,13 @@ def compare(
 
 
 def _scored(model: Model[Any], history: History, asked: QuerySet) -> Iterator[tuple[object, _Scored]]:
-    for batch in batches_for(model, history, asked):
-        scores = score(model, batch)
-        ranks, scores = answer_ranks(batch, scores).cpu(), scores.cpu()
-        rows, columns = batch.answers.row.cpu(), batch.answers.entity.cpu() - batch.candidates.start
-        for row, query in enumerate(torch.stack(batch.queries, dim=1).tolist()):
+    for batch in condensed_batches(model, history, asked):
+        scores, queries = score(model, batch), batch.queries_on_host
+        candidates = history.vocabulary.candidates(int(queries.relation[0]))
+        entities = torch.arange(candidates.start, candidates.stop, device=history.device)
+        ranks, scores = answer_ranks(batch, scores).cpu(), scores[:, batch.column_of(entities)].cpu()
+        rows, columns = batch.answers.row.cpu(), batch.answers.entity.cpu() - candidates.start
+        for row, query in enumerate(torch.stack(queries, dim=1).tolist()):
             yield tuple(query), _Scored(scores[row], columns[rows == row], ranks[rows == row])
 
 

@@ -100,6 +100,8 @@ class Batch:
     A condensed batch has `OldFacts.fold` in place of the last two."""
     _visits: Tensor
     columns: Columns
+    queries_on_host: Queries
+    """`queries` on the CPU, where reading them is no wait for the device."""
 
     def __len__(self) -> int:
         return len(self.timeline_of)
@@ -244,13 +246,14 @@ def _cut(
 
     first_unit = torch.tensor([0, *ends])[batch_of]
     first_row = row_bounds[batch_of * len(vocabulary.types)]
+    queries = asked.queries.take(rows)
     visits, timeline_of, answers, all_queries = (
         planned.to(history.device, non_blocking=True)
         for planned in (
             on_host,
             unit_of - first_unit,
             torch.stack([answer_row - first_row[answer_row], asked.answers.entity[answer]]),
-            torch.stack(asked.queries.take(rows)),
+            torch.stack(queries),
         )
     )
     for number, units in enumerate(map(slice, [0, *ends], ends)):
@@ -266,6 +269,7 @@ def _cut(
             on_host[:, units],
             visits[:, units],
             columns,
+            queries.take(batch_rows),
         )
 
 

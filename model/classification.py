@@ -17,6 +17,7 @@ from torch import Tensor
 from ..schemas.tables.runs import CODES, FEWEST_PATIENTS_PER_CODE, TARGETS
 from .batches import Batch, QuerySet
 from .columns import count_true
+from .devices import sent_to_cpu, wait_for
 from .history import Facts, History
 from .interface import Model
 from .ranking import condensed_batches, score
@@ -63,16 +64,21 @@ class _Target:
         self._sums: dict[str, float] = defaultdict(float)
         self._lists = 0
 
-    def add(self, batch: Batch, scores: Tensor, truth: Tensor) -> None:
-        """Count some of the batch's lists. `scores` and `truth` are [lists, candidates]."""
-        self._lists += len(scores)
+    def add(self, batch: Batch, scores: Tensor, truth: Tensor, rows: Tensor) -> None:
+        """Count the lists that the mask `rows` marks. `scores` and `truth` are [queries, candidates]."""
+        columns = batch.column_of(self._counted.to(scores.device, non_blocking=True))
+        wanted = [scores[:, columns], ~truth[:, columns]]
         if self._threshold is not None:
             predicted = scores >= self._threshold
-            hits, either = (predicted & truth).sum(1).double(), count_true(predicted | truth, batch.sizes())
+            wanted += [(predicted & truth).sum(1).double(), count_true(predicted | truth, batch.sizes())]
+        rows, *wanted = map(sent_to_cpu, (rows, *wanted))
+        wait_for(scores.device)
+        self._lists += int(rows.sum())
+        by_code, is_negative = (cells[rows].T.numpy() for cells in wanted[:2])
+        if self._threshold is not None:
+            hits, either = (counts[rows] for counts in wanted[2:])
             self._sums["f1"] += float((2 * hits / (hits + either)).sum())
             self._sums["jaccard"] += float((hits / either).sum())
-        columns = batch.column_of(self._counted.to(scores.device, non_blocking=True))
-        by_code, is_negative = (cells[:, columns].T.cpu().numpy() for cells in (scores, ~truth))
         self.together.add_negatives(by_code[is_negative])
         for areas, row, kept in zip(self.codes.values(), by_code, is_negative, strict=True):
             areas.add_negatives(row[kept])
@@ -140,7 +146,7 @@ def _count(
     # In the batches of the first pass, so that rounding cannot part two scores that tied there.
     for batch in condensed_batches(model, history, test):
         scores, truth = score(model, batch).double(), batch.truth(batch.parts[0])
-        for relation in targets.keys() & batch.queries.relation.tolist():
+        for relation in targets.keys() & batch.queries_on_host.relation.tolist():
             rows = (batch.queries.relation == relation) & truth.any(1)
-            targets[relation].add(batch, scores[rows], truth[rows])
+            targets[relation].add(batch, scores, truth, rows)
     return targets

@@ -49,7 +49,7 @@ class FrozenModel(Model[Hyperparameters]):
 
     def _as_known(self, batch: Batch) -> Iterator[Batch]:
         """The batch's queries in the model's ids. They keep their order, being of one type and by visit."""
-        queries = _in_ids_of(self._known.vocabulary, batch.queries, self.vocabulary)
+        queries = _in_ids_of(self._known.vocabulary, batch.queries_on_host, self.vocabulary)
         unanswered = QuerySet(queries, Answers(queries.subject[:0], queries.subject[:0]))
         is_condensed = batch.columns is not batch.history.columns
         return batches_for(self.model, self._known, unanswered, self._known.columns if is_condensed else None)
@@ -71,7 +71,6 @@ def write_frozen_ranks(run: Path, split: Path, folder: Path, device: torch.devic
 
 
 def _in_ids_of(known: Vocabulary, queries: Queries, wider: Vocabulary) -> Queries:
-    queries = queries.to(torch.device("cpu"))
     return queries._replace(subject=known.dense_nodes(wider.graph_nodes(queries.subject)))
 
 

@@ -85,7 +85,7 @@ class PooledModel(Model[Any]):
         cpu, has_relation = torch.device("cpu"), self.has_relation.cpu()
         narrow = history.vocabulary.narrowed(self.has_entity.cpu(), has_relation)
         self._shift = narrow.entity_count - history.vocabulary.entity_count
-        self._relation = has_relation.cumsum(0) - 1
+        self._relation = (has_relation.cumsum(0) - 1).masked_fill(~has_relation, -1)
 
         facts, moment = history.facts.to(cpu), history.moment.cpu()
         readable = has_relation[facts.relation].nonzero()[:, 0]
@@ -175,16 +175,18 @@ class PooledModel(Model[Any]):
     def _parts(self, batch: Batch) -> Iterator[_Part]:
         """The queries whose relation the pool has. They keep their order, being of one type and by visit."""
         known = self.has_entity[batch.columns.entity[batch.candidates]]
-        rows = self.has_relation[batch.queries.relation].nonzero()[:, 0]
-        subject, relation, visit = batch.queries.take(rows).to(torch.device("cpu"))
+        rows = (self._relation[batch.queries_on_host.relation] >= 0).nonzero()[:, 0]
+        subject, relation, visit = batch.queries_on_host.take(rows)
         queries = Queries(subject + self._shift, self._relation[relation], visit)
+        rows = rows.to(known.device, non_blocking=True)
         for part in batches_for(self.model, self._history, QuerySet(queries, Answers(visit[:0], visit[:0]))):
-            columns = F.pad(known.nonzero()[:, 0], (0, BLANKS), value=len(known)).repeat(len(part), 1)
-            seen, candidates = part.timelines, part.candidates  # A timeline per query, in their order.
-            is_blank = (seen.object >= candidates.stop - BLANKS) & (seen.object < candidates.stop)
-            entity = batch.history.facts.object[self._readable[seen.fact[is_blank]]]
-            columns[seen.row[is_blank], seen.object[is_blank] - candidates.start] = batch.column_of(entity)
-            yield _Part(part, rows[: len(part)], columns)
+            seen, width = part.timelines, part.parts[0].shape[1]  # A timeline per query, in their order.
+            columns = known.nonzero_static(size=width + 1, fill_value=len(known)).T.repeat(len(part), 1)
+            # A fact that is no blank goes to the spare last column. A mask would wait for the device.
+            place = seen.object - part.candidates.start
+            place = place.masked_fill((place < width - BLANKS) | (place >= width), width)
+            columns[seen.row, place] = batch.column_of(batch.history.facts.object[self._readable[seen.fact]])
+            yield _Part(part, rows[: len(part)], columns[:, :-1])
             rows = rows[len(part) :]
 
 

@@ -22,9 +22,11 @@ training:
 
 
 def test_what_is_trained_on_a_gpu_is_served_there_as_on_the_cpu(tmp_path):
-    workspace = built_splits(tmp_path, STUDY)
+    workspace = built_splits(tmp_path, STUDY, clinic_rows(30))
     output, few = workspace.output, write_records(tmp_path / "few.csv", clinic_rows(3))
-    other = write_records(tmp_path / "other.csv", [[f"X{row[0]}", *row[1:]] for row in clinic_rows(seed=1)])
+    other = write_records(
+        tmp_path / "other.csv", [[f"X{row[0]}", *row[1:]] for row in clinic_rows(30, seed=1)]
+    )
 
     def served(folder):
         cgtkg.evaluate(output, other, to=tmp_path / folder)

@@ -107,13 +107,15 @@ def _computed(operation, arguments, keywords):
 
 
 class _Conversions(TorchFunctionMode):
-    """What torch does between Python's values and a device without dispatching."""
+    """What torch does without dispatching."""
 
     def __torch_function__(self, function, types, arguments=(), keywords=None):
         keywords = keywords or {}
         if function in (torch.tensor, torch.as_tensor) and keywords.get("device") == DEVICE:
             return function(*arguments, **keywords | {"device": None}).to(DEVICE)
         if arguments and isinstance(arguments[0], OnDevice):
+            if function == Tensor.data.__set__:
+                arguments[0].held = arguments[1].held
             if function is Tensor.tolist:
                 return arguments[0].cpu().tolist()
             if function is Tensor.new_tensor:
