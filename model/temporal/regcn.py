@@ -76,7 +76,8 @@ class REGCN(EvolvingModel[Settings]):
 
     def predict_relations(self, batch: Batch, evolved: Evolved) -> Tensor:
         """Equation 12, as log-probabilities for each answer."""
-        return (self.relation_decoder(*evolved.pairs(batch)) @ evolved.relations.T).float().log_softmax(1)
+        logits: Tensor = self.relation_decoder(*evolved.pairs(batch)) @ evolved.relations.T
+        return logits.float().log_softmax(1)
 
     def log_probabilities(self, batch: Batch) -> list[Tensor]:
         return self.predict_entities(batch, self.evolve(batch))

@@ -28,7 +28,7 @@ def results(folder):
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_resumed_run_equals_an_unbroken_one(name, split, tmp_path, monkeypatch):
-    settings = {"epochs": 3, "validate_every": 1}
+    settings = {"epochs": 3, "validate_every": 1, "learning_rate_decay": 0.5}
     unbroken = run_folder(name, split, tmp_path / "unbroken", **settings)
     run_epoch, begun = training.run_epoch, []
 
@@ -43,6 +43,18 @@ def test_a_resumed_run_equals_an_unbroken_one(name, split, tmp_path, monkeypatch
         run_folder(name, split, tmp_path / "resumed", **settings)
     assert results(run_folder(name, split, tmp_path / "resumed", **settings)) == results(unbroken)
     assert len(begun) == 4
+
+
+def test_the_learning_rate_decays_from_the_second_epoch(split, tmp_path, monkeypatch):
+    run_epoch, rates = training.run_epoch, []
+
+    def noting_the_rate(model, dataset, optimiser):
+        rates.append(optimiser.param_groups[0]["lr"])
+        return run_epoch(model, dataset, optimiser)
+
+    monkeypatch.setattr(training, "run_epoch", noting_the_rate)
+    run_folder("distmult", split, tmp_path / "run", epochs=3, learning_rate=0.04, learning_rate_decay=0.5)
+    assert rates == [0.04, 0.02, 0.01]
 
 
 def test_a_damaged_checkpoint_is_not_trusted(split, tmp_path):

@@ -6,6 +6,7 @@ from cgtkg.model.contract.splits import clinic, events, write_benchmark_split, w
 from cgtkg.model.history import Queries
 from cgtkg.model.ranking import batches_for, mean_reciprocal_rank, score
 from cgtkg.model.split import read_split
+from cgtkg.model.static.dropout import ByteDropout
 from cgtkg.model.temporal.tirgn import earlier_relations
 from support.models import CPU, scores_of, trained
 
@@ -78,3 +79,35 @@ def test_tirgn_knows_which_relations_joined_a_pair_on_earlier_days(tmp_path):
             {r for s, r, o, day in facts if [s, o] == pair and day < batch.last_visit} for pair in pairs
         ]
         assert [set(row.nonzero()[:, 0].tolist()) for row in earlier_relations(batch)] == expected
+
+
+@pytest.mark.parametrize("name", ["regcn", "cen", "tirgn"])
+def test_mixed_precision_gives_nearly_the_same_loss_and_a_gradient(name, tmp_path):
+    benchmark = write_benchmark_split(tmp_path, events())
+    model, (history, asked) = trained(name, benchmark)
+    batch = next(training_batches(history, asked["train"], "time", 512))
+    exact = model.eval().loss(batch)
+    model.settings = model.settings.model_copy(update={"mixed_precision": True})
+    model.zero_grad()
+    (rounded := model.loss(batch)).backward()
+    assert 0 < abs(rounded.item() - exact.item()) < 0.02 * exact.item()
+    assert model.nodes.grad.abs().sum() > 0
+
+
+@pytest.mark.parametrize("name", ["regcn", "tirgn"])
+def test_the_loss_is_that_of_the_scores(name, split):
+    model, (history, asked) = trained(name, split)
+    batch = next(training_batches(history, asked["train"], "time", 512))
+    logs = model.eval().log_probabilities(batch)
+    at_answers = torch.cat([cells[batch.truth(part)] for part, cells in zip(batch.parts, logs, strict=True)])
+    torch.testing.assert_close(model.loss(batch), -at_answers.mean())
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.25, 0.7, 0.999])
+def test_byte_dropout_drops_its_share_and_keeps_the_mean(rate):
+    torch.manual_seed(0)
+    ones = torch.ones(999, 1001)
+    dropped = ByteDropout(rate)(ones)
+    assert (dropped == 0).float().mean(0).mean().item() == pytest.approx(rate, abs=0.005)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.05)
+    assert ByteDropout(rate).eval()(ones) is ones
