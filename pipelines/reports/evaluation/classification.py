@@ -76,7 +76,7 @@ def averages(results: CohortResults) -> ReportTable | None:
             on_areas,
             gettext("F1 and Jaccard are means over the visits, at a threshold chosen on validation."),
             gettext("These compare scores across visits, so two models with the same ranks can differ here.")
-            if any((row := results.contrast(model)) and row["same_ranks"] for model in models)
+            if any(one["same_ranks"] for one in map(results.contrast, models) if one)
             else "",
             gettext(
                 "Scores from outside without validation have none, nor has a model that an older cgtkg "
