@@ -139,7 +139,7 @@ def _importance(results: CohortResults, aspect: str, rows: list[Row]) -> Figure:
         gettext("A code's weight is shared evenly among the visits that record it.") if by_visit else "",
     )
     name = results.name(f"importance-by-{aspect}")
-    heading = pgettext("axis", "Visit") if by_visit else pgettext("of codes", "Category")
+    heading = pgettext("counted backwards", "Visit") if by_visit else pgettext("of codes", "Category")
     shares = {title: [Cell.share(row[key]) for row in rows] for key, title in measures.items()}
     figure = plot(name, caption, draw, height=0.8 + 0.24 * len(rows))
     return replace(figure, data=ReportTable.of_columns(name, caption, {heading: titles, **shares}))
