@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ....schemas.fact_words import entity_label, fact_label, relation_label
 from ....schemas.language import gettext, ngettext, pgettext
@@ -87,9 +87,9 @@ def _code_map(results: CohortResults) -> Figure | None:
         ),
     )
     name = results.name("code-map")
-    points = {
+    points: dict[str, list[Content]] = {
         pgettext("on the map", "Code"): [entity_label(code["entity"]) for code in codes],
-        pgettext("of codes", "Category"): categories,
+        pgettext("of codes", "Category"): [*categories],
         **{axis.upper(): [Cell.number(code[axis], 2) for code in codes] for axis in "xy"},
     }
     figure = plot(name, caption, draw, height=HEIGHT + 0.19 * -(-len(labels) // columns))
@@ -122,7 +122,8 @@ def _importance(results: CohortResults, aspect: str, rows: list[Row]) -> Figure:
         axes.set_ylim(len(rows) - 0.4, -0.6)
         axes.tick_params(axis="y", length=0)
         axes.grid(axis="x")
-        axes.figure.legend([bars, marks], list(measures.values()), loc="outside lower center", ncols=2)
+        handles: list[Any] = [bars, marks]
+        axes.figure.legend(handles, list(measures.values()), loc="outside lower center", ncols=2)
 
     by_visit = aspect == "visit"
     caption = paragraph(
