@@ -66,7 +66,7 @@ def sent_to_cpu(tensors: Tensors) -> Tensors:
     """Start copying a tensor, or named tuples of them, to the CPU. Read no copy before `wait_for`."""
     if isinstance(tensors, Tensor):
         return tensors.to(CPU, non_blocking=True)  # type: ignore[return-value]
-    return tensors._make(map(sent_to_cpu, tensors))  # type: ignore[attr-defined, no-any-return]
+    return tensors._make(map(sent_to_cpu, tensors))  # type: ignore[attr-defined, call-overload, no-any-return]
 
 
 def wait_for(device: torch.device) -> None:

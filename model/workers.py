@@ -75,9 +75,9 @@ class _Cluster(Generic[Work, Outcome]):
     """A scheduler, and the work that it has been given."""
 
     def __init__(self, client: "Client", address: str, attempt: Callable[[Work], Outcome]) -> None:
-        self.running: dict[Future, Work] = {}
+        self.running: dict[Future[Outcome], Work] = {}
         self._client, self._address, self._attempt = client, address, attempt
-        self._ended: SimpleQueue[Future] = SimpleQueue()
+        self._ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
         self._had_workers = True
         self._topic = f"cgtkg-warnings-{client.id}"
         self._warnings: set[str] = set()
@@ -111,7 +111,7 @@ class _Cluster(Generic[Work, Outcome]):
 
         try:
             future = self._ended.get(timeout=_POLL_SECONDS)
-            outcome = future.result()
+            outcome: Outcome | str = future.result()
         except Empty:
             return None
         except KilledWorker:

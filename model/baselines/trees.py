@@ -130,5 +130,5 @@ def _lightgbm() -> ModuleType:
     if platform.system() == "Darwin":
         # There it loads a second OpenMP beside torch's, whose threads crash: pytorch/pytorch#191933.
         # `num_threads` would not cover the loading of saved trees.
-        lightgbm.basic._LIB.LGBM_SetMaxThreads(1)
+        lightgbm.basic._LIB.LGBM_SetMaxThreads(1)  # type: ignore[attr-defined]
     return lightgbm
