@@ -16,7 +16,6 @@ from torch import Tensor
 
 from ..schemas.tables.runs import CODES, FEWEST_PATIENTS_PER_CODE, TARGETS
 from .batches import Batch, QuerySet
-from .columns import count_true
 from .devices import sent_to_cpu, wait_for
 from .history import Facts, History
 from .interface import Model
@@ -70,7 +69,11 @@ class _Target:
         wanted = [scores[:, columns], ~truth[:, columns]]
         if self._threshold is not None:
             predicted = scores >= self._threshold
-            wanted += [(predicted & truth).sum(1).double(), count_true(predicted | truth, batch.sizes())]
+            either, sizes = predicted | truth, batch.sizes()
+            wanted += [
+                (predicted & truth).sum(1).double(),
+                (either if sizes is None else either * sizes).sum(1),
+            ]
         rows, *wanted = map(sent_to_cpu, (rows, *wanted))
         wait_for(scores.device)
         self._lists += int(rows.sum())

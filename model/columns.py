@@ -76,8 +76,3 @@ class Columns:
         order = (level * entities)[:, place] + member
         best = order.masked_fill(turn >= size[:, place], count * entities).topk(count, largest=False).indices
         return member.gather(1, best), score.gather(1, place[best])
-
-
-def count_true(mask: Tensor, sizes: Tensor | None) -> Tensor:
-    """[rows] For how many candidates `mask`, [rows, columns], is true. Without `sizes`, a column has one."""
-    return mask.sum(1) if sizes is None else (mask.float() @ sizes.float()).long()

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from .batches import MOST_SCORES, Batch, QuerySet, scoring_batches
-from .columns import Columns, count_true
+from .columns import Columns
 from .devices import batch_scale
 from .history import History
 from .interface import Mode, Model, columns_for
@@ -61,9 +61,10 @@ def filtered_ranks(scores: Tensor, row: Tensor, column: Tensor, sizes: Tensor | 
     size = max(MOST_SCORES // scores.shape[1], 1)
     ranks = []
     for rows, true_score in zip(row.split(size), scores[row, column, None].split(size), strict=True):
-        others = rivals[rows]
-        halves = count_true(others > true_score, sizes) + count_true(others >= true_score, sizes)
-        ranks.append(1 + halves.double() / 2)
+        # Compared straight into floats, which a CPU adds up far faster than booleans.
+        others = rivals[rows].to(torch.promote_types(scores.dtype, torch.float32))
+        halves = torch.gt(others, true_score, out=torch.empty_like(others)).add_(others.ge_(true_score))
+        ranks.append(1 + (halves if sizes is None else halves.mul_(sizes.float())).sum(1).double() / 2)
     return torch.cat(ranks)
 
 

@@ -15,14 +15,23 @@ from cgtkg.model import folding
 from cgtkg.model.batches import scoring_batches, training_batches
 from cgtkg.model.columns import Columns
 from cgtkg.model.contract.splits import clinic, write_split
+from cgtkg.model.frozen import FrozenModel
 from cgtkg.model.interface import columns_for
 from cgtkg.model.pathsum.model import Pathsum
-from cgtkg.model.ranking import batches_for, condensed_batches, score
+from cgtkg.model.ranking import (
+    answer_ranks,
+    batches_for,
+    best_candidates,
+    condensed_batches,
+    reciprocal_ranks,
+    score,
+)
 from cgtkg.model.run import write_ranks
 from cgtkg.model.saving import build_model
 from cgtkg.model.split import read_split
 from cgtkg.model.training import run_epoch
 from cgtkg.schemas.tables.runs import BETAS, CODES, RANKS, TARGETS, TOP
+from support.gpu import DEVICE, simulated_gpu
 from support.models import CPU, brief, trained
 
 
@@ -156,6 +165,29 @@ def test_a_runs_tables_are_those_of_plain_batches(name, tmp_path):
         for column, values in expected.items():
             rounded = column in ("probability", "beta") or column.startswith("au")
             assert found[column] == (pytest.approx(values, abs=1e-4) if rounded else values), column
+
+
+def test_a_frozen_model_passes_on_condensed_batches(tmp_path):
+    model, (history, asked) = started("pathsum", uneven_records(tmp_path, 0, [6, 150, 9, 30, 12]))
+    frozen = FrozenModel(history.vocabulary, model, history)
+    found, expected = (reciprocal_ranks(one, history, asked["test"])[1] for one in (frozen, model))
+    assert frozen.condenses
+    assert torch.equal(found, expected)
+
+
+def test_a_gpu_is_not_waited_for_while_condensed_batches_are_ranked(tmp_path, monkeypatch):
+    monkeypatch.setattr(folding, "RECENT_VISITS", 2)
+    split = uneven_records(tmp_path, 0, [3, 9, 5])
+    with simulated_gpu() as gpu:
+        history, asked = read_split(split, "forecast", DEVICE)
+        model = build_model("pathsum", history.vocabulary, brief("pathsum")).to(DEVICE)
+        batch = next(condensed_batches(model, history, asked["test"]))
+        gpu.waits.clear()
+        scores = score(model, batch)
+        answer_ranks(batch, scores), best_candidates(batch, scores, 60)
+        assert not gpu.waits
+    assert len(batch.timelines.repeats.place)
+    assert batch.columns.are_shared(batch.candidates)
 
 
 def test_a_subclass_is_given_plain_batches():
