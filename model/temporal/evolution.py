@@ -16,6 +16,7 @@ from ..static.dropout import ByteDropout
 from ..vocabulary import Vocabulary
 from .base import SoftmaxModel
 from .snapshots import Snapshot, Snapshots
+from .static_graph import StaticGraph
 
 Settings = TypeVar("Settings", bound=EvolutionSettings)
 
@@ -72,8 +73,13 @@ class EvolvingModel(SoftmaxModel[Settings]):
     def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
         super().__init__(vocabulary, settings)
         width = settings.dimension
+        self.static_graph = None
+        if settings.static_graph and vocabulary.is_benchmark:
+            self.static_graph = StaticGraph(vocabulary.entities["name"].to_pylist(), width)
+        rows = self.static_graph.part_count if self.static_graph else vocabulary.node_count
         # Only a vector's direction is read, and Adam turns a short one sooner than the authors' long ones.
-        self.nodes = nn.Parameter(unit_length(torch.randn(vocabulary.node_count, width)))
+        self.nodes = nn.Parameter(unit_length(torch.randn(rows, width)))
+        """A vector for each node or, with a static graph, for each part of a name."""
         self.relations = nn.Parameter(
             nn.init.xavier_normal_(torch.empty(2 * vocabulary.relation_count, width))
         )
@@ -102,7 +108,8 @@ class EvolvingModel(SoftmaxModel[Settings]):
     def first_nodes(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """The vectors before any snapshot, with the patients' second nodes, and each query's subject."""
         if self.vocabulary.is_benchmark:
-            return unit_length(self.nodes), batch.queries.subject
+            nodes = self.static_graph(self.nodes) if self.static_graph else self.nodes
+            return unit_length(nodes), batch.queries.subject
         patients = batch.on_host[0].to(self.nodes.device, non_blocking=True)
         nodes = torch.cat([self.nodes, self.nodes.index_select(0, patients)])
         return unit_length(nodes), len(self.nodes) + batch.timeline_of

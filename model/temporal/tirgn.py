@@ -1,6 +1,6 @@
 """TiRGN (Li et al., 2022): RE-GCN with time vectors, and a second decoder for what has happened before.
 
-Its equations 3 and 4, by which the relations evolve, are RE-GCN's 6 and 7. It has no static graph.
+Its equations 3 and 4, by which the relations evolve, are RE-GCN's 6 and 7.
 """
 
 import math

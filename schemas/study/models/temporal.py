@@ -30,6 +30,8 @@ class EvolutionSettings(ConvTransESettings):
     """How many of the latest snapshots are read."""
     layers: PositiveInt = 2
     """The rounds of message passing in each snapshot."""
+    static_graph: bool = False
+    """On a benchmark, make each entity's first vector from the parts of a name such as Police_(Australia)."""
     mixed_precision: bool = False
     """Train in bfloat16: quicker on hardware that has it, and else far slower. Scoring stays float32."""
 
