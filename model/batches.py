@@ -126,7 +126,8 @@ class Batch:
 
     def column_of(self, entity: Tensor, part: TypeSlice | None = None) -> Tensor:
         """Each entity's place among the candidates of `part`, or of the only part."""
-        return self.columns.of_entity[entity] - (part or self).candidates.start
+        start: int = (part or self).candidates.start
+        return self.columns.of_entity[entity] - start
 
     def sizes(self, part: TypeSlice | None = None) -> Tensor | None:
         """How many entities each of those candidates stands for; None if one each."""

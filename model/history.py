@@ -193,11 +193,11 @@ class History:
         `visits` is [4, V]: subject, visit and `own_facts`; or [6, V], with `OldFacts.fold` of the latter.
         Its copy `on_host` gives the sizes, so nothing waits for the device.
         """
-        (subject, visit, start, count, *findings), sizes = visits, on_host.numpy()
+        (subject, visit, start, count), sizes = visits[:4], on_host.numpy()
         row, fact = spans(start, count, sizes[3].sum().item())
         place = fact[:0]
         if total := sizes[5:].sum().item():
-            old_row, old_fact, place = self.old.latest(start, *findings, total=total)
+            old_row, old_fact, place = self.old.latest(start, visits[4], visits[5], total)
             row, fact = torch.cat([old_row, row]), torch.cat([old_fact, fact])
         fact_visit = self.facts.visit[fact]
         unseen = int(self.setting != "today")
