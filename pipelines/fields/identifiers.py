@@ -81,7 +81,7 @@ _SOURCES: list[tuple[Identifier, str]] = [
     ("email", r"(?<=\w)(?: ?@ ?[a-z0-9-]{1,63} ?[.。] ?| at [a-z0-9-]{1,63} dot )(?:com|cn|edu)(?![a-z0-9])"),
 ]
 _PATTERNS = [(kind, re.compile(source, re.IGNORECASE)) for kind, source in _SOURCES]
-# It starts with one set of marks and only then tells them apart, which lets the search skip from mark to mark.
+# One set of marks comes first, which lets the search skip from mark to mark.
 _WORTH_A_LOOK = re.compile(
     r"[0-9@#(\[ ](?:(?<=[0-9])(?:[\W_]{0,3}[0-9]){6}|(?<=[@#])|(?<=[(\[])(?i:at)[)\]]|(?<= )(?i:dot) )"
 )
