@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import pyarrow as pa
 import torch
 import torch.nn.functional as F
 from pydantic import BaseModel
@@ -26,7 +27,7 @@ _Explain = Callable[[Batch, Tensor], Attributions | None]
 
 
 class Known(BaseModel):
-    """The graph's ids of the entities and relations that the pool has."""
+    """The graph's ids of the entities and relations that the pool has, each in the pool's order."""
 
     entities: list[int]
     relations: list[int]
@@ -39,9 +40,9 @@ class Known(BaseModel):
         )
 
     def within(self, vocabulary: Vocabulary) -> tuple[Tensor, Tensor]:
-        """Whether the pool has each of the vocabulary's entities, and each of its relations."""
+        """The pool's entities in the vocabulary's ids, and whether the pool has each of its relations."""
         return (
-            torch.isin(as_tensor(vocabulary.entities["entity_id"]), torch.tensor(self.entities)),
+            vocabulary.dense_nodes(pa.chunked_array([self.entities], pa.int32())),
             torch.isin(as_tensor(vocabulary.relations["relation_id"]), torch.tensor(self.relations)),
         )
 
@@ -69,6 +70,8 @@ class PooledModel(Model[Any]):
     """`model`, asked in a cohort's vocabulary. It reaches the pool's entities and the patient's own."""
 
     has_entity: Tensor
+    place: Tensor
+    """Each entity's place among the pool's; for one that the pool lacks, past them all."""
     has_relation: Tensor
     is_unread: Tensor
     """For each fact of the attached history, whether it is of a relation that the pool lacks, or of an entity
@@ -77,13 +80,17 @@ class PooledModel(Model[Any]):
     def __init__(self, vocabulary: Vocabulary, model: Model[Any], known: Known) -> None:
         super().__init__(vocabulary, model.settings)
         self.model, self.condenses = model, model.condenses
-        for name, mask in zip(("has_entity", "has_relation"), known.within(vocabulary), strict=True):
-            self.register_buffer(name, mask, persistent=False)
+        self._kept, has_relation = known.within(vocabulary)
+        place = torch.full((vocabulary.entity_count,), len(self._kept))
+        place[self._kept] = torch.arange(len(self._kept))
+        self.register_buffer("place", place, persistent=False)
+        self.register_buffer("has_entity", place < len(self._kept), persistent=False)
+        self.register_buffer("has_relation", has_relation, persistent=False)
 
     def attach(self, history: History) -> None:
         """Give the model the facts that it can read, in its own ids."""
         cpu, has_relation = torch.device("cpu"), self.has_relation.cpu()
-        narrow = history.vocabulary.narrowed(self.has_entity.cpu(), has_relation)
+        narrow = history.vocabulary.narrowed(self._kept, has_relation)
         self._shift = narrow.entity_count - history.vocabulary.entity_count
         self._relation = (has_relation.cumsum(0) - 1).masked_fill(~has_relation, -1)
 
@@ -116,7 +123,7 @@ class PooledModel(Model[Any]):
         """
         has_entity = self.has_entity.cpu()
         kind = torch.tensor(narrow.answer_type)[facts.relation]
-        objects = has_entity.cumsum(0)[facts.object] - 1 + BLANKS * kind
+        objects = self.place.cpu()[facts.object] + BLANKS * kind
         lacking = (~has_entity[facts.object]).nonzero()[:, 0]
         pairs, pair_of = (facts.subject * len(has_entity) + facts.object)[lacking].unique(return_inverse=True)
         first = torch.empty_like(pairs).scatter_reduce(0, pair_of, lacking, "amin", include_self=False)
@@ -174,14 +181,16 @@ class PooledModel(Model[Any]):
 
     def _parts(self, batch: Batch) -> Iterator[_Part]:
         """The queries whose relation the pool has. They keep their order, being of one type and by visit."""
-        known = self.has_entity[batch.columns.entity[batch.candidates]]
+        entities = batch.columns.entity[batch.candidates]
+        in_order = self.place[entities].argsort()
+        known = in_order.masked_fill(~self.has_entity[entities[in_order]], len(entities))
         rows = (self._relation[batch.queries_on_host.relation] >= 0).nonzero()[:, 0]
         subject, relation, visit = batch.queries_on_host.take(rows)
         queries = Queries(subject + self._shift, self._relation[relation], visit)
         rows = rows.to(known.device, non_blocking=True)
         for part in batches_for(self.model, self._history, QuerySet(queries, Answers(visit[:0], visit[:0]))):
             seen, width = part.timelines, part.parts[0].shape[1]  # A timeline per query, in their order.
-            columns = known.nonzero_static(size=width + 1, fill_value=len(known)).T.repeat(len(part), 1)
+            columns = F.pad(known, (0, width + 1), value=len(known))[: width + 1].repeat(len(part), 1)
             # A fact that is no blank goes to the spare last column. A mask would wait for the device.
             place = seen.object - part.candidates.start
             place = place.masked_fill((place < width - BLANKS) | (place >= width), width)

@@ -21,20 +21,19 @@ BLANKS = 32
 class Vocabulary:
     """A cohort's nodes and relations, numbered without gaps.
 
-    Nodes are the entities, type by type, and then the patients. A benchmark has entities only.
+    Nodes are the entities, type by type in the order given, and then the patients. A benchmark has none.
     Relation `r + relation_count` is the inverse of `r`. Only a benchmark's queries ask one.
     """
 
     def __init__(
         self, nodes: pa.Table, relations: pa.Table, cohort: Cohort, parents: pa.Table | None
     ) -> None:
-        nodes = nodes.sort_by("entity_id")
-        # Types follow their first ids, since a type's name may be withheld. The sort is stable.
+        # Types follow their first rows, since a type's name may be withheld. The sort is stable.
         types = nodes["entity_type"]
         nodes = nodes.take(pc.sort_indices(pc.index_in(types, pc.unique(types))))
         is_patient = pc.equal(nodes["entity_type"], PATIENT)
         self.entities = nodes.filter(pc.invert(is_patient))
-        self.nodes = pa.concat_tables([self.entities, nodes.filter(is_patient)])
+        self.nodes = pa.concat_tables([self.entities, nodes.filter(is_patient).sort_by("entity_id")])
         self.relations = relations.sort_by("relation_id")
         self.cohort = cohort
         self.parents = find_parents(self.entities) if parents is None else parents
@@ -101,10 +100,10 @@ class Vocabulary:
         nodes = pa.concat_tables([self.nodes, blanks.cast(self.nodes.schema)])
         return Vocabulary(nodes, self.relations, self.cohort, self.parents)
 
-    def narrowed(self, has_entity: Tensor, has_relation: Tensor) -> "Vocabulary":
-        """The vocabulary of a pool that has only these entities and relations, with this one's patients."""
-        entities = self.entities.filter(has_entity.numpy())
-        parents = self.parents.filter(pc.is_in(self.parents["entity_id"], entities["entity_id"]))
+    def narrowed(self, kept: Tensor, has_relation: Tensor) -> "Vocabulary":
+        """A pool's vocabulary: the entities `kept`, in that order, these relations, and all the patients."""
+        entities = self.entities.take(kept.numpy())
+        parents = self.parents.take(pc.index_in(entities["entity_id"], self.parents["entity_id"]).drop_null())
         for level in SPLIT_PARENTS.schema.names[1:]:
             # A family goes by its first entity, which may be among those that are gone.
             firsts = parents["entity_id"].take(pc.index_in(parents[level], parents[level]))
@@ -133,7 +132,8 @@ class Vocabulary:
     @classmethod
     def _read(cls, nodes: Table, folder: Path, cohort: Cohort) -> Self:
         parents = SPLIT_PARENTS.read(folder) if (folder / SPLIT_PARENTS.path).exists() else None
-        return cls(nodes.read(folder), SPLIT_RELATIONS.read(folder), cohort, parents)
+        rows = nodes.read(folder) if cohort.kind == "pool" else nodes.read(folder).sort_by("entity_id")
+        return cls(rows, SPLIT_RELATIONS.read(folder), cohort, parents)
 
     def save(self, folder: Path) -> None:
         VOCABULARY.write(folder, self.nodes)

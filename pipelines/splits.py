@@ -44,6 +44,7 @@ from ..schemas.tables.splits import (
 from ..schemas.tables.terms import TEXT_TERMS
 from .database import Database, connect
 from .disclosure import relation_may_be_named
+from .fields import entity_key
 from .membership import choose_visits
 from .terms.formulary import built_in_formulary
 from .visit_details import open_visits
@@ -76,7 +77,6 @@ def write_split(
         database.open(output, ENTITIES, RELATIONS, QUADRUPLES, LATE_QUADRUPLES)
         open_visits(database, output)
         _refuse_unknown_relations(database, study, relations)
-        targets = study.targets_among(relations)
         choose_visits(database, study, cohort, split_seed, held_out)
         _write_visits(database, staging)
         facts = {
@@ -88,6 +88,9 @@ def write_split(
             for split in SPLITS
         }
         names = _write_vocabulary(database, study, output, staging, only_held=is_pool)
+        # What only held-out visits have must not decide the pool's targets either.
+        relations = [name for name in relations if name in names or _is_listed(study, name)]
+        targets = study.targets_among(relations)
         patients = _per_split(database, "SELECT split, count(DISTINCT subject_id) FROM chosen GROUP BY ALL")
         patients_asked = _patients_asked(database, targets)
         today = _today_task(database, study, relations, names, is_pool=is_pool)
@@ -164,6 +167,10 @@ def _listed(design: CohortDesign) -> set[str]:
     return {*(design.targets or ()), *(design.known_today or ())} - {ALL}
 
 
+def _is_listed(design: CohortDesign, relation: str) -> bool:
+    return bool({relation.casefold(), _BASE_OF(relation).casefold()} & _listed(design))
+
+
 def _write_vocabulary(
     database: Database, design: CohortDesign, output: Path, staging: Path, *, only_held: bool
 ) -> dict[str, str]:
@@ -195,9 +202,20 @@ def _write_vocabulary(
         types=[PATIENT, *types],
         labels=[PATIENT, *types.values()],
     )
-    entities = SPLIT_ENTITIES.read(staging) if only_held else ENTITIES.read(output)
+    if only_held:
+        entities = _whatever_their_spelling(SPLIT_ENTITIES.read(staging))
+        SPLIT_ENTITIES.write(staging, entities)
+    else:
+        entities = ENTITIES.read(output)
     SPLIT_PARENTS.write(staging, find_parents(entities, _medicine_families(database, output)))
     return names
+
+
+def _whatever_their_spelling(entities: pa.Table) -> pa.Table:
+    """The entities in an order that no visit's spelling can change, as it can that of their ids."""
+    rows = entities.to_pylist()
+    rows.sort(key=lambda row: (row["entity_type"], entity_key(row["name"] or "")))
+    return pa.Table.from_pylist(rows, entities.schema)
 
 
 def _medicine_families(database: Database, output: Path) -> Callable[[str, str], str | None]:

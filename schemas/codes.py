@@ -15,7 +15,7 @@ _CODE = re.compile(r"(ICD\w*:)?([A-Z]\d\d|\d{1,3})[\w.]{0,5}(?:\s|$)", re.ASCII)
 
 
 def find_parents(entities: pa.Table, family_of: Callable[[str, str], str | None] | None = None) -> pa.Table:
-    """Give `SPLIT_PARENTS` for entities that are in the order of their ids within each type.
+    """Give `SPLIT_PARENTS` for entities that are in a model's order within each type.
 
     `family_of` gives, for a type and a name, what a medicine shares with its parent and its siblings.
     """

@@ -29,7 +29,7 @@ SPLIT_ENTITIES = ENTITIES.moved_to("entities.parquet")
 """The cohort's patients, and all the graph's entities that are not patients. The ids have gaps.
 
 The name is null for a patient, and for an entity that is in none of the cohort's facts. The pool leaves
-such entities out, and such relations too.
+such entities out, and such relations too. Its rows are in the order in which a model numbers them.
 """
 SPLIT_RELATIONS = RELATIONS.moved_to("relations.parquet")
 """The graph's relations. One that only other patients' cells name is `(unnamed 3)`, and so is its type."""

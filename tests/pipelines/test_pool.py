@@ -15,7 +15,7 @@ from cgtkg.pipelines.splits import write_split
 from cgtkg.schemas.study.loading import load_study
 from cgtkg.schemas.tables.graph import VISITS
 from cgtkg.schemas.tables.plan import Plan
-from support.application import HEADER, built_splits, clinic_rows, make
+from support.application import HEADER, built_splits, clinic_rows, make, trained_output
 from support.records import build
 
 CUTOFF = "2020-11-01"
@@ -125,6 +125,52 @@ def test_a_test_visit_that_is_history_in_a_longer_cohort_shapes_no_weight_or_cal
     others = [best_candidates(output, 6, {code for code, _ in altered}) for output in (before, after)]
     assert len(others[0]) > 100
     pd.testing.assert_frame_equal(*others)
+
+
+def respelled(folder, keys, is_altered):
+    """Train on codes of which the test visits, if `is_altered`, make capitals the commonest spelling."""
+    last = {code: days[-1] for code, days in visits_of(MIXED).items() if len(days) == 4}
+    rows = []
+    for code, day, relation, entity in MIXED:
+        number = int(entity.split()[1])
+        name = f"{'abc'[number % 3]}1{number % 2}.{number}" if relation == "diagnosis" else entity
+        rows.append([code, day, relation, name])
+        if is_altered and day == last.get(code) and number in (2, 4, 11):
+            rows += [[code, day, relation, name.upper()]] * 40
+    folder.mkdir()
+    return trained_output(folder, keys, rows)
+
+
+def test_no_spelling_at_a_held_out_visit_changes_the_pooled_model(tmp_path):
+    keys = POOLED.replace("[4, 6]", "[4]")
+    before, after = (respelled(tmp_path / str(is_altered), keys, is_altered) for is_altered in (False, True))
+
+    names = [
+        list(pd.read_parquet(one / "graph/entities.parquet")["name"].str.lower()) for one in (before, after)
+    ]
+    assert names[0] != names[1]
+    assert sorted(names[0]) == sorted(names[1])
+    weights = "models/4/pathsum-pooled/seed-0/weights.safetensors"
+    assert (before / weights).read_bytes() == (after / weights).read_bytes()
+    best = [best_candidates(output, 4) for output in (before, after)]
+    pd.testing.assert_frame_equal(*(top.assign(entity=top.entity.str.lower()) for top in best))
+
+
+@pytest.mark.parametrize(
+    ("keys", "relation", "others"),
+    [("", "diagnosis", {"symptom"}), ("targets: all", "symptom", {"diagnosis", "medication", "procedure"})],
+)
+def test_a_relation_that_only_held_out_visits_have_changes_no_task_of_the_pool(
+    tmp_path, keys, relation, others
+):
+    rows = [[*row[:2], "procedure" if row[3] == "complaint 0" and keys else row[2], row[3]] for row in MIXED]
+    rows = [row for row in rows if row[2] in others]
+    added = ["P0002", visits_of(rows)["P0002"][-1], relation, "a novelty"]
+    cards = []
+    for records in (rows, [*rows, added]):
+        output = built_splits(tmp_path, POOLED + keys, records).output
+        cards.append((output / "splits/CG-TKG-pool/cohort.json").read_text())
+    assert cards[0] == cards[1]
 
 
 def test_altering_a_visit_in_the_pool_does_change_the_model(tmp_path):
