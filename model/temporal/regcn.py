@@ -1,6 +1,6 @@
 """RE-GCN (Li et al., 2021): nodes and relations evolve through the latest snapshots.
 
-The static graph gives only the first vectors. Its constraint on the later ones, equations 9 and 10, is left out.
+The static graph gives only the first vectors: its constraint, equations 9 and 10, is left out.
 """
 
 from typing import NamedTuple, TypeVar

@@ -1,4 +1,4 @@
-"""RE-GCN's static graph, which ICEWS's names spell out: Police_(Australia) is a police force, of Australia."""
+"""RE-GCN's static graph, which ICEWS's names spell out: Police_(Kenya) is a police force, of Kenya."""
 
 import re
 

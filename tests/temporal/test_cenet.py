@@ -22,7 +22,7 @@ def test_the_contrastive_loss_is_equation_12():
 def test_the_soft_mask_is_equation_17(tmp_path, guess):
     facts = [(patient, "diagnosis", "a", visit) for patient in "pq" for visit in range(1, 5)]
     split = write_split(tmp_path, facts, entities=[("diagnosis", "b"), ("diagnosis", "c")])
-    model, dataset = trained("cenet", split)
+    model, dataset = trained("cenet", split, copy_weight=2)
     with torch.no_grad():
         model.nodes.zero_()
         model.classifier.weight.zero_()

@@ -5,10 +5,12 @@ from cgtkg.model.batches import QuerySet, training_batches
 from cgtkg.model.contract.splits import clinic, events, write_benchmark_split, write_split
 from cgtkg.model.history import Queries
 from cgtkg.model.ranking import batches_for, mean_reciprocal_rank, score
+from cgtkg.model.saving import load_model
 from cgtkg.model.split import read_split
 from cgtkg.model.static.dropout import ByteDropout
+from cgtkg.model.temporal.static_graph import StaticGraph
 from cgtkg.model.temporal.tirgn import earlier_relations
-from support.models import CPU, scores_of, trained
+from support.models import CPU, run_folder, scores_of, trained
 
 FACTS = clinic(patients=30)
 ENTITIES = sorted({(fact.relation, fact.entity) for fact in FACTS})
@@ -111,3 +113,21 @@ def test_byte_dropout_drops_its_share_and_keeps_the_mean(rate):
     assert (dropped == 0).float().mean(0).mean().item() == pytest.approx(rate, abs=0.005)
     assert dropped.mean().item() == pytest.approx(1, abs=0.05)
     assert ByteDropout(rate).eval()(ones) is ones
+
+
+def test_a_static_graph_shares_the_parts_of_names():
+    names = ["Police_(Kenya)", "Police (Peru)", "Citizen_(Kenya)", "Citizen_(Peru)", "Peru"]
+    graph = StaticGraph(names, width=4)
+    assert graph.part_count == 4
+    vectors = graph(torch.randn(4, 4))
+    torch.testing.assert_close(vectors[0] - vectors[1], vectors[2] - vectors[3])
+    assert len(vectors.unique(dim=0)) == len(names)
+
+
+def test_a_model_with_a_static_graph_loads_as_it_was_trained(tmp_path):
+    benchmark = write_benchmark_split(tmp_path, events())
+    loaded = load_model(run_folder("regcn", benchmark, tmp_path / "run", static_graph=True))
+    model, dataset = trained("regcn", benchmark, static_graph=True)
+    loaded.attach(dataset.history)
+    assert loaded.static_graph
+    torch.testing.assert_close(scores_of(loaded, dataset), scores_of(model, dataset))

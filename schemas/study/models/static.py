@@ -65,7 +65,7 @@ class ConvTransESettings(Training):
 
 
 class SACNSettings(ConvTransESettings):
-    """The settings of `sacn`. The defaults are its authors'."""
+    """The settings of `sacn`."""
 
     search_space: ClassVar[SearchSpace] = {
         "learning_rate": Between(5e-4, 1e-2, log=True),
@@ -75,11 +75,10 @@ class SACNSettings(ConvTransESettings):
     }
 
     epochs: PositiveInt = 30
-    batch_size: PositiveInt = 128
-    learning_rate: PositiveFloat = 0.002
-    channels: PositiveInt = 200
+    batch_size: PositiveInt = 256
+    learning_rate: PositiveFloat = 0.005
     kernel_size: Literal[1, 3, 5, 7] = 5
-    dropout: Dropout = 0.25
+    dropout: Dropout = 0.1
     input_dropout: Dropout = 0.0
 
 
@@ -118,6 +117,6 @@ ENTRIES = (
         "sacn",
         "A convolutional decoder on vectors passed along the training graph's edges; blind to time",
         "sacn:SACN",
-        SACNSettings(),
+        SACNSettings(dimension=100, learning_rate_decay=0.93),
     ),
 )

@@ -1,4 +1,7 @@
-"""The rivals that reason over a temporal knowledge graph without walking it, with their authors' defaults."""
+"""The rivals that reason over a temporal knowledge graph without walking it.
+
+The defaults were chosen on patients. The study `tkg` has others, for benchmarks.
+"""
 
 from typing import Annotated, ClassVar
 
@@ -16,7 +19,7 @@ class EvolutionSettings(ConvTransESettings):
     """The settings of `cen`, which `regcn` and `tirgn` share. A batch counts the visits of one time."""
 
     search_space: ClassVar[SearchSpace] = {
-        "learning_rate": Between(3e-4, 1e-2, log=True),
+        "learning_rate": Between(5e-4, 0.03, log=True),
         "dropout": Between(0, 0.6),
         "dimension": (50, 100, 200),
         "layers": (1, 2),
@@ -28,10 +31,10 @@ class EvolutionSettings(ConvTransESettings):
     max_gradient_norm: PositiveFloat = 1.0
     history_length: PositiveInt = 3
     """How many of the latest snapshots are read."""
-    layers: PositiveInt = 2
+    layers: PositiveInt = 1
     """The rounds of message passing in each snapshot."""
     static_graph: bool = False
-    """On a benchmark, make each entity's first vector from the parts of a name such as Police_(Australia)."""
+    """On a benchmark, make each entity's first vector from the parts of a name such as Police_(Kenya)."""
     mixed_precision: bool = False
     """Train in bfloat16: quicker on hardware that has it, and else far slower. Scoring stays float32."""
 
@@ -49,7 +52,7 @@ class TiRGNSettings(REGCNSettings):
     search_space: ClassVar[SearchSpace] = REGCNSettings.search_space | {"history_rate": Between(0.1, 0.9)}
 
     history_length: PositiveInt = 9
-    history_rate: Share = 0.3
+    history_rate: Share = 0.6
     """The weight of the decoder that scores what has happened before."""
 
 
@@ -65,17 +68,18 @@ class DaeMonSettings(Training):
     }
 
     epochs: PositiveInt = 30
-    patience: PositiveInt = 3
+    patience: PositiveInt = 2
     batch_size: PositiveInt = 16
-    learning_rate: PositiveFloat = 0.0005
+    learning_rate: PositiveFloat = 0.003
     max_gradient_norm: PositiveFloat = 1.0
-    dimension: PositiveInt = 64
+    average_weights: bool = True
+    dimension: PositiveInt = 16
     """The size of each relation's vector, and of each node's memory."""
     history_length: PositiveInt = 10
     """How many of the latest snapshots are read."""
-    layers: PositiveInt = 2
+    layers: PositiveInt = 3
     """The edges by which a path grows in each snapshot."""
-    peers: PositiveInt = 16
+    peers: PositiveInt = 32
     """How many training patients, those most like the asked one, a path may pass through."""
 
 
@@ -93,14 +97,16 @@ class CENETSettings(Training):
     epochs: PositiveInt = 30
     batch_size: PositiveInt = 1024
     fewest_steps: PositiveInt = 16
+    learning_rate: PositiveFloat = 0.003
     max_gradient_norm: PositiveFloat = 1.0
-    dimension: PositiveInt = 200
+    average_weights: bool = True
+    dimension: PositiveInt = 50
     """The size of each node's and relation's vector."""
-    dropout: Dropout = 0.5
+    dropout: Dropout = 0.3
     """The dropout rate on the query's vectors."""
-    alpha: Share = 0.2
+    alpha: Share = 0.8
     """The share of the loss that comes from ranking. The rest is contrastive."""
-    copy_weight: NonNegativeFloat = 2.0
+    copy_weight: NonNegativeFloat = 4.0
     """The paper's lambda: what having happened before adds to one score, and takes from the other."""
 
 
@@ -121,19 +127,19 @@ ENTRIES = (
         "regcn",
         "Evolves every node's and relation's vector through the latest snapshots of the graph",
         "regcn:REGCN",
-        REGCNSettings(),
+        REGCNSettings(dimension=100, learning_rate=0.01, dropout=0.4, history_length=2, average_weights=True),
     ),
     _embedding(
         "cen",
         "Evolves the nodes' vectors through histories of several lengths, each with a vote",
         "cen:CEN",
-        EvolutionSettings(),
+        EvolutionSettings(dimension=50, learning_rate=0.02, learning_rate_decay=0.93, dropout=0.1),
     ),
     _embedding(
         "tirgn",
         "RE-GCN with time vectors, and a second decoder for what has happened before",
         "tirgn:TiRGN",
-        TiRGNSettings(),
+        TiRGNSettings(dimension=100, learning_rate=0.005, learning_rate_decay=0.85),
     ),
     _embedding(
         "cenet",

@@ -27,13 +27,13 @@ ENTRIES = (
         "A recurrent network that reads the gaps between visits, and weighs those of the current stage",
         "trans",
         "model.sequence.stagenet:StageNet",
-        StageNetSettings(),
+        StageNetSettings(dropout=0.5),
     ),
     Entry(
         "hitanet",
         "Self-attention over the patient's visits, weighed by content and by how long ago they were",
         "trans",
         "model.sequence.hitanet:HiTANet",
-        HiTANetSettings(),
+        HiTANetSettings(dropout=0.5),
     ),
 )
