@@ -265,6 +265,11 @@ QUALITY_REPORT = Stage(
 
 # The exports
 
+
+def _with_remark(artifact: Artifact, manifest: Manifest) -> Details:
+    return counts(artifact, manifest) | {"remark": str(manifest.summary.get("remark", ""))}
+
+
 TEXT_EXPORT = Stage(
     name="text_export",
     description="With `exports: text`, each cohort as a folder of train.txt and its like. A line is a fact.",
@@ -273,9 +278,7 @@ TEXT_EXPORT = Stage(
     writer=write_text_export,
     plan=lambda planner: [planner.task()] if "text" in planner.study.exports else [],
     prunes="text_export",
-    details=lambda export, manifest: (
-        counts(export, manifest) | {"remark": str(manifest.summary.get("remark", ""))}
-    ),
+    details=_with_remark,
 )
 MEDS_EXPORT = Stage(
     name="meds_export",
@@ -319,6 +322,7 @@ EXTERNAL_RANKS = Stage(
     inputs=[SPLITS],
     writer=external_scores.write_external_ranks,
     plan=external_scores.plan_files,
+    details=_with_remark,
     table=_RUN_TABLE,
 )
 
@@ -338,7 +342,12 @@ def _plan_evaluation_report(planner: Planner) -> list[Task]:
     plans = planner.plans().values()
     left_out = {why.model_dump_json(): why for plan in plans for why in plan.left_out}.values()
     return [
-        planner.task(runs=_scored_runs(planner), left_out=[*planner.failures, *left_out], with_cards=True)
+        planner.task(
+            runs=_scored_runs(planner),
+            left_out=[*planner.failures, *left_out],
+            in_doubt=external_scores.runs_in_doubt(planner.study),
+            with_cards=True,
+        )
     ]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...pipelines.export.snapshot_programs import require_fair_history
+from ...pipelines.export.snapshot_programs import doubt_about, is_in_doubt, require_scoring_folder
 from ...pipelines.results.score_files import read_scores
 from ...schemas.errors import UserError
 from ...schemas.store.artifact import Artifact
@@ -10,6 +10,7 @@ from ...schemas.store.hashes import hash_json
 from ...schemas.store.manifest import Summary
 from ...schemas.study.external_scores import ScoreFile
 from ...schemas.study.study import Study
+from ...schemas.tables.runs import RunKey
 from ...schemas.tables.splits import SPLIT_ENTITIES, SPLIT_FACTS, SPLIT_RELATIONS, Cohort, cohort_title
 from .stage import Planner, Task
 
@@ -18,6 +19,10 @@ _EXPORTED = (SPLIT_ENTITIES, SPLIT_RELATIONS, *SPLIT_FACTS.values())
 
 def plan_files(planner: Planner) -> list[Task]:
     return [_task(planner, entry) for entry in planner.study.external_scores]
+
+
+def runs_in_doubt(study: Study) -> list[RunKey]:
+    return [entry.key for entry in study.external_scores if is_in_doubt(entry)]
 
 
 def _task(planner: Planner, entry: ScoreFile) -> Task:
@@ -29,7 +34,7 @@ def _task(planner: Planner, entry: ScoreFile) -> Task:
     split = Artifact.split(planner.output, entry.cohort)
     if reason := Cohort.read(split.folder).not_trained_because:
         raise UserError(f"{about}: {title} is not scored, as {reason}. Remove the entry.")
-    require_fair_history(entry)
+    require_scoring_folder(entry)
     planner, run = planner.reading(split.name), Artifact.run(planner.output, entry.key)
     export = hash_json([planner.inputs[0].files[table.path] for table in _EXPORTED])
     task = planner.task(
@@ -55,4 +60,9 @@ def write_external_ranks(study: Study, output: Path, staging: Path, *, entry: Sc
     from ...model.external_scorer import write_ranks  # Only now, since it imports torch.
 
     write_ranks(split, staging, entry.setting, scores.rows, scores.covered)
-    return {"scores": len(scores.rows), "ignored": scores.ignored, "covered": list(scores.covered)}
+    return {
+        "scores": len(scores.rows),
+        "ignored": scores.ignored,
+        "covered": list(scores.covered),
+        "remark": doubt_about(entry.key) if is_in_doubt(entry) else "",
+    }

@@ -1,4 +1,4 @@
-"""Which export gives another program a fair history, and refusing the scores that cannot have had one.
+"""Which export gives another program a fair history, and what to say of scores that may not have had one.
 
 RE-GCN and its relatives take the lines of train.txt and then valid.txt as the history of test.txt, whatever
 their times. RE-Net goes by time, but follows only the subjects of train.txt.
@@ -7,7 +7,9 @@ their times. RE-Net goes by time, but follows only the subjects of train.txt.
 import re
 
 from ...schemas.errors import UserError
+from ...schemas.language import gettext
 from ...schemas.study.external_scores import ScoreFile
+from ...schemas.tables.runs import RunKey
 from ...schemas.tables.splits import ALL, cohort_title, kind_of
 
 FOR_SCORING = "-for-scoring"
@@ -17,21 +19,37 @@ _READS_BY_PLACE = re.compile(r"(re[-_.]?gcn|retia|tirgn|cen|daemon)(?![a-z])")
 _RE_NET = re.compile(r"re[-_.]?net(?![a-z])")
 
 
-def require_fair_history(entry: ScoreFile) -> None:
-    """Refuse a snapshot program's scores, unless they are from the folder for scoring.
+def require_scoring_folder(entry: ScoreFile) -> None:
+    """Refuse scores that are said to be from a folder which is never written."""
+    if entry.for_scoring and kind_of(entry.cohort) == ALL:
+        raise UserError(
+            f"'external_scores' of {entry.model}: {cohort_title(ALL)} has no folder for scoring, since its "
+            "test patients are not in train.txt. Use a numbered cohort, or remove 'for_scoring'."
+        )
 
-    A file does not show what its program read, so the program is told by the model's name.
-    """
-    about, title = f"'external_scores' of {entry.model}", cohort_title(entry.cohort)
+
+def is_in_doubt(entry: ScoreFile) -> bool:
+    """Whether its test history may have been unfair. A file does not show that, so the name is the guide."""
     reads_by_place, kind = _READS_BY_PLACE.match(entry.model), kind_of(entry.cohort)
-    if kind == ALL and (reads_by_place or _RE_NET.match(entry.model) or entry.for_scoring):
-        raise UserError(
-            f"{about}: {title} cannot give that program a fair history. Its test patients are not in "
-            "train.txt, and their visit numbers overlap it. Use a numbered cohort, or remove the entry."
+    if kind == ALL:
+        return bool(reads_by_place or _RE_NET.match(entry.model))
+    return kind == "numbered" and bool(reads_by_place) and not entry.for_scoring
+
+
+def doubt_about(run: RunKey) -> str:
+    """What a reader is told of a run that is in doubt."""
+    if kind_of(run.cohort) == ALL:
+        return gettext(
+            "{model} may have had an unfair test history on {cohort}, and so score too low: a program of "
+            "that name misses the test patients' earlier visits. Compare it on a numbered cohort.",
+            model=run.model,
+            cohort=cohort_title(run.cohort),
         )
-    if kind == "numbered" and reads_by_place and not entry.for_scoring:
-        raise UserError(
-            f"{about}: in {title}/ that program takes valid.txt as the latest history, which holds no test "
-            f"patient. Score test in {title}{FOR_SCORING}/ with the same weights, and then add "
-            "'for_scoring: true' to the entry."
-        )
+    return gettext(
+        "{model} may have had an unfair test history on {cohort}, and so score too low: a program of that "
+        "name takes other patients' visits as the latest. Score test in exports/text/{folder}, and add "
+        "'for_scoring: true' to its 'external_scores'.",
+        model=run.model,
+        cohort=cohort_title(run.cohort),
+        folder=cohort_title(run.cohort) + FOR_SCORING,
+    )

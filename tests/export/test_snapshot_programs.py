@@ -1,15 +1,18 @@
-"""A snapshot program gets the history that the built-in models get, or its scores are refused."""
+"""A snapshot program gets the history that the built-in models get, or its scores are doubted."""
 
+import logging
 from itertools import groupby
 
+import pandas as pd
 import pytest
 
-from cgtkg.assets.stages.declared import EXTERNAL_RANKS, TEXT_EXPORT
+from cgtkg.assets.stages.declared import EVALUATION_REPORT, EXTERNAL_RANKS, TEXT_EXPORT
 from cgtkg.assets.stages.stage import Planner
-from cgtkg.pipelines.export.snapshot_programs import require_fair_history
+from cgtkg.assets.workspace import Workspace
+from cgtkg.pipelines.export.snapshot_programs import is_in_doubt
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.study.external_scores import ScoreFile
-from support.application import built_splits, clinic_rows, make
+from support.application import built_splits, clinic_rows, make, write_study
 
 
 @pytest.fixture(scope="module")
@@ -57,28 +60,65 @@ def test_the_export_says_which_cohorts_have_no_fair_folder(clinic):
 
 
 @pytest.mark.parametrize(
-    ("model", "cohort", "for_scoring", "cause"),
-    [
-        ("RE-GCN", "5", False, "Score test in CG-TKG-5-for-scoring/"),
-        ("cen-authors", "3", False, "holds no test patient"),
-        ("retia", "all", True, "test patients are not in train.txt"),
-        ("re-net", "all", False, "test patients are not in train.txt"),
-        ("retia", "2", True, "no training visit has both"),
-    ],
+    ("cohort", "cause"), [("all", "test patients are not in train.txt"), ("2", "no training visit has both")]
 )
-def test_scores_from_an_unfair_history_are_refused(clinic, model, cohort, for_scoring, cause):
-    entry = ScoreFile(model=model, cohort=cohort, file=clinic.study.input, for_scoring=for_scoring)
+def test_scores_from_a_folder_that_is_never_written_are_refused(clinic, cohort, cause):
+    entry = ScoreFile(model="retia", cohort=cohort, file=clinic.study.input, for_scoring=True)
     study = clinic.study.model_copy(update={"external_scores": [entry]})
     with pytest.raises(UserError, match=cause):
-        EXTERNAL_RANKS.plan(Planner(EXTERNAL_RANKS, study, clinic.output, [], []))
+        EXTERNAL_RANKS.plan(Planner(EXTERNAL_RANKS, study, clinic.output, [], [], dict))
 
 
-def test_other_scores_are_let_through():
-    for model, cohort, for_scoring in (
-        ("retia", "4", True),
-        ("re-gcn", "given", False),
-        ("re-net", "4", False),
-        ("cenet-authors", "4", False),
-        ("gct", "all", False),
-    ):
-        require_fair_history(ScoreFile(model=model, cohort=cohort, file="x.csv", for_scoring=for_scoring))
+@pytest.mark.parametrize(
+    ("model", "cohort", "for_scoring", "expected"),
+    [
+        ("RE-GCN", "5", False, True),
+        ("cen-authors", "3", False, True),
+        ("retia", "all", False, True),
+        ("re-net", "all", False, True),
+        ("retia", "4", True, False),
+        ("re-gcn", "given", False, False),
+        ("re-net", "4", False, False),
+        ("cenet-authors", "4", False, False),
+        ("gct", "all", False, False),
+    ],
+)
+def test_which_scores_are_in_doubt(model, cohort, for_scoring, expected):
+    entry = ScoreFile(model=model, cohort=cohort, file="x.csv", for_scoring=for_scoring)
+    assert is_in_doubt(entry) == expected
+
+
+def write_true_answers(export, file):
+    """The scores of a program that is never wrong, and so leads the page."""
+    columns = ["subject_id", "relation_id", "object_id", "visit_index"]
+    facts = (pd.read_csv(export / f"{split}.txt", sep="\t", names=columns) for split in ("valid", "test"))
+    pd.concat(facts).assign(score=1).to_csv(file, index=False)
+
+
+def test_a_doubt_stands_wherever_the_model_does_until_the_study_clears_it(tmp_path, caplog):
+    keys = "cohorts: [3, 4]\nexports: [text]\nmodels: [recurrence]\n"
+    rows = clinic_rows(200, visits=(3, 4, 4, 4))
+    output = make(built_splits(tmp_path, keys, rows), TEXT_EXPORT).workspace.output
+    write_true_answers(output / "exports/text/CG-TKG-4", tmp_path / "scores.csv")
+    doubt = "re-gcn may have had an unfair test history on CG-TKG-4"
+
+    def report(more):
+        caplog.clear()
+        entry = f"external_scores: [{{model: re-gcn, cohort: 4, file: scores.csv{more}}}]"
+        with caplog.at_level(logging.INFO, "cgtkg"):
+            make(Workspace.open(write_study(tmp_path, keys + entry, rows), None, output), EVALUATION_REPORT)
+        files = [*output.glob("reports/evaluation.html"), *output.glob("reports/evaluation/*")]
+        texts = {file.name: file.read_text(encoding="utf-8") for file in files if file.suffix != ".svg"}
+        return {name: text for name, text in texts.items() if "re-gcn" in text}
+
+    shown = report("")
+    assert {"4-forecast-scores.tex", "4-forecast-by-code.csv", "forecast-overview.csv"} <= set(shown)
+    assert [name for name, text in shown.items() if doubt not in text] == []
+    tables = [table for table in shown["evaluation.html"].split('class="exhibit"') if "re-gcn" in table]
+    assert len(tables) > 5
+    assert all(doubt in table for table in tables)
+    said = [message for message in caplog.messages if doubt in message]
+    assert len(said) == 2  # With the ranks, and with the headline.
+    assert all("CG-TKG-4-for-scoring" in message for message in said)
+
+    assert "unfair" not in "".join([*report(", for_scoring: true").values(), caplog.text])

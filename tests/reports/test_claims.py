@@ -12,13 +12,21 @@ from cgtkg.schemas.study.models.walk import fixed_alphas
 from support.results import STUDY, drawn_run, write_cohort
 
 
-def claims(output, chances, model, patients=60):
+def claims(output, chances, model, patients=60, doubted=()):
     write_cohort(output)
     runs = [drawn_run(output, name, patients=patients, **drawn) for name, drawn in chances.items()]
     write_evaluation(STUDY, output, output, runs=runs)
-    write_evaluation_report(STUDY, output, output, runs=runs, left_out=[])
+    in_doubt = [run for run in runs if run.model in doubted]
+    write_evaluation_report(STUDY, output, output, runs=runs, left_out=[], in_doubt=in_doubt)
     table = pd.read_csv(output / FILES / f"4-forecast-claims-{model}.csv", encoding="utf-8-sig")
     return table.set_index("Claim")
+
+
+def test_a_win_over_a_rival_whose_history_is_in_doubt_says_so(tmp_path):
+    chances = {"rl4tkgr": {"test": 0.8}, "retia": {"test": 0.1}, "cen": {"test": 0.1}}
+    notes = claims(tmp_path, chances, "rl4tkgr", doubted=["retia"])["Note"]
+    assert "retia may have had an unfair test history" in notes["RL4TKGR beats retia"]
+    assert pd.isna(notes["RL4TKGR beats CEN"])
 
 
 def test_each_rival_gets_a_verdict_in_the_papers_direction(tmp_path):

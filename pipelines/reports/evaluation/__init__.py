@@ -17,11 +17,11 @@ from ..figures import Figure
 from ..page import write_page
 from ..tables import ReportTable
 from .brief import brief
+from .caveats import marked
 from .chapters import Chapter, chapter_of, palette_of
 from .cohort_results import CohortResults, read_cohort_results
 from .comparisons import overview
 from .model_card import write_model_cards
-from .pooled import marked
 from .verdicts import FEWEST_PATIENTS_TO_JUDGE, beside_the_headline, headline_of, leading
 
 Exhibit = TypeVar("Exhibit", ReportTable, Figure)
@@ -39,15 +39,19 @@ def write_evaluation_report(
     *,
     runs: list[RunKey],
     left_out: Sequence[str | Remark],
+    in_doubt: Sequence[RunKey] = (),
     with_cards: bool = False,
 ) -> Summary:
-    """Write the page and its files. `left_out` says in sentences what was not trained, or failed, and why."""
+    """Write the page and its files. `left_out` says in sentences what was not trained, or failed, and why.
+
+    `in_doubt` has the runs from outside whose test history may have been unfair.
+    """
     sentences = [translated(remark) for remark in left_out]
-    cohorts = read_cohort_results(output, runs)
+    cohorts = read_cohort_results(output, runs, in_doubt)
     palette = palette_of(cohorts)
     chapters = [chapter_of(results, palette) for results in cohorts]
     by_setting = (list(alike) for _, alike in groupby(cohorts, lambda results: results.setting))
-    overviews = [(alike[0], marked(overview(alike))) for alike in by_setting if len(alike) > 1]
+    overviews = [(alike[0], marked(overview(alike), *alike)) for alike in by_setting if len(alike) > 1]
     lead = leading(cohorts) if cohorts else None
     headline = headline_of(lead, synthetic=study.synthetic) if lead else gettext("No model could be scored.")
     beside = beside_the_headline(lead) if lead else ""

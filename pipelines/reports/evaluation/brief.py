@@ -6,10 +6,10 @@ from dataclasses import replace
 from ....schemas.language import gettext
 from ....schemas.study.experiment import YARDSTICK
 from ..tables import ReportTable
+from .caveats import footnotes, marked_notes
 from .chapters import Chapter, Topic
 from .cohort_results import CohortResults
 from .comparisons import paired_note
-from .pooled import footnotes, marked_notes
 
 
 def brief(chapter: Chapter) -> Chapter:
@@ -26,6 +26,7 @@ def brief(chapter: Chapter) -> Chapter:
 
 
 def _brief(topic: Topic, results: CohortResults) -> Topic:
+    # Given no cohort, these leave out a doubt about a model's history, which every table repeats.
     said = [paired_note(results, YARDSTICK), *marked_notes(results.models)]
     explained = footnotes(results.models).values()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import repeat
 
 from ....schemas.language import gettext, pgettext
@@ -11,8 +12,8 @@ from ...formats import share
 from ..figures import COLOURS, GREY, Figure
 from ..tables import ReportTable
 from . import claims, classification, comparisons, details, learnt, plots
+from .caveats import marked
 from .cohort_results import PAPERS_MODEL, CohortResults
-from .pooled import marked
 from .verdicts import beside_the_headline, headline_of
 
 
@@ -35,8 +36,8 @@ class Chapter:
     withheld: str
 
 
-def _topic(title: str, hint: str, *parts: ReportTable | Figure | None) -> Topic:
-    tables = [marked(part) for part in parts if isinstance(part, ReportTable)]
+def _topic(results: CohortResults, title: str, hint: str, *parts: ReportTable | Figure | None) -> Topic:
+    tables = [marked(part, results) for part in parts if isinstance(part, ReportTable)]
     return Topic(title, hint, tables, [part for part in parts if isinstance(part, Figure)])
 
 
@@ -59,74 +60,75 @@ def palette_of(cohorts: list[CohortResults]) -> plots.Palette:
 def chapter_of(results: CohortResults, palette: plots.Palette) -> Chapter:
     ablated = {model: cut for model in results.models if (cut := results.ablations(model))}
     swept = {model: list(alphas) for model in results.models if (alphas := results.alphas(model))}
+    topic_of = partial(_topic, results)
     topics = [
-        _topic(
+        topic_of(
             gettext("The papers' claims"),
             gettext("whether they hold for these patients"),
             *(claims.claims(results, model) for model in claims.PAPERS),
         ),
-        _topic(
+        topic_of(
             gettext("New answers"),
             gettext("{share} of the test answers are new", share=share(1 - results.repeated_share)),
             comparisons.new_answers(results),
         ),
-        _topic(
+        topic_of(
             gettext("Intervals and tests"),
             gettext("how far the scores can be trusted"),
             comparisons.uncertainty(results),
             comparisons.tests(results, "models", PAPERS_MODEL, results.models),
         ),
-        _topic(
+        topic_of(
             gettext("Kinds of query"),
             gettext("by relation, length of history, sex and age"),
             *(details.by_subset(results, aspect) for aspect in details.ASPECTS),
         ),
-        _topic(
+        topic_of(
             gettext("Code by code"),
             gettext("AUROC, AUPRC, F1 and Jaccard"),
             classification.averages(results),
             classification.by_code(results),
         ),
-        _topic(
+        topic_of(
             gettext("Decoders"),
             gettext("a walker's paths summed, or its best path"),
             comparisons.decoders(results),
         ),
-        _topic(
+        topic_of(
             gettext("Top lists"),
             gettext("precision and accuracy at 10, 20 and 30"),
             comparisons.top_lists(results),
         ),
-        _topic(
+        topic_of(
             gettext("Calibration"),
             gettext("whether a probability means what it says"),
             details.calibration(results),
             plots.reliability(results, palette),
         ),
-        _topic(
+        topic_of(
             gettext("Ablations"),
             gettext("each model with a part taken out"),
             *_variant_tables(results, "ablations", ablated),
         ),
-        _topic(
+        topic_of(
             gettext("Fixed α against adaptive β"),
             gettext("in the reward only"),
             *_variant_tables(results, "alphas", swept),
             *(plots.fixed_alpha(results, model) for model in swept),
         ),
-        _topic(
+        topic_of(
             gettext("The weight of history"),
             gettext("β by visit and relation, and scores with history masked"),
             details.beta_ends(results),
             details.masked(results),
             *(plots.beta(results, model) for model in results.models),
         ),
-        _topic(
+        topic_of(
             gettext("What TRANS has learnt"),
             gettext("its run that is best on validation, on the first split"),
             *learnt.exhibits(results),
         ),
-        _topic(
+        topic_of(
             pgettext("of a model", "Training"),
             gettext("cost, and learning curves where a model has them"),
             details.cost(results),
@@ -134,7 +136,7 @@ def chapter_of(results: CohortResults, palette: plots.Palette) -> Chapter:
             plots.learning_curves(results, palette, on_pool=True),
         ),
     ]
-    main = _topic("", "", comparisons.scores(results), plots.gains(results), plots.gains(results, NEW))
+    main = topic_of("", "", comparisons.scores(results), plots.gains(results), plots.gains(results, NEW))
     shown = [topic for topic in topics if topic.tables or topic.figures]
     return Chapter(
         results,

@@ -9,6 +9,7 @@ from ....schemas.messages import paragraph
 from ....schemas.study.models import CATALOGUE
 from ...formats import listing
 from ..tables import Cell, Content, ReportTable
+from .caveats import caveat
 from .cells import p_value, with_interval
 from .cohort_results import CohortResults
 from .subsets import Row
@@ -87,6 +88,7 @@ def claims(results: CohortResults, model: str) -> ReportTable | None:
             gettext("Not compared: {rivals}.", rivals=listing(absent)) if absent else "",
         ),
         stacked=True,
+        footnotes={claim: said for claim, row in tested if (said := caveat(row["model"], results))},
     )
 
 

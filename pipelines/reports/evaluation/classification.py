@@ -10,10 +10,10 @@ from ....schemas.study.experiment import YARDSTICK
 from ....schemas.tables.results import AREA_METRICS, BY_CODE, EVERY_TARGET, METRICS, SET_METRICS
 from ....schemas.tables.runs import FEWEST_PATIENTS_PER_CODE
 from ..tables import Cell, Content, ReportTable
+from .caveats import caveat
 from .cells import highest_in_bold, score
 from .cohort_results import CohortResults
 from .details import relation_title
-from .pooled import footnotes
 
 _MOST_CODES = 15
 
@@ -111,7 +111,7 @@ def by_code(results: CohortResults) -> ReportTable | None:
         for model, own in found.items():
             title = gettext("{area} of {model}", area=area, model=model)
             columns[title] = [score(own[code][area.lower()]) if code in own else None for code in codes]
-            if sentence := footnotes([model]).get(model):
+            if sentence := caveat(model, results):
                 marks[title] = sentence
     return ReportTable(
         results.name("by-code"),

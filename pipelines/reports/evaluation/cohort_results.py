@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from ....schemas.tables.runs import CURVE, RunCard, RunKey, Setting
 from ....schemas.tables.splits import Cohort, base_name
 from ....schemas.tables.table import Table
 from ... import formats
+from ...export.snapshot_programs import doubt_about
 from ...results.evaluation import comparison_of
 from .subsets import Row, Subset, subsets_to_withhold, task_mark
 from .withheld import Tables, rows_to_show, unnamed_relations
@@ -44,6 +45,8 @@ class CohortResults:
     """The models whose folders are of a format without the ranks of new answers."""
     repeated_share: float
     """The share of the test answers that the patient had at an earlier visit."""
+    doubts: dict[str, str]
+    """What is said of each model from outside whose test history may have been unfair."""
 
     def rows(self, table: Table, **equal: object) -> list[Row]:
         return [row for row in self.tables[table] if all(row[key] == equal[key] for key in equal)]
@@ -213,7 +216,9 @@ def _parent(model: str) -> str | None:
     return CATALOGUE[model].variant_of if model in CATALOGUE else None
 
 
-def read_cohort_results(output: Path, runs: list[RunKey]) -> list[CohortResults]:
+def read_cohort_results(
+    output: Path, runs: list[RunKey], in_doubt: Sequence[RunKey] = ()
+) -> list[CohortResults]:
     """Read what may be shown: forecasts first, and within a setting in the order 4, 8, 12, all."""
     # Through pandas, so that a missing number is NaN and can be computed with.
     stored = {table: table.read(output).to_pandas().to_dict("records") for table in EVALUATION}
@@ -249,6 +254,7 @@ def read_cohort_results(output: Path, runs: list[RunKey]) -> list[CohortResults]
                 row["model"] for row in tables[METRICS] if row["new_queries"] and math.isnan(row["mrr_new"])
             },
             repeated_share=queries.get(("answer", "repeated"), 0) / queries["all", EVERY_TARGET],
+            doubts={key.model: doubt_about(key) for key in keys if key in in_doubt},
         )
 
     compared = set(map(comparison_of, runs))

@@ -29,8 +29,8 @@ from ..page import write_page
 from ..quality.shape import range_cell
 from ..tables import Content, ReportTable
 from . import classification, comparisons, details, plots
+from .caveats import caveat, marked
 from .cohort_results import CohortResults
-from .pooled import footnotes, marked
 from .verdicts import FEWEST_PATIENTS_TO_JUDGE, leading
 
 MAIN_CARD = "model-card.html"
@@ -81,7 +81,7 @@ def _contents(model: str, scored: list[CohortResults], palette: plots.Palette) -
         "entry": stamp.entry(model) if stamp else CATALOGUE[model],
         "stamp": stamp,
         "command": f"cgtkg predict --model {model} --cohort {whole.cohort.name}{today}",
-        "pooled": footnotes([model]).get(model),
+        "pooled": caveat(model),
         "pool": Cohort.read(Artifact.split(whole.output, POOL).folder) if is_pooled(model) else None,
         "rivals": len(whole.models),
         "chosen": whole.challenger,

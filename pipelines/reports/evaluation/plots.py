@@ -9,9 +9,9 @@ from ....schemas.study.experiment import YARDSTICK
 from ....schemas.study.models import is_pooled
 from ....schemas.tables.results import COMPARISON, EVERY_TARGET, NEW, RELIABILITY
 from ..figures import COLOURS, GREY, INK, Figure, Line, label, lines, plot
+from .caveats import marked_name, marked_notes
 from .cohort_results import CohortResults
 from .details import betas, relation_title
-from .pooled import marked_name, marked_notes
 from .subsets import Row
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def gains(results: CohortResults, of: str = "") -> Figure | None:
         axes.hlines(places, low, high, color=COLOURS[0])
         axes.plot(middle, places, "o", color=COLOURS[0], markersize=5)
         axes.axvline(0, color=INK, linestyle="--", linewidth=1)
-        axes.set_yticks(places, [label(marked_name(model)) for model in rows])
+        axes.set_yticks(places, [label(marked_name(model, results)) for model in rows])
         axes.set_xlabel(gettext("MRR × 100, less that of {baseline}", baseline=YARDSTICK))
         axes.set_ylim(len(rows) - 0.4, -0.6)
         axes.tick_params(axis="y", length=0)
@@ -53,7 +53,7 @@ def gains(results: CohortResults, of: str = "") -> Figure | None:
         if of == NEW
         else gettext("Difference from {baseline} on all test answers, with 95% intervals", baseline=YARDSTICK)
     )
-    caption = paragraph(results.caption(what), *marked_notes(rows))
+    caption = paragraph(results.caption(what), *marked_notes(rows, results))
     name = results.name("gains-new" if of == NEW else "gains")
     return plot(name, caption, draw, height=0.9 + 0.26 * (len(rows) + 1))
 

@@ -10,9 +10,9 @@ from ....schemas.study.experiment import YARDSTICK
 from ....schemas.tables.results import NEW
 from ...formats import points
 from ..tables import Cell, Tone
+from .caveats import caveat
 from .cells import p_value
 from .cohort_results import CohortResults
-from .pooled import footnotes
 from .subsets import Row
 
 _LEVEL = 0.05
@@ -141,7 +141,7 @@ def beside_the_headline(results: CohortResults) -> str:
                     "{scores} ({verdict})", scores=new, verdict=verdict(results, contrast, NEW).cell.text
                 )
             sentences.append(gettext("On new answers: {scores}.", scores=new))
-    return paragraph(*sentences, *footnotes([model]).values())
+    return paragraph(*sentences, caveat(model, results))
 
 
 def _best(results: CohortResults) -> str:
