@@ -44,6 +44,7 @@ def count_decisions(db: Database, decisions: Decisions) -> Decided:
         lacks_rounds=any(step.decision.drawn_for > step.round for step in decisions.steps),
         kinds={kind: DecisionCounts(**own) for kind, own in counts.items() if own},
         followed=db.count("SELECT count(*) FROM judged WHERE followed"),
+        unopened=sum(workbook.unopened for last in decisions.rounds[-1:] for workbook in last.workbooks),
     )
 
 

@@ -255,6 +255,8 @@ class Decided(BaseModel):
     kinds: dict[DecisionKind, DecisionCounts]
     followed: int = 0
     """The verdicts whose visit has another date, number or patient's code by now."""
+    unopened: int = 0
+    """The verdicts of the last round whose keys no secret opened."""
 
     @property
     def withdrawn(self) -> int:

@@ -18,7 +18,7 @@ from ..read.header import Wanted, find_header
 from ..read.passed_over import PassedOver
 from ..read.table import open_grids
 
-_SUFFIXES = (".parquet", ".csv", ".xlsx", ".xls", ".xlsm")
+_SUFFIXES = (".parquet", ".csv", ".xlsx", ".xls", ".xlsm", ".xlsb", ".et")
 _CODE = Wanted("code", ("patient_id",))
 _FORECASTS = "forecasts"
 _BESIDE_A_FORECAST = "-not-served.csv"

@@ -55,7 +55,9 @@ class Decisions:
         def is_kept(decision: Decision) -> bool:
             return not (isinstance(decision.about, Fact) and decision.about.code in patients)
 
-        return Decisions([Intake(decisions=[*filter(is_kept, one.decisions)]) for one in self.rounds])
+        return Decisions(
+            [one.model_copy(update={"decisions": [*filter(is_kept, one.decisions)]}) for one in self.rounds]
+        )
 
     @cached_property
     def in_force(self) -> list[Step]:

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...schemas.store.files import atomic_write
+from ...schemas.store.folder import DESK, WORKBOOK_SUFFIX
 from ...schemas.store.hashes import hash_file
 from ...schemas.study.study import Study
 from ..read.files import CLUTTER
 
-_DESK = "audit"
-"""The folder in which people fill in workbooks, and to which they may return copies under any name."""
-BLANKS = f"{_DESK}/.blank"
+BLANKS = f"{DESK}/.blank"
 """The folder of blank workbooks. People fill in copies, since a stage's altered files are replaced."""
 BLANK_WORKLIST, BLANK_REVIEW = f"{BLANKS}/worklist", f"{BLANKS}/review"
 
@@ -31,7 +30,7 @@ def locate_workbooks(study: Study, output: Path) -> Workbooks:
 
 def edited_workbooks(output: Path) -> list[Path]:
     """The workbooks in the audit folder that are not as they were handed out."""
-    files = sorted((output / _DESK).glob("*.[xX][lL][sS]*"))
+    files = sorted(file for file in (output / DESK).glob("*") if WORKBOOK_SUFFIX.search(file.name))
     return [file for file in files if not file.name.startswith(CLUTTER) and _is_edited(file)]
 
 
@@ -47,6 +46,12 @@ def hand_out(study: Study, output: Path) -> None:
         if _as_handed_out(file) != fresh:
             with atomic_write(_receipt(file)) as draft:
                 draft.write_text(fresh, encoding="utf-8")
+
+
+def discard_blanks(output: Path) -> None:
+    """Have the audit draw up its workbooks again."""
+    for blank in (BLANK_WORKLIST, BLANK_REVIEW):
+        (output / blank).unlink(missing_ok=True)
 
 
 def _free_place(study: Study, blank: Path) -> Path:

@@ -73,6 +73,7 @@ def next_intake(
     workbooks: list[FilledWorkbook] = []
     offers: dict[Subject, list[_Offer]] = defaultdict(list)
     for file in files:
+        _refuse_ods(file)
         sha256 = hash_file(file.path)
         if (sha256, file.path.name) in taken or (file not in named and is_synonym_table(file)):
             continue
@@ -85,7 +86,7 @@ def next_intake(
                 )
             )
         if answers:
-            answers, unopened = _opened(answers, seal)
+            answers, unopened = _opened(answers, seal, log)
             decisions = [answer.decision for answer in answers]
             workbooks.append(
                 FilledWorkbook(path=file.path, sha256=sha256, answers=decisions, unopened=unopened)
@@ -99,12 +100,39 @@ def next_intake(
     return Intake(workbooks=workbooks, decisions=[one for one in chosen if _changes(one, standing)])
 
 
-def _opened(answers: list[Answer], seal: Seal) -> tuple[list[Answer], int]:
-    """The answers with their keys opened, and how many of the keys could not be."""
+def _refuse_ods(file: InputFile) -> None:
+    if file.path.suffix.lower() == ".ods":
+        raise UserError(
+            lazy_gettext(
+                "{file} is in LibreOffice's own format, which cannot be taken in. Save it as .xlsx, and "
+                "remove the .ods file.",
+                file=file.name,
+            )
+        )
+
+
+def _opened(answers: list[Answer], seal: Seal, log: DecisionLog) -> tuple[list[Answer], int]:
+    """The answers with their keys opened, and how many of the keys could not be.
+
+    A fact stays the subject that the log has, whether the secret was lost or found in between.
+    """
+    taken_unopened = {
+        (one.drawn_for, one.about) for earlier in log.workbooks if earlier.unopened for one in earlier.answers
+    }
+    logged: dict[Subject, set[Fact]] = defaultdict(set)
+    for fact in (one.about for intake in log.intakes for one in intake.decisions):
+        if isinstance(fact, Fact):
+            logged[fact.unseen].add(fact)
     opened, unopened = [], 0
     for decision, place in answers:
         about = seal.opened(decision.about)
-        unopened += isinstance(about, Fact) and about != decision.about and not about.seen
+        if isinstance(about, Fact) and about != decision.about:
+            if about.seen:
+                about = about.unseen if (decision.drawn_for, about.unseen) in taken_unopened else about
+            elif decision.choice == "withdraw" and len(logged[about]) == 1:
+                (about,) = logged[about]
+            else:
+                unopened += 1
         opened.append(Answer(decision.model_copy(update={"about": about}), place))
     return opened, unopened
 

@@ -13,7 +13,7 @@ from ...schemas.store.files import atomic_write
 from ...schemas.study.study import Study
 from ...schemas.tables.decisions import LOG_SUFFIX, DecisionLog, Intake
 from .decisions import read_decisions
-from .handout import BLANKS, edited_workbooks
+from .handout import BLANKS, discard_blanks, edited_workbooks
 from .intake import named_tables, next_intake
 from .sealing import SECRET_FILE, keep_secrets, known_secrets
 
@@ -61,8 +61,11 @@ def take_in(study: Study, output: Path) -> None:
     if not (path := study.decisions):
         return
     _refuse_to_forget(path, output)
-    keep_secrets(study, output)
-    if _waiting(study, output, DecisionLog.read(path)).workbooks:
+    kept = DecisionLog.read(path)
+    if not known_secrets(study, output):
+        discard_blanks(output)  # Any are sealed with a secret that is lost.
+    keep_secrets(study, output, kept.secrets)
+    if _waiting(study, output, kept).workbooks:
         try:
             _append(study, output, path)
         except OSError as error:
@@ -92,7 +95,7 @@ def _append(study: Study, output: Path, path: Path) -> None:
         if workbook.unopened:
             log.warning(
                 "%s: keys that are altered, or sealed with a %s that is not here: %d. Their verdicts apply "
-                "by the visit's date or number alone. Withdraw any on a fresh worklist.",
+                "by the visit's date or number alone. Check them on a fresh worklist.",
                 workbook.path.name,
                 SECRET_FILE,
                 workbook.unopened,

@@ -44,7 +44,7 @@ class Seal:
                 sealed = urlsafe_b64decode(subject.seen.removeprefix(SEALED))
                 padded = cipher.decrypt(sealed, [subject.code.encode()])
                 return subject._replace(seen=padded.decode().rstrip())
-        return subject._replace(seen="")
+        return subject.unseen
 
 
 def known_secrets(study: Study, output: Path) -> list[str]:
@@ -56,9 +56,12 @@ def known_secrets(study: Study, output: Path) -> list[str]:
     return sorted(found)
 
 
-def keep_secrets(study: Study, output: Path) -> None:
-    """See that the output folder has a secret, and a copy outside it that outlives it."""
-    secrets = known_secrets(study, output) or [token_hex(32)]
+def keep_secrets(study: Study, output: Path, logged: Iterable[str] = ()) -> None:
+    """See that the output folder has a secret, and a copy outside it that outlives it.
+
+    The `logged` ones go before a new one, which only hidden files would hold.
+    """
+    secrets = known_secrets(study, output) or sorted(logged) or [token_hex(32)]
     _write(output, secrets)
     for folder in _lasting_folders(study, output):
         with suppress(OSError, ValueError):

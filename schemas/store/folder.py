@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import time
@@ -20,6 +21,10 @@ from .release_marks import CARD
 
 MARKER = "cgtkg.json"
 HISTORY = ".dagster"
+DESK = "audit"
+"""The folder in which people fill in workbooks, and to which they may return copies under any name."""
+WORKBOOK_SUFFIX = re.compile(r"\.(xls.*|ods|et|csv)$", re.IGNORECASE)
+"""What Excel, LibreOffice and WPS save a workbook as."""
 _LOCK = ".lock"
 _HOLDER = ".lock-holder"
 _SCRATCH = ".scratch-"
@@ -65,7 +70,6 @@ def lock_output(output: Path) -> Iterator[None]:
 
 def make_output(output: Path) -> None:
     """Create the folder, or accept one that is ours or empty."""
-    harmless = (_LOCK, HISTORY, *_UNFINISHED, *_LEFT_BY_FILE_MANAGERS)
     if (output / CARD).is_file():
         raise UserError(
             lazy_gettext(
@@ -74,7 +78,7 @@ def make_output(output: Path) -> None:
         )
     if (output / MARKER).is_file():
         refuse_newer(output)
-    elif output.is_file() or not all(path.name.startswith(harmless) for path in output.glob("*")):
+    elif output.is_file() or not all(map(_is_harmless, output.glob("*"))):
         raise UserError(
             lazy_gettext(
                 "{output} holds files that cgtkg did not write. Name a new or empty --output folder.",
@@ -82,6 +86,13 @@ def make_output(output: Path) -> None:
             )
         )
     output.mkdir(parents=True, exist_ok=True)
+
+
+def _is_harmless(path: Path) -> bool:
+    # Whoever deleted the output while a workbook was out makes its folder again, to hand it back.
+    if path.name == DESK and path.is_dir():
+        return all(WORKBOOK_SUFFIX.search(one.name) or is_clutter(one.name) for one in path.iterdir())
+    return path.name.startswith((_LOCK, HISTORY)) or is_clutter(path.name)
 
 
 def mark_as_output(folder: Path) -> None:

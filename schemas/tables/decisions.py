@@ -51,6 +51,11 @@ class Fact(NamedTuple):
     def key(self) -> str:
         return key_of(self)
 
+    @property
+    def unseen(self) -> "Fact":
+        """The same, without its sighting."""
+        return self._replace(seen="")
+
 
 def bare_code(code: str) -> str:
     """A patient's code without its site, leading zeros and letter case."""

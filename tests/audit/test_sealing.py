@@ -9,18 +9,22 @@ from datetime import datetime, timedelta
 import openpyxl
 import pytest
 
+from cgtkg.pipelines.review.decisions import read_decisions
+from cgtkg.pipelines.review.keeping import take_in
 from cgtkg.pipelines.review.sealing import SECRET_FILE, Seal, keep_secrets, known_secrets
 from cgtkg.pipelines.review.sightings import Charts, digest
+from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.study.study import Study
 from cgtkg.schemas.tables.decisions import SUBJECTS, DecisionLog, Fact
 from support.application import contents
-from support.audit import audited, fill_in, offenders, sheet_rows
+from support.audit import audited, fill_in, offenders, page_text, sheet_rows
 from support.graphs import named_facts
 
 pytestmark = pytest.mark.usefixtures("without_figures")
 VISITS = {"2021-01-13": "fever", "2021-02-13": "nausea", "2021-03-13": "rash"}
 CORRECTED = {"2021-01-13": "fever", "2021-03-13": "rash", "2021-04-13": "nausea"}
 SECRET = "0123456789abcdef" * 4
+SEEN = Fact("P", None, 1.0, "sign", "a", "0/bf2414-d50f17/9603eb/e315e8")
 
 
 def build(folder, visits):
@@ -72,7 +76,7 @@ def test_a_verdict_follows_a_date_that_is_corrected_while_the_output_folder_is_g
     reject_second_cough(review := shutil.move(output / "audit/review.xlsx", tmp_path / "review.xlsx"))
     assert stat.S_IMODE((tmp_path / "first" / SECRET_FILE).stat().st_mode) == 0o600
     shutil.rmtree(output)
-    build(tmp_path / "first", CORRECTED)
+    (output / "audit").mkdir(parents=True)
     shutil.copy(review, output / "audit/back.xlsx")
     workspace = build(tmp_path / "first", CORRECTED)
     assert coughs(workspace) == [1, 2]
@@ -93,7 +97,8 @@ def test_without_its_secret_a_verdict_applies_by_date_and_the_build_says_so(tmp_
     review = build(tmp_path / "first", VISITS).output / "audit/review.xlsx"
     reject_second_cough(review)
     shutil.copy(review, build(tmp_path / "other", VISITS).output / "audit/back.xlsx")
-    assert coughs(build(tmp_path / "other", VISITS)) == [1, 3]
+    assert coughs(workspace := build(tmp_path / "other", VISITS)) == [1, 3]
+    assert f"without their workbook's {SECRET_FILE} : 1." in page_text(workspace)
     assert (
         f"back.xlsx: keys that are altered, or sealed with a {SECRET_FILE} that is not here: 1."
         in caplog.text
@@ -114,11 +119,54 @@ def test_a_seal_does_not_count_the_visits_and_opens_only_as_it_was_made():
         assert Seal([SECRET]).opened(altered) == altered._replace(seen="")
 
 
-def test_a_key_that_was_handed_out_stays_readable():
-    key = Fact(
-        "P", None, 1.0, "sign", "a", "sealed:EKhcdPquWwVHcgNmwJ1OMWI7qEN7P1ItrzhLkGPSS3W9TtSO27pKBwBAP2AbB6E="
-    )
-    assert Seal([SECRET]).opened(key).seen == "0/bf2414-d50f17/9603eb/e315e8"
+def hand_back(folder, name, *rows):
+    """The verdicts in force once these rows of key, verdict and round are taken in."""
+    (folder / "out/audit").mkdir(parents=True, exist_ok=True)
+    with (folder / "out/audit" / name).open("w", newline="") as file:
+        csv.writer(file).writerows([("fact_key", "verdict", "round"), *rows])
+    take_in(study := Study(name="study", decisions=folder / "study.decisions"), folder / "out")
+    return read_decisions(study).verdicts
+
+
+def test_a_secret_that_turns_up_neither_undoes_a_withdrawal_nor_outweighs_a_correction(tmp_path):
+    first, second = (Seal([SECRET]).key(SEEN._replace(name=name)) for name in "ab")
+    hand_back(tmp_path, "review.csv", (first, "wrong", 1), (second, "wrong", 1))
+    hand_back(tmp_path, "worklist.csv", (SEEN.unseen.key, "withdraw", 2))
+    (tmp_path / SECRET_FILE).write_text(SECRET)
+    verdicts = hand_back(tmp_path, "review.csv", (first, "wrong", 1), (second, "correct", 1))
+    assert [(fact.name, verdict) for fact, verdict in verdicts.items()] == [("b", "correct")]
+
+
+def test_a_workbook_in_libreoffices_own_format_is_not_passed_over(tmp_path):
+    with pytest.raises(UserError, match=r"review\.ods .* Save it as \.xlsx"):
+        hand_back(tmp_path, "review.ods")
+
+
+@pytest.mark.parametrize("notes", ["", "who,when\nward 3,Monday\n"])
+def test_a_stewards_own_csv_beside_the_workbooks_stops_nothing(tmp_path, notes):
+    (tmp_path / "out/audit").mkdir(parents=True)
+    (tmp_path / "out/audit/notes.csv").write_text(notes)
+    assert hand_back(tmp_path, "review.csv", (SEEN.key, "wrong", 1)) == {SEEN: "wrong"}
+
+
+def test_a_withdrawal_needs_no_secret(tmp_path):
+    assert hand_back(tmp_path, "review.csv", (SEEN.key, "wrong", 1)) == {SEEN: "wrong"}
+    assert hand_back(tmp_path, "worklist.csv", (Seal([SECRET]).key(SEEN), "withdraw", 2)) == {}
+
+
+def test_a_copy_without_hidden_files_goes_on_with_the_secret_of_its_log(tmp_path):
+    DecisionLog(secrets=[SECRET]).write(tmp_path / "log")
+    take_in(study := Study(name="test", decisions=tmp_path / "log"), tmp_path / "out")
+    assert known_secrets(study, tmp_path / "out") == [SECRET]
+
+
+def test_no_workbook_is_handed_out_under_a_secret_that_is_lost(tmp_path):
+    output = build(tmp_path, VISITS).output
+    for folder in (tmp_path, output):
+        (folder / SECRET_FILE).unlink()
+    seal = Seal(known_secrets(build(tmp_path, VISITS).study, output))
+    keys = [row["fact_key"] for row in sheet_rows(output / "audit/review.xlsx", "facts")]
+    assert {bool(seal.opened(SUBJECTS.validate_json(key)).seen) for key in keys} == {True}
 
 
 @pytest.mark.parametrize("obstacle", ["cannot be written", "cannot be read"])

@@ -94,6 +94,14 @@ def test_what_a_newer_release_wrote_is_refused(artifact, tmp_path):
         pass
 
 
+def test_an_audit_folder_with_more_than_workbooks_is_not_ours(tmp_path):
+    (tmp_path / "audit").mkdir()
+    for name in ("review.xlsx", "thesis.docx"):
+        (tmp_path / "audit" / name).touch()
+    with pytest.raises(UserError, match="did not write"), lock_output(tmp_path):
+        pass
+
+
 def test_a_folder_with_other_files_is_refused_untouched(tmp_path):
     (tmp_path / "thesis.docx").touch()
     with pytest.raises(UserError, match="did not write"), lock_output(tmp_path):
