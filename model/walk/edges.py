@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from ..history import History, Queries
+from .products import pays_to_share, pick
 
 _MOMENTS = 2**24
 _PATIENT = -1
@@ -102,27 +103,47 @@ class Edges:
         )
         if self._backwards_only:
             horizon = horizon.minimum(history.shared_horizon(queries.visit - position.lag + 1))
-        same_end, same_count = self._visible(self._list(holder, queries.relation), horizon)
-        any_end, any_count = self._visible(self._list(holder, self.stay), horizon)
-        same_count = same_count.clamp(max=self._same_relation if hops_left else self._width - 1)
-
-        slot = torch.arange(self._width, device=holder.device)
-        is_same = slot <= same_count
-        edge = (torch.where(is_same, same_end, any_end + same_count) - slot).clamp(0, len(self._keys) - 1)
-        relation, node = self._relation.take(edge), self._node.take(edge)
-        lag = queries.visit[:, None] - self._visit.take(edge)
-        allowed = is_same | ((slot <= same_count + any_count) & (relation != queries.relation[:, None]))
+        view = self._list(holder, queries.relation) + horizon.clamp(0, _MOMENTS - 1)
+        most_same = self._same_relation if hops_left else self._width - 1
+        if pays_to_share(view):
+            view, place = view.unique(return_inverse=True)
+            edge, relation, node, visit, allowed = (
+                column.index_select(0, place) for column in self._newest(view, most_same)
+            )
+        else:
+            edge, relation, node, visit, allowed = self._newest(view, most_same)
+        lag = queries.visit[:, None] - visit
         relation[:, 0], node[:, 0], lag[:, 0], edge[:, 0] = self.stay, position.node, position.lag, NO_EDGE
-        allowed &= self._can_reach_answer(queries, node, hops_left)
-        allowed[:, 0] |= ~allowed.any(1)
+        if hops_left <= 1 and not history.vocabulary.is_benchmark:
+            allowed &= self._can_reach_answer(queries, node, hops_left)
+            allowed[:, 0] |= ~allowed.any(1)
         # A closed slot still reads some edge, perhaps a held-out one: let it say nothing.
-        return Actions(relation * allowed, node * allowed, lag * allowed, edge, allowed, allowed.long())
+        count = allowed.long()
+        return Actions(relation.mul_(count), node.mul_(count), lag.mul_(count), edge, allowed, count)
 
     def hops(self, edge: Tensor, subject: Tensor) -> Hops:
         """The facts behind each `edge`, which a walk from its `subject` took."""
         fact = self._fact[edge]
         backwards = self._relation[edge] != self._history.facts.relation[fact]
         return Hops(torch.arange(len(edge), device=edge.device), fact, backwards)
+
+    def _newest(self, view: Tensor, most_same: int) -> tuple[Tensor, ...]:
+        """Each slot's edge, its relation, node and visit, and whether it is open.
+
+        A `view` is the key of a node's list for the asked relation, plus a horizon.
+        """
+        its_list, horizon = view // _MOMENTS, view % _MOMENTS
+        holder, asked = its_list // (self.stay + 1), its_list % (self.stay + 1)
+        same_end, same_count = self._visible(view - horizon, horizon)
+        any_end, any_count = self._visible(self._list(holder, self.stay), horizon)
+        same_count = same_count.clamp(max=most_same)
+
+        slot = torch.arange(self._width, device=view.device)
+        is_same = slot <= same_count
+        edge = torch.where(is_same, same_end, any_end + same_count).sub_(slot).clamp_(0, len(self._keys) - 1)
+        relation = pick(self._relation, edge)
+        allowed = is_same | ((slot <= same_count + any_count) & (relation != asked[:, None]))
+        return edge, relation, pick(self._node, edge), pick(self._visit, edge), allowed
 
     def _list(self, holder: Tensor, relation: Tensor | int) -> Tensor:
         return (holder * (self.stay + 1) + relation) * _MOMENTS
@@ -132,10 +153,8 @@ class Edges:
         start, end = torch.searchsorted(self._keys, torch.stack([first_key, first_key + horizon]))[..., None]
         return end, end - start
 
-    def _can_reach_answer(self, queries: Queries, node: Tensor, hops_left: int) -> Tensor | bool:
+    def _can_reach_answer(self, queries: Queries, node: Tensor, hops_left: int) -> Tensor:
         """Whether each `node` can lead to an answer: by having its type, or as a patient one hop off."""
-        if hops_left > 1 or self._history.vocabulary.is_benchmark:
-            return True
-        kind = self._node_type.take(node)
+        kind = pick(self._node_type, node)
         is_answer = kind == self._answer_type[queries.relation, None]
         return is_answer | (kind == _PATIENT) if hops_left else is_answer

@@ -1,6 +1,6 @@
 """RL4TKGR's diagnosis embedding module, which TITer shares: vectors for relations, nodes and time."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -10,9 +10,22 @@ from ...schemas.study.models.walk import WalkerSettings
 from ..history import Queries
 from ..vocabulary import Vocabulary
 from .edges import Actions, Position
+from .products import SHORT_TABLE, linear, pays_to_share, pick, row_products
 
-SHORT_TABLE = 600
-_WALKS_IN_CACHE = 32
+
+class LastActions(NamedTuple):
+    """E(a) of each walk's last action, in parts: its relation, and equation 4's entity and time."""
+
+    parts: list[Tensor]
+    rows: Tensor | None
+    """[walks, parts] Each walk's rows among those of all the parts. None if each part has a row per walk."""
+
+    def times(self, weight: Tensor) -> Tensor:
+        """`weight` E(a) for each walk. A relation, node or time that many share is multiplied once."""
+        if self.rows is None:
+            return linear(torch.cat(self.parts, dim=1), weight)
+        weights = weight.split([part.shape[1] for part in self.parts], dim=1)
+        return F.embedding_bag(self.rows, torch.cat(list(map(linear, self.parts, weights))), mode="sum")
 
 
 class Embedding(nn.Module):
@@ -41,7 +54,10 @@ class Embedding(nn.Module):
         self.nodes = nn.Parameter(F.pad(rows, (0, 0, 1, 0)).to(nodes.device))
 
     def node(self, node: Tensor) -> Tensor:
-        return self.nodes.index_select(0, self.row_of[node])
+        # A CPU adds a sparse gradient into that of `match`, and so spares a table of zeros.
+        return F.embedding(
+            self.row_of[node], self.nodes, sparse=node.is_cpu and len(self.nodes) > SHORT_TABLE
+        )
 
     def relation(self, relation: Tensor) -> Tensor:
         return self.relations.index_select(0, relation)
@@ -54,10 +70,17 @@ class Embedding(nn.Module):
         """[s; p]: the vectors of the subject and the relation, joined."""
         return torch.cat([self.node(queries.subject), self.relation(queries.relation)], dim=1)
 
-    def action(self, position: Position) -> Tensor:
+    def action(self, position: Position) -> LastActions:
         """E(a): the relation, joined to equation 4's entity at a time."""
-        return torch.cat(
-            [self.relation(position.relation), self.node(position.node), self.time(position.lag)], dim=1
+        rows = None
+        if pays_to_share(position.node):
+            (relation, node, lag), places = zip(
+                *(column.unique(return_inverse=True) for column in position), strict=True
+            )
+            position = Position(relation, node, lag)
+            rows = torch.stack(places, dim=1) + torch.tensor([0, len(relation), len(relation) + len(node)])
+        return LastActions(
+            [self.relation(position.relation), self.node(position.node), self.time(position.lag)], rows
         )
 
     def match(self, wanted: Tensor, actions: Actions, longest_lag: int) -> tuple[Tensor, Tensor]:
@@ -67,9 +90,9 @@ class Embedding(nn.Module):
         """
         relation, node, time = wanted.split(self.sizes, dim=2)
         lags = self.time(torch.arange(longest_lag + 1, device=wanted.device))
-        by_node = _products(node, self.nodes, self.row_of.take(actions.node))
-        by_time = _products(time, lags, actions.lag)
-        return _products(relation, self.relations, actions.relation), by_node + by_time
+        by_node = row_products(node, self.nodes, pick(self.row_of, actions.node))
+        by_time = row_products(time, lags, actions.lag)
+        return row_products(relation, self.relations, actions.relation), by_node + by_time
 
 
 def _uniform(rows: int, columns: int) -> Tensor:
@@ -79,47 +102,3 @@ def _uniform(rows: int, columns: int) -> Tensor:
 def _fit_saved_nodes(module: Embedding, saved: dict[str, Tensor], prefix: str, *_: Any) -> None:
     if module.nodes.shape != (shape := saved[f"{prefix}nodes"].shape):
         module.nodes = nn.Parameter(module.nodes.new_empty(shape))
-
-
-def _products(vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
-    """`vectors @ table[rows].mT`. For a short table it is quickest to multiply by all of it."""
-    vectors = vectors.contiguous()
-    if len(table) <= SHORT_TABLE:
-        return F.linear(vectors, table).gather(2, rows[:, None].expand(-1, vectors.shape[1], -1))
-    products: Tensor = _RowProducts.apply(vectors, table, rows)  # type: ignore[no-untyped-call]
-    return products
-
-
-class _RowProducts(torch.autograd.Function):
-    """The products for a long table.
-
-    Autograd would keep `table[rows]` and build a gradient as large, which is slow to write and to add up.
-    Both gradients are weighted sums of rows, and `embedding_bag` forms those without a copy.
-    """
-
-    @staticmethod
-    def forward(ctx: Any, vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
-        ctx.save_for_backward(vectors, table, rows)
-        size = min(_WALKS_IN_CACHE, len(rows)) if table.is_cpu else len(rows)
-        products = vectors.new_empty(*vectors.shape[:2], rows.shape[1])
-        room = table.new_empty(size, rows.shape[1], table.shape[1])
-        for piece, its_rows, out in zip(
-            vectors.split(size), rows.split(size), products.split(size), strict=True
-        ):
-            gathered = room[: len(piece)]
-            torch.index_select(table, 0, its_rows.flatten(), out=gathered.flatten(0, 1))
-            torch.bmm(piece, gathered.mT, out=out)
-        return products
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
-        vectors, table, rows = (tensor.detach() for tensor in ctx.saved_tensors)
-        rows, weights = rows.repeat_interleave(vectors.shape[1], dim=0), gradient.flatten(0, 1)
-        of_vectors = F.embedding_bag(rows, table, mode="sum", per_sample_weights=weights)
-        in_order, order = rows.flatten().int().sort(stable=True)
-        starts = torch.searchsorted(in_order, torch.arange(len(table), dtype=torch.int, device=rows.device))
-        vector = order // rows.shape[1]
-        of_table = F.embedding_bag(
-            vector, vectors.flatten(0, 1), starts, mode="sum", per_sample_weights=weights.take(order)
-        )
-        return of_vectors.view_as(vectors), of_table, None

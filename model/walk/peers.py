@@ -16,6 +16,7 @@ from torch import Tensor
 from ..history import Facts, History, Queries
 from ..tensors import order_by, places_in_runs, run_starts, spans
 from .edges import NO_EDGE, Actions, Edges, Hops, Position
+from .products import pick
 
 
 class Sequels(NamedTuple):
@@ -53,6 +54,7 @@ class PeerEdges(Edges):
         )
         before, had, then, _ = self._sequels
         self._sequel_keys = self._sequel_list(before, had, then // self._entities)
+        self._sequel_entity = then % self._entities
 
     def actions(self, queries: Queries, position: Position, hops_left: int) -> Actions:
         own = super().actions(queries, position, hops_left)
@@ -78,16 +80,14 @@ class PeerEdges(Edges):
         relation = torch.where(
             among_peers, queries.relation[:, None], position.relation[:, None] + self._relations
         )
-        node = torch.where(
-            among_peers, self._sequels.then.take(sequel) % self._entities, position.node[:, None]
-        )
+        node = torch.where(among_peers, pick(self._sequel_entity, sequel), position.node[:, None])
         return Actions(
             relation=torch.where(moves, relation, own.relation) * allowed,
             node=torch.where(moves, node, own.node) * allowed,
             lag=torch.where(moves, position.lag[:, None], own.lag) * allowed,
             edge=torch.where(moves, torch.where(onwards, len(self._fact) + sequel, NO_EDGE), own.edge),
             allowed=allowed,
-            edge_count=torch.where(onwards, self._sequels.patients.take(sequel), allowed),
+            edge_count=torch.where(onwards, pick(self._sequels.patients, sequel), allowed),
         )
 
     def is_sequel(self, edge: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """RL4TKGR, of Qu et al., JMIR Medical Informatics 2026. The equations are numbered as in that paper.
 
-Equation 4 is in `embedding`, the sum of equation 8 in `beam.Step`, and equations 10 and 11 in `walker`.
+Equation 4 is in `embedding`, 5 and 6 in `memory`, the sum of 8 in `beam.Step`, and 10 and 11 in `walker`.
 """
 
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from ..interface import Mode
 from ..vocabulary import Vocabulary
 from .beam import PolicyState, Step
 from .edges import Actions, Position
+from .memory import Memory
 from .walker import Channel, Walker, answer_at
 
 
@@ -40,9 +41,7 @@ class TwoChannelState(OneChannelState):
     historical_query: Tensor
     """The query's part of the historical channel's first layer."""
     beta: Tensor
-    path: Tensor
-    """The LSTM's hidden state, which encodes the path so far."""
-    cell: Tensor
+    memory: Memory
 
 
 class RL4TKGR(Walker[RL4TKGRSettings, OneChannelState]):
@@ -77,8 +76,8 @@ class RL4TKGR(Walker[RL4TKGRSettings, OneChannelState]):
         if not self.settings.history_encoder:
             return OneChannelState(nonhistorical)
         beta = self._balance(query, queries.visit) * (mode != "without_history")
-        blank = torch.zeros_like(nonhistorical)
-        return TwoChannelState(nonhistorical, self.historical.of_query(query), beta, path=blank, cell=blank)
+        blank = Memory.blank(self.lstm, len(query))
+        return TwoChannelState(nonhistorical, self.historical.of_query(query), beta, blank)
 
     def step(
         self, state: OneChannelState, position: Position, actions: Actions, longest_lag: int
@@ -91,10 +90,10 @@ class RL4TKGR(Walker[RL4TKGRSettings, OneChannelState]):
         nonhistorical = self.nonhistorical(state.nonhistorical_query, last_action)  # Equation 7
         if not isinstance(state, TwoChannelState):
             return Step(state, torch.ones_like(nonhistorical[:, :1]), probabilities(nonhistorical))
-        path, cell = self.lstm(last_action, (state.path, state.cell))  # Equations 5 and 6
-        historical = self.historical(state.historical_query, path)
+        memory = state.memory.after(self.lstm, last_action)  # Equations 5 and 6
+        historical = self.historical(state.historical_query, memory.path)
         weights = torch.cat([state.beta, 1 - state.beta], dim=1)  # Equation 8
-        return Step(replace(state, path=path, cell=cell), weights, probabilities(historical, nonhistorical))
+        return Step(replace(state, memory=memory), weights, probabilities(historical, nonhistorical))
 
     def beta(self, batch: Batch) -> Tensor | None:
         if not self.settings.history_encoder:

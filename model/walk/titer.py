@@ -13,6 +13,7 @@ from ..interface import Mode
 from ..vocabulary import Vocabulary
 from .beam import PolicyState, Step
 from .edges import Actions, Position
+from .memory import Memory
 from .walker import Channel, Walker, answer_at
 
 LONGEST_REWARDED_LAG = 300
@@ -24,9 +25,7 @@ class TITerState(PolicyState):
     """The query's part of the policy's first layer."""
     gate_query: Tensor
     """The query's part of the gate."""
-    path: Tensor
-    """The LSTM's hidden state, which encodes the path so far."""
-    cell: Tensor
+    memory: Memory
 
 
 class TITer(Walker[WalkerSettings, TITerState]):
@@ -68,16 +67,16 @@ class TITer(Walker[WalkerSettings, TITerState]):
     def begin(self, queries: Queries, mode: Mode) -> TITerState:
         query = self.embedding.query(queries)
         of_query = self.policy.of_query(query)
-        blank = torch.zeros_like(of_query)
-        return TITerState(of_query, self.gate_of_query(query), path=blank, cell=blank)
+        blank = Memory.blank(self.lstm, len(query))
+        return TITerState(of_query, self.gate_of_query(query), blank)
 
     def step(
         self, state: TITerState, position: Position, actions: Actions, longest_lag: int
     ) -> Step[TITerState]:
-        before = state.path, state.cell
-        after = self.lstm(self.embedding.action(position), before)
+        old_path, old_cell = state.memory.of_walks()
+        path, cell, row = state.memory.after(self.lstm, self.embedding.action(position))
         stayed = (position.relation == self.edges.stay)[:, None]
-        path, cell = (torch.where(stayed, old, new) for old, new in zip(before, after, strict=True))
+        path, cell = torch.where(stayed, old_path, path), torch.where(stayed, old_cell, cell)
 
         wanted = self.policy(state.policy_query, path)
         heads = torch.stack([wanted, self.gate_of_action.expand_as(wanted)], dim=1)
@@ -85,4 +84,6 @@ class TITer(Walker[WalkerSettings, TITerState]):
         gate = torch.sigmoid(state.gate_query + self.gate_of_path(path) + by_relation[:, 1] + by_entity[:, 1])
         scores = torch.lerp(by_relation[:, 0], by_entity[:, 0], gate)
         channel = self.probabilities(scores[:, None], actions)
-        return Step(replace(state, path=path, cell=cell), torch.ones_like(state.gate_query), channel)
+        return Step(
+            replace(state, memory=Memory(path, cell, row)), torch.ones_like(state.gate_query), channel
+        )

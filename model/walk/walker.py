@@ -13,8 +13,9 @@ from ..interface import Mode
 from ..vocabulary import Vocabulary
 from .beam import State, Step, Walks
 from .edges import Actions
-from .embedding import Embedding
+from .embedding import Embedding, LastActions
 from .peers import PeerEdges
+from .products import Linear, pick
 from .walk import Walk
 
 Settings = TypeVar("Settings", bound=WalkerSettings)
@@ -82,7 +83,7 @@ class Walker(Walk[Settings, State]):
         if isinstance(self.edges, PeerEdges):
             scores = scores.masked_fill(self.edges.is_sequel(actions.edge)[:, None], 0)
             scores = scores + actions.uniform_odds().clamp(min=1).log()[:, None]
-        return scores.masked_fill(~actions.allowed[:, None], -torch.inf).softmax(2)
+        return (scores + torch.where(actions.allowed, 0, -torch.inf)[:, None]).softmax(2)
 
 
 class Channel(nn.Module):
@@ -93,12 +94,13 @@ class Channel(nn.Module):
 
     def __init__(self, query: int, step: int, hidden: int, action: int) -> None:
         super().__init__()
-        self.of_query = nn.Linear(query, hidden)
-        self.of_step = nn.Linear(step, hidden, bias=False)
-        self.output = nn.Linear(hidden, action)
+        self.of_query = Linear(query, hidden)
+        self.of_step = Linear(step, hidden, bias=False)
+        self.output = Linear(hidden, action)
 
-    def forward(self, of_query: Tensor, step: Tensor) -> Tensor:
-        wanted: Tensor = self.output(F.relu(of_query + self.of_step(step)))
+    def forward(self, of_query: Tensor, step: Tensor | LastActions) -> Tensor:
+        of_step = step.times(self.of_step.weight) if isinstance(step, LastActions) else self.of_step(step)
+        wanted: Tensor = self.output(F.relu(of_query + of_step, inplace=True))
         return wanted
 
 
@@ -107,7 +109,7 @@ def answer_at(batch: Batch, row: Tensor, node: Tensor) -> tuple[Tensor, Tensor]:
     nodes = batch.history.vocabulary.node_count
     answers, reached = batch.answers.row * nodes + batch.answers.entity, row[:, None] * nodes + node
     answer = torch.searchsorted(answers, reached).clamp(max=len(answers) - 1)
-    return answers.take(answer) == reached, answer
+    return pick(answers, answer) == reached, answer
 
 
 def _sample(probabilities: Tensor) -> Tensor:

@@ -12,7 +12,9 @@ from cgtkg.model.ranking import best_candidates, score
 from cgtkg.model.saving import build_model
 from cgtkg.model.split import read_split
 from cgtkg.model.walk.beam import PATHS_SHOWN, Walks
-from cgtkg.model.walk.edges import NO_EDGE, Actions
+from cgtkg.model.walk.edges import NO_EDGE, Actions, Position
+from cgtkg.model.walk.memory import Memory
+from cgtkg.model.walk.products import linear
 from support.models import brief, trained
 
 SMALL = {"entity_dimension": 4, "relation_dimension": 4, "time_dimension": 2, "hidden_dimension": 4}
@@ -125,16 +127,48 @@ def test_the_sampled_gradient_is_that_of_the_expected_reward(walker, monkeypatch
     assert direction(-model.loss(batch)) @ exact > 0.995
 
 
+def whole_actions(embedding, position):
+    relation, node, lag = position
+    return torch.cat([embedding.relation(relation), embedding.node(node), embedding.time(lag)], dim=1)
+
+
+def with_gradients(result, inputs):
+    return [result, *torch.autograd.grad(result.sin().sum(), inputs)]
+
+
+def test_shared_memories_and_actions_give_what_torchs_lstm_gives_each_walk(walker):
+    embedding, lstm = walker[0].embedding, walker[0].lstm
+    torch.manual_seed(0)
+    position = Position(*torch.randint(3, (3, 40)))
+    path, cell = (torch.randn(5, lstm.hidden_size, requires_grad=True) for _ in range(2))
+    memory = Memory(path, cell, torch.randint(5, (40,)))
+    found = memory.after(lstm, embedding.action(position)).of_walks()
+    expected = lstm(whole_actions(embedding, position), memory.of_walks())
+    inputs = [path, cell, *lstm.parameters(), *embedding.parameters()]
+    results = [with_gradients(torch.cat(state), inputs) for state in (found, expected)]
+    torch.testing.assert_close(*results, rtol=1e-4, atol=1e-4)
+    with torch.no_grad():
+        torch.testing.assert_close(memory.after(lstm, embedding.action(position)).of_walks(), expected)
+
+
+def test_a_large_product_is_the_linear_layers():
+    torch.manual_seed(0)
+    inputs = [(torch.randn(shape) / 10).requires_grad_() for shape in [(515, 100), (220, 100), (220,)]]
+    results = [with_gradients(layer(*inputs), inputs) for layer in (linear, torch.nn.functional.linear)]
+    torch.testing.assert_close(*results, rtol=1e-4, atol=1e-3)
+
+
 @pytest.mark.parametrize("short_table", [0, 1000])
 def test_matching_through_tables_equals_the_dot_product_with_each_action(walker, short_table, monkeypatch):
-    monkeypatch.setattr("cgtkg.model.walk.embedding.SHORT_TABLE", short_table)
+    monkeypatch.setattr("cgtkg.model.walk.products.SHORT_TABLE", short_table)
     model, batch = walker
     embedding = model.embedding
     torch.manual_seed(0)
     highest = (model.edges.stay + 1, model.vocabulary.node_count, batch.last_visit + 1, 1, 1, 1)
     actions = Actions(*(torch.randint(high, (70, 5)) for high in highest))
     wanted = torch.randn(70, 2, embedding.width, requires_grad=True)
-    every = embedding.action(actions.take(torch.arange(350) // 5, torch.arange(350) % 5)).view(70, 5, -1)
+    every = whole_actions(embedding, actions.take(torch.arange(350) // 5, torch.arange(350) % 5))
+    every = every.view(70, 5, -1)
     results = []
     for scores in (sum(embedding.match(wanted, actions, batch.last_visit)), wanted @ every.mT):
         results.append([scores, *torch.autograd.grad(scores.sin().sum(), [wanted, *embedding.parameters()])])
@@ -142,7 +176,7 @@ def test_matching_through_tables_equals_the_dot_product_with_each_action(walker,
 
 
 def test_a_step_with_long_tables_keeps_to_the_models_device(tmp_path, monkeypatch):
-    monkeypatch.setattr("cgtkg.model.walk.embedding.SHORT_TABLE", 0)
+    monkeypatch.setattr("cgtkg.model.walk.products.SHORT_TABLE", 0)
     history, asked = read_split(write_split(tmp_path, clinic(patients=6)), "today", torch.device("meta"))
     model = build_model("rl4tkgr", history.vocabulary, brief("rl4tkgr", peers=False)).to("meta")
     model.attach(history)

@@ -1,0 +1,109 @@
+"""The look-ups and products that make up most of a hop, each done the way that is quickest on a CPU."""
+
+import warnings
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from scipy.sparse import csr_array
+from torch import Tensor, nn
+
+SHORT_TABLE = 150
+_LARGE_PRODUCT = 2**22
+_HAS_ONEDNN = torch.backends.mkldnn.is_available()
+
+
+def pays_to_share(walks: Tensor) -> bool:
+    """Whether to do once what is the same for several `walks`.
+
+    A beam's walks have much in common, and training's little. A GPU would wait to count the distinct ones.
+    """
+    return walks.is_cpu and not torch.is_grad_enabled()
+
+
+def pick(values: Tensor, places: Tensor) -> Tensor:
+    """`values[places]` of a vector."""
+    return values.index_select(0, places.flatten()).view_as(places)
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """`F.linear` of a matrix. A large one goes to oneDNN, which on AMD's processors is twice as fast."""
+    if not (inputs.is_cpu and _HAS_ONEDNN) or len(inputs) * weight.numel() < _LARGE_PRODUCT:
+        return F.linear(inputs, weight, bias)
+    outputs: Tensor = _Linear.apply(inputs, weight, bias)  # type: ignore[no-untyped-call]
+    return outputs
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
+
+
+def row_products(vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
+    """`vectors @ table[rows].mT`. For a short table it is quickest to multiply by all of it."""
+    if len(table) <= SHORT_TABLE:
+        every = linear(vectors.flatten(0, 1), table).view(*vectors.shape[:2], -1)
+        return every.gather(2, rows[:, None].expand(-1, vectors.shape[1], -1))
+    if not table.is_cpu:
+        return vectors @ F.embedding(rows, table).mT
+    products: Tensor = _RowProducts.apply(vectors, table, rows)  # type: ignore[no-untyped-call]
+    return products
+
+
+class _Linear(torch.autograd.Function):
+    """oneDNN's linear layer, to which torch gives no gradient."""
+
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(inputs, weight)
+        return _onednn(inputs, weight.contiguous(), bias)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+        inputs, weight = ctx.saved_tensors
+        gradient = gradient.contiguous()
+        of_bias = gradient.sum(0) if ctx.needs_input_grad[2] else None
+        return _onednn(gradient, weight.contiguous().T), _onednn(inputs.T, gradient.T).T, of_bias
+
+
+def _onednn(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    outputs: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+    return outputs
+
+
+class _RowProducts(torch.autograd.Function):
+    """The products for a long table on a CPU, as the cells of a sparse matrix that has a row per vector.
+
+    Autograd would keep `table[rows]` and build a gradient as large, which is slow to write and to add up.
+    Both gradients are weighted sums of rows, and `embedding_bag` forms those without a copy.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
+        columns = rows.int()[:, None].expand(-1, vectors.shape[1], -1).flatten()
+        starts = torch.arange(0, len(columns) + 1, rows.shape[1], dtype=torch.int)
+        flat, table = vectors.detach().flatten(0, 1).contiguous(), table.detach()
+        ctx.save_for_backward(flat, table, columns, starts)
+        values, shape = table.new_zeros(len(columns)), (len(flat), len(table))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+            # A row should name its columns once and in order, but the CPU's kernel takes them as they come.
+            cells = torch.sparse_csr_tensor(starts, columns, values, shape, check_invariants=False)
+        torch.sparse.sampled_addmm(cells, flat, table.T, out=cells)
+        return cells.values().view(*vectors.shape[:2], -1)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        flat, table, columns, starts = ctx.saved_tensors
+        by_vector = gradient.flatten(), columns, starts
+        # SciPy transposes by counting, several times faster than torch sorts.
+        transposed = csr_array(tuple(part.numpy() for part in by_vector), (len(flat), len(table))).tocsc()
+        by_row = map(torch.from_numpy, (transposed.data, transposed.indices, transposed.indptr))
+        return _sums(table, *by_vector).view(*gradient.shape[:2], -1), _sums(flat, *by_row), None
+
+
+def _sums(table: Tensor, weights: Tensor, columns: Tensor, starts: Tensor) -> Tensor:
+    """A sparse matrix times `table`."""
+    return F.embedding_bag(
+        columns, table, starts, mode="sum", per_sample_weights=weights, include_last_offset=True
+    )
