@@ -23,7 +23,7 @@ from ...pipelines.results.other_records import (
 from ...pipelines.results.trained import require_current_graph, trained_runs
 from ...schemas.errors import UserError
 from ...schemas.language import gettext, gettext_noop, speaking
-from ...schemas.messages import lazily, lazy_gettext, paragraph
+from ...schemas.messages import lazily, lazy_gettext, lazy_ngettext, paragraph
 from ...schemas.store.artifact import Artifact
 from ...schemas.store.files import private_scratch
 from ...schemas.store.manifest import Recipe
@@ -151,13 +151,16 @@ def _choose_runs(
     """The runs that were asked for and serve new patients, with recurrence; and a remark on the others."""
     asked = sorted(card.key for card in trained_runs(workspace.study, workspace.output, model, cohort, None))
     runs = [key for key in asked if find_model(key.model).serves_new_patients]
-    remarks: list[str] = [
-        lazy_gettext(
-            "{model} is not scored: it serves only its own cohort, so it cannot serve new patients.",
-            model=name,
+    remarks: list[str] = []
+    if bound := sorted({key.model for key in asked if key not in runs}):
+        remarks.append(
+            lazy_ngettext(
+                "{models} is not scored: it serves only its own cohort, so it cannot serve new patients.",
+                "{models} are not scored: they serve only their own cohort, and no new patients.",
+                len(bound),
+                models=lazily(partial(listing, bound)),
+            )
         )
-        for name in sorted({key.model for key in asked if key not in runs})
-    ]
     # The other records are cut once for each cohort, and so for one set of targets.
     if narrower := [key for key in runs if _has_other_targets(workspace.output, key)]:
         runs = [key for key in runs if key not in narrower]

@@ -27,10 +27,10 @@ from ...schemas.store.files import private_scratch
 from ...schemas.store.parts import HISTORY
 from ...schemas.study.input import Input
 from ...schemas.study.relations import Relations
-from ...schemas.tables.forecast import Forecast, Prediction
+from ...schemas.tables.forecast import NOT_SERVED, Forecast, Prediction
 from ...schemas.tables.runs import RunKey
 from ..edition import Edition
-from .models import load_predictor, match_patients, run_to_serve
+from .models import load_predictor, match_patients, other_models, run_to_serve
 from .reading import Reading, read_cautions, read_records
 
 if TYPE_CHECKING:
@@ -60,7 +60,9 @@ def make_forecast(
             matched = match_patients(db, trained, card.key, reading)
             not_served, remarks = matched.not_served(reading.withdrawn), _remarks_on_records(reading)
             if not len(matched.patients.codes):
-                raise UserError(paragraph(lazily(partial(_nobody_served, card.key, not_served)), *remarks))
+                refusal = lazily(partial(_nobody_served, card.key, not_served))
+                hint = other_models(trained, card.key) if NOT_SERVED["not_in_cohort"] in not_served else ""
+                raise UserError(paragraph(refusal, hint, *remarks))
             refuse_unknown_facts(db, reading.graph if reading.has_records else None)
             relations = Relations(reading.study.relations)
             forbidden = forbidden_medicines(db, relations, cautions)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ...pipelines.database import Database
 from ...pipelines.forecast import Matched, match_to_model
 from ...pipelines.results.trained import choose_run, require_current_graph, trained_runs
+from ...schemas.messages import any_of, lazy_gettext
 from ...schemas.store.artifact import Artifact
 from ...schemas.study.models.plugins import find_model
 from ...schemas.tables.forecast import Patients
@@ -23,6 +24,15 @@ def run_to_serve(
     """The run to forecast with, and why."""
     runs = trained_runs(trained.study, trained.output, model, cohort, "today" if today else "forecast")
     return choose_run(runs, named=model is not None)
+
+
+def other_models(trained: Workspace, key: RunKey) -> str:
+    """A sentence that names the trained models which serve new patients; empty if there are none."""
+    runs = trained_runs(trained.study, trained.output, None, None, key.setting)
+    names = sorted({card.key.model for card in runs if find_model(card.key.model).serves_new_patients})
+    if not names:
+        return ""
+    return lazy_gettext("For new patients, choose another --model: {models}.", models=any_of(names))
 
 
 def match_patients(db: Database, trained: Workspace, key: RunKey, reading: Reading) -> Matched:

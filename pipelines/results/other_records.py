@@ -182,6 +182,12 @@ def write_test_split(records: OtherRecords, trained: Path, key: RunKey, split: P
         served, members = (db.count(f"SELECT count(*) FROM {table}") for table in ("served", "members"))
         patients = db.count("SELECT count(DISTINCT subject_id) FROM queries")
         trained_visits = db.count("SELECT count_if(was_trained_on) FROM due")
+        due, unseen = (
+            db.count(f"SELECT count(DISTINCT subject_id) FROM due WHERE {kept}")
+            for kept in ("true", "NOT was_trained_on")
+        )
+        too_early = lazy_gettext("they have no visit from {since} on", since=since)
+        all_seen = lazy_gettext("the models were trained or validated on every visit of theirs that is asked")
         no_query = (
             lazy_gettext("no visit that is scored, from {since} on, records a target", since=since)
             if since
@@ -198,7 +204,9 @@ def write_test_split(records: OtherRecords, trained: Path, key: RunKey, split: P
                     for reason, patients in matched.not_served(withdrawn).items()
                 },
                 lazy_gettext("they have only one visit"): served - members,
-                no_query: members - patients,
+                **({too_early: members - due} if since else {}),
+                all_seen: due - unseen,
+                no_query: unseen - patients,
             },
             new_answers=db.count("SELECT count(*) FROM queries WHERE is_new"),
             facts=db.count("SELECT count(*) FROM given_facts"),

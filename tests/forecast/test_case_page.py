@@ -8,7 +8,7 @@ import pytest
 from cgtkg.assets.commands.explain import write_case_page
 from cgtkg.assets.commands.predict import predict
 from cgtkg.schemas.errors import UserError
-from support.application import trained_output, write_records
+from support.application import clinic_rows, trained_output, write_records
 
 
 def text_of(page):
@@ -23,6 +23,7 @@ def test_the_page_shows_walks_through_other_patients_and_never_their_codes(outpu
     text = text_of(page)
     for expected in ("no medical advice", "rl4tkgr on CG-TKG-3 (forecast", "(today", "Rank at beta 0"):
         assert expected in text
+    assert "Paths from the patient" in text
     for expected in ("another patient", "recorded", "Visit 4, still to come", "held out of training"):
         assert expected in text
     assert set(re.findall(r"\bp0\d{3}\b", text)) == {patient}
@@ -34,6 +35,15 @@ def test_any_code_gives_a_private_page_under_cases_and_stays_text(output):
     assert re.fullmatch(r"cases/case-\w{12}\.html", page.relative_to(output).as_posix(), re.ASCII)
     assert stat.S_IMODE(page.stat().st_mode) == 0o600
     assert "Patient ../&lt;b&gt;患者" in page.read_text(encoding="utf-8")
+
+
+def test_a_model_that_gives_no_paths_has_no_column_for_them(tmp_path):
+    output = trained_output(
+        tmp_path, "cohorts: [4]\nmodels: transe\ntraining: {transe: {epochs: 1}}", clinic_rows(30)
+    )
+    text = text_of(write_case_page(output, "P0001", model="transe"))
+    assert "Back-test on visit 4" in text
+    assert "Paths from the patient" not in text
 
 
 def test_an_unknown_code_is_not_repeated(output):

@@ -1,4 +1,5 @@
 import shutil
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -69,8 +70,18 @@ def test_visits_that_the_models_were_trained_on_are_recognised_and_not_scored(ou
     everyone = scores([*rows, corrected])
     assert everyone.queries.equals(unseen.queries)
     assert "visits that the models were trained or validated on" in caplog.text
+    assert "because the models were trained or validated on every visit of theirs" in caplog.text
+    assert "records a target" not in caplog.text
     with pytest.raises(UserError, match="trained or validated on"):
         scores([row for row in rows if row[0] not in tested])
+
+
+def test_patients_without_a_later_visit_are_told_apart_from_those_without_a_target(scores, caplog):
+    later = [["late", "21/01/2030", "diagnosis", "d1"], ["mute", "21/01/2030", "symptom", "s1"]]
+    earlier = [row for code in ("early", "late", "mute") for row in two_visits(code, "d1", "d1")]
+    assert set(scores(earlier + later, since=date(2030, 1, 1)).queries) == {1}
+    assert "1 patient, because they have no visit from 2030-01-01 on" in caplog.text
+    assert "1 patient, because no visit that is scored, from 2030-01-01 on, records" in caplog.text
 
 
 def test_an_answer_that_no_model_saw_counts_and_ties_for_last(scores, caplog):
@@ -165,6 +176,14 @@ def test_only_an_earlier_evaluations_files_are_replaced(scores, output, tmp_path
         with pytest.raises(UserError, match=r"[Nn]ame a(nother)? folder"):
             scores(rows, to=refused)
     assert (folder / "evaluation.html").read_text() == "edited"
+
+
+def test_the_models_that_cannot_be_scored_are_named_in_one_sentence(tmp_path, caplog):
+    study = "cohorts: [4]\nmodels: [transe, distmult]\ntraining: {transe: {epochs: 1}, distmult: {epochs: 1}}"
+    output = trained_output(tmp_path, study, clinic_rows(30))
+    evaluate(output, write_records(tmp_path / "other.csv", two_visits("a", "disease 1", "disease 1")))
+    assert caplog.text.count("not scored") == 1
+    assert "distmult and transe are not scored" in caplog.text
 
 
 def test_a_released_folder_is_evaluated(tmp_path, caplog):

@@ -136,7 +136,7 @@ def test_rl4tkgr_serves_only_its_own_patients(rows, forecast):
     result = forecast([*NEW, *(row for row in rows if row[0] == patient)], model="RL4TKGR")
     assert (result.run.cohort, result.served, sum(result.not_served.values())) == ("3", 1, 1)
     assert result.table["beta"].null_count == 0
-    with pytest.raises(UserError, match="can serve none"):
+    with pytest.raises(UserError, match=r"can serve none.*another --model: 'pathsum' or 'recurrence'"):
         forecast(NEW, model="rl4tkgr")
 
 

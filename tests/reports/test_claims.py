@@ -27,6 +27,7 @@ def test_a_win_over_a_rival_whose_history_is_in_doubt_says_so(tmp_path):
     notes = claims(tmp_path, chances, "rl4tkgr", doubted=["retia"])["Note"]
     assert "retia may have had an unfair test history" in notes["RL4TKGR beats retia"]
     assert pd.isna(notes["RL4TKGR beats CEN"])
+    assert "One seed each" in (tmp_path / FILES / "4-forecast-claims-rl4tkgr.tex").read_text(encoding="utf-8")
 
 
 def test_each_rival_gets_a_verdict_in_the_papers_direction(tmp_path):

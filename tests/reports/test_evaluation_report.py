@@ -8,6 +8,7 @@ import pytest
 
 from cgtkg.model.contract.splits import clinic, events, write_benchmark_split, write_split
 from cgtkg.pipelines.reports.evaluation import write_evaluation_report
+from cgtkg.pipelines.reports.evaluation.cells import highest_in_bold, score
 from cgtkg.pipelines.reports.evaluation.cohort_results import read_cohort_results
 from cgtkg.pipelines.reports.evaluation.verdicts import beside_the_headline, headline_of, leading, verdict
 from cgtkg.pipelines.results.evaluation import write_evaluation
@@ -15,6 +16,7 @@ from cgtkg.schemas.store.artifact import Artifact
 from cgtkg.schemas.tables.remarks import Remark
 from cgtkg.schemas.tables.results import COMPARISON
 from cgtkg.schemas.tables.runs import CURVE, RANKS, RunCard, RunKey
+from cgtkg.schemas.tables.splits import Cohort
 from support.models import run_folder
 from support.results import STUDY, drawn_run, read, save_run, write_cohort
 
@@ -69,6 +71,25 @@ def test_a_run_that_fell_back_on_recurrence_says_so_under_its_scores(output):
         update={"remark": Remark.of("as_written", text="it ranks as recurrence does")}
     ).write(folder)
     assert "pathsum, in 1 run: it ranks as recurrence does." in report(output, runs)[1]
+
+
+def test_a_column_in_which_all_models_tie_has_nothing_in_bold():
+    assert {cell.tone for cell in highest_in_bold([score(1), score(1)])} == {"plain"}
+    assert [cell.tone for cell in highest_in_bold([score(1), score(1), score(0)])] == [
+        "best",
+        "best",
+        "plain",
+    ]
+
+
+def test_a_lone_target_goes_by_its_name_among_the_metrics_by_code(tmp_path):
+    split = Artifact.split(tmp_path, "4").folder
+    write_split(split, clinic(visits=4), "4")
+    Cohort.read(split).model_copy(update={"targets": ["diagnosis"]}).write(split)
+    key = RunKey("4", "recurrence", "forecast", 0)
+    run_folder(key.model, split, tmp_path / key.path)
+    report(tmp_path, [key])
+    assert list(saved(tmp_path, "4-forecast-classification")["Relation"]) == ["diagnosis"]
 
 
 def test_the_best_model_is_chosen_on_validation_and_is_no_variant(output):

@@ -32,9 +32,9 @@ def p_value(p: float) -> Cell:
 
 
 def highest_in_bold(cells: list[Cell]) -> list[Cell]:
-    """Make the highest cell bold, and any that prints like it."""
+    """Make the highest cell bold, and any that prints like it, unless they all do."""
     highest = max(cells, key=lambda cell: -math.inf if cell.value is None else cell.value)
-    if highest.value is None or len(cells) == 1:
+    if highest.value is None or all(cell.text == highest.text for cell in cells):
         return cells
     return [replace(cell, tone="best") if cell.text == highest.text else cell for cell in cells]
 

@@ -12,6 +12,7 @@ from ..tables import Cell, Content, ReportTable
 from .caveats import caveat
 from .cells import p_value, with_interval
 from .cohort_results import CohortResults
+from .comparisons import one_seed_note
 from .subsets import Row
 from .verdicts import BETTER, NOT_TESTABLE, WITHIN_NOISE, WORSE, verdict, why_not_testable
 
@@ -83,6 +84,7 @@ def claims(results: CohortResults, model: str) -> ReportTable | None:
                 "for all that is compared with {model} here. These are not the paper's patients.",
                 model=model,
             ),
+            one_seed_note(results, [model, *(row["model"] for _, row in tested)]),
             gettext("The fixed α is the one that is best on validation.") if results.alphas(model) else "",
             *dict.fromkeys(reasons),
             gettext("Not compared: {rivals}.", rivals=listing(absent)) if absent else "",

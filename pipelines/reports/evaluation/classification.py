@@ -25,6 +25,9 @@ def averages(results: CohortResults) -> ReportTable | None:
         runs = results.rows(METRICS, model=model, relation=relation)
         return fmean(run[metric] for run in runs) if runs else math.nan
 
+    def title_of(relation: str) -> str:
+        return results.targets if len(results.cohort.targets) == 1 else relation_title(relation)
+
     rows: list[list[Content]] = []
     for relation in results.relations or [EVERY_TARGET]:
         columns = [
@@ -34,9 +37,7 @@ def averages(results: CohortResults) -> ReportTable | None:
         for model, *cells in zip(models, *columns, strict=True):
             if any(cell.value is not None for cell in cells):
                 codes = mean(model, relation, "codes")
-                rows.append(
-                    [model, relation_title(relation), None if math.isnan(codes) else round(codes), *cells]
-                )
+                rows.append([model, title_of(relation), None if math.isnan(codes) else round(codes), *cells])
     areas = [
         title
         for area in ("AUROC", "AUPRC")

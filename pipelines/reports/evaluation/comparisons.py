@@ -52,11 +52,17 @@ def _by_relation(results: CohortResults, models: list[str], of: str = "") -> Col
     }
 
 
+def one_seed_note(results: CohortResults, models: list[str]) -> str:
+    if any(len(results.seeds(model)) > 1 for model in models):
+        return ""
+    return gettext("One seed each, so the noise of training is not measured.")
+
+
 def _seeds_note(results: CohortResults, models: list[str]) -> str:
     """How the runs are summed up, and what they have to say for themselves."""
     notes = [gettext("Mean (SD) over the runs of all splits and seeds.")] if results.splits > 1 else []
-    if all(len(results.seeds(model)) == 1 for model in models):
-        notes.append(gettext("One seed each, so the noise of training is not measured."))
+    if one_seed := one_seed_note(results, models):
+        notes.append(one_seed)
     elif not notes:
         notes.append(gettext("Mean (SD) over seeds."))
     for model in models:
