@@ -13,6 +13,7 @@ from ..tensors import order_by, run_starts
 from .edges import NO_EDGE, Actions, Edges, Position
 
 PATHS_SHOWN = 3
+_ROUND_WALKS = 128
 
 
 @dataclass(frozen=True)
@@ -139,8 +140,13 @@ def search(
 
 
 def _kept(best: Tensor) -> tuple[Tensor, ...]:
-    """The query and slot of each walk to go on with. A GPU keeps impossible ones too, to spare a wait."""
+    """The query and slot of each walk to go on with. A GPU keeps impossible ones too, to spare a wait.
+
+    A CPU keeps a few, to make a round number: oneDNN compiles a product anew for each size.
+    """
     if best.is_cpu:
-        return best.nonzero(as_tuple=True)
+        impossible = best == 0
+        spare = -best.count_nonzero() % _ROUND_WALKS
+        return (~impossible | (impossible.flatten().cumsum(0).view_as(best) <= spare)).nonzero(as_tuple=True)
     walk = torch.arange(best.numel(), device=best.device)
     return walk // best.shape[1], walk % best.shape[1]
