@@ -14,18 +14,24 @@ from .products import SHORT_TABLE, linear, pays_to_share, pick, row_products
 
 
 class LastActions(NamedTuple):
-    """E(a) of each walk's last action, in parts: its relation, and equation 4's entity and time."""
+    """E(a) of each walk's last action: its relation, joined to equation 4's entity at a time."""
 
     parts: list[Tensor]
-    rows: Tensor | None
-    """[walks, parts] Each walk's rows among those of all the parts. None if each part has a row per walk."""
+    """The distinct relations, entities and times; or else one part, with each walk's whole E(a)."""
+    rows: Tensor | None = None
+    """[walks, parts] Each walk's rows among the distinct ones, laid end to end."""
 
-    def times(self, weight: Tensor) -> Tensor:
-        """`weight` E(a) for each walk. A relation, node or time that many share is multiplied once."""
+    def times(self, weight: Tensor, plus: tuple[Tensor, Tensor] | None = None) -> Tensor:
+        """`weight` E(a) for each walk. `plus` is a table, and the row of it to add for each."""
         if self.rows is None:
-            return linear(torch.cat(self.parts, dim=1), weight)
+            products = linear(self.parts[0], weight)
+            return products.add_(plus[0].index_select(0, plus[1])) if plus else products
         weights = weight.split([part.shape[1] for part in self.parts], dim=1)
-        return F.embedding_bag(self.rows, torch.cat(list(map(linear, self.parts, weights))), mode="sum")
+        tables, rows = list(map(F.linear, self.parts, weights)), self.rows
+        if plus:
+            rows = torch.column_stack([rows, plus[1] + sum(map(len, tables))])
+            tables.append(plus[0])
+        return F.embedding_bag(rows, torch.cat(tables), mode="sum")
 
 
 class Embedding(nn.Module):
@@ -72,16 +78,13 @@ class Embedding(nn.Module):
 
     def action(self, position: Position) -> LastActions:
         """E(a): the relation, joined to equation 4's entity at a time."""
-        rows = None
-        if pays_to_share(position.node):
-            (relation, node, lag), places = zip(
-                *(column.unique(return_inverse=True) for column in position), strict=True
-            )
-            position = Position(relation, node, lag)
-            rows = torch.stack(places, dim=1) + torch.tensor([0, len(relation), len(relation) + len(node)])
-        return LastActions(
-            [self.relation(position.relation), self.node(position.node), self.time(position.lag)], rows
+        if not pays_to_share(position.node):
+            return LastActions([torch.cat(self._parts(*position), dim=1)])
+        (relation, node, lag), places = zip(
+            *(one.unique(return_inverse=True) for one in position), strict=True
         )
+        starts = torch.tensor([0, len(relation), len(relation) + len(node)])
+        return LastActions(self._parts(relation, node, lag), torch.stack(places, dim=1) + starts)
 
     def match(self, wanted: Tensor, actions: Actions, longest_lag: int) -> tuple[Tensor, Tensor]:
         """The dot products of `wanted`, [walks, heads, width], with each E(a), without building any E(a).
@@ -93,6 +96,9 @@ class Embedding(nn.Module):
         by_node = row_products(node, self.nodes, pick(self.row_of, actions.node))
         by_time = row_products(time, lags, actions.lag)
         return row_products(relation, self.relations, actions.relation), by_node + by_time
+
+    def _parts(self, relation: Tensor, node: Tensor, lag: Tensor) -> list[Tensor]:
+        return [self.relation(relation), self.node(node), self.time(lag)]
 
 
 def _uniform(rows: int, columns: int) -> Tensor:

@@ -32,7 +32,7 @@ class Memory(NamedTuple):
     def after(self, lstm: nn.LSTMCell, action: LastActions) -> "Memory":
         """`lstm(E(a), self.of_walks())`, with a row for each walk."""
         recurrent = linear(self.path, lstm.weight_hh, lstm.bias_ih + lstm.bias_hh)
-        gates = action.times(lstm.weight_ih).add_(recurrent.index_select(0, self.row))
+        gates = action.times(lstm.weight_ih, plus=(recurrent, self.row))
         write, keep, news, show = gates.chunk(4, dim=1)
         cell = (keep.sigmoid() * self.cell.index_select(0, self.row)).addcmul_(write.sigmoid(), _tanh(news))
         return Memory(show.sigmoid() * _tanh(cell), cell, torch.arange(len(cell), device=cell.device))

@@ -41,7 +41,8 @@ class Linear(nn.Linear):
 
 def row_products(vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
     """`vectors @ table[rows].mT`. For a short table it is quickest to multiply by all of it."""
-    if len(table) <= SHORT_TABLE:
+    # `_RowProducts` cannot pick more rows than the table has.
+    if len(table) <= max(SHORT_TABLE, rows.shape[1]):
         every = linear(vectors.flatten(0, 1), table).view(*vectors.shape[:2], -1)
         return every.gather(2, rows[:, None].expand(-1, vectors.shape[1], -1))
     if not table.is_cpu:
@@ -80,7 +81,7 @@ class _RowProducts(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
-        columns = rows.int()[:, None].expand(-1, vectors.shape[1], -1).flatten()
+        columns = torch.cat([rows.int()] * vectors.shape[1], dim=1).flatten()
         starts = torch.arange(0, len(columns) + 1, rows.shape[1], dtype=torch.int)
         flat, table = vectors.detach().flatten(0, 1).contiguous(), table.detach()
         ctx.save_for_backward(flat, table, columns, starts)

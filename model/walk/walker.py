@@ -3,7 +3,6 @@
 from typing import TypeVar
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ...schemas.study.models.walk import WalkerSettings
@@ -100,7 +99,7 @@ class Channel(nn.Module):
 
     def forward(self, of_query: Tensor, step: Tensor | LastActions) -> Tensor:
         of_step = step.times(self.of_step.weight) if isinstance(step, LastActions) else self.of_step(step)
-        wanted: Tensor = self.output(F.relu(of_query + of_step, inplace=True))
+        wanted: Tensor = self.output(of_step.add_(of_query).relu_())
         return wanted
 
 

@@ -14,7 +14,7 @@ from cgtkg.model.split import read_split
 from cgtkg.model.walk.beam import PATHS_SHOWN, Walks
 from cgtkg.model.walk.edges import NO_EDGE, Actions, Position
 from cgtkg.model.walk.memory import Memory
-from cgtkg.model.walk.products import linear
+from cgtkg.model.walk.products import linear, row_products
 from support.models import brief, trained
 
 SMALL = {"entity_dimension": 4, "relation_dimension": 4, "time_dimension": 2, "hidden_dimension": 4}
@@ -173,6 +173,26 @@ def test_matching_through_tables_equals_the_dot_product_with_each_action(walker,
     for scores in (sum(embedding.match(wanted, actions, batch.last_visit)), wanted @ every.mT):
         results.append([scores, *torch.autograd.grad(scores.sin().sum(), [wanted, *embedding.parameters()])])
     torch.testing.assert_close(*results, rtol=1e-4, atol=1e-4)
+
+
+def test_long_tables_give_a_step_the_same_dense_gradients(walker, monkeypatch):
+    model, batch = walker
+    results = []
+    for short_table in (0, 1000):
+        for module in ("products", "embedding"):
+            monkeypatch.setattr(f"cgtkg.model.walk.{module}.SHORT_TABLE", short_table)
+        torch.manual_seed(0)
+        results.append(torch.autograd.grad(model.loss(batch), list(model.parameters())))
+    torch.testing.assert_close(*results, rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("picked", [1, 199, 200, 300])
+def test_rows_may_be_picked_in_any_order_and_more_often_than_the_table_has_rows(picked):
+    torch.manual_seed(0)
+    inputs = vectors, table = [torch.randn(shape, requires_grad=True) for shape in [(3, 2, 20), (200, 20)]]
+    rows = torch.randint(200, (3, picked))
+    products = row_products(vectors, table, rows), vectors @ table[rows].mT
+    torch.testing.assert_close(*(with_gradients(one, inputs) for one in products), rtol=1e-4, atol=1e-4)
 
 
 def test_a_step_with_long_tables_keeps_to_the_models_device(tmp_path, monkeypatch):
