@@ -16,7 +16,7 @@ from ..errors import UserError
 from ..messages import lazy_gettext
 from .hashes import hash_code, hash_file, hash_json
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 _LIBRARIES = ("duckdb", "lightgbm", "numpy", "pandas", "pyarrow", "python_calamine", "scipy", "torch")
 
 Summary = Mapping[str, JsonValue]
