@@ -70,7 +70,9 @@ class DaeMon(SoftmaxModel[DaeMonSettings]):
 
     def attach(self, history: History) -> None:
         training, settings = self.training_facts.cpu().numpy(), self.settings
-        self._neighbourhoods = Neighbourhoods(history, training, settings.history_length, settings.peers)
+        self._neighbourhoods = Neighbourhoods(
+            history, training, settings.history_length, settings.peers, settings.sampled_share
+        )
 
     def start(self, history: History, train: QuerySet, valid: QuerySet) -> None:
         self.training_facts = torch.stack(history.training_facts())

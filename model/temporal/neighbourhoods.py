@@ -1,4 +1,4 @@
-"""A small graph for each asked visit: the patient, the training patients most like them, and their entities.
+"""A small graph for each asked visit: the patient, some training patients as their peers, and their entities.
 
 DaeMon keeps a vector for each pair of a query and a node, which the whole graph is too large for.
 """
@@ -56,9 +56,12 @@ class _Window(NamedTuple):
 
 
 class Neighbourhoods:
-    def __init__(self, history: History, training: Index, length: int, peers: int) -> None:
+    def __init__(
+        self, history: History, training: Index, length: int, peers: int, sampled_share: float
+    ) -> None:
         """`training` holds quadruples in its columns, by patient."""
         self._history, self._training, self._length, self._peers = history, training, length, peers
+        self._sampled = int(peers * sampled_share)
         self._todays = int(history.setting == "today")
         self._reader = RecordReader(history, length + self._todays)
         self._windows: dict[int, _Window] = {}
@@ -92,12 +95,14 @@ class Neighbourhoods:
         return Graphs(self._moved(node_graph), self._moved(node[:, patient]), self._moved(node_of), snapshots)
 
     def _choose(self, bags: csr_array, earlier: csr_array, window: _Window) -> tuple[Index, Index, Index]:
-        """The peers with the highest cosine, as (graph, rank, peer). Ties go to the earlier patient.
+        """The nearest peers by cosine, and the sample, as (graph, rank, peer). Ties go to the earlier one.
 
         A record that is the same as the patient's `earlier` visits is passed over, since it may be their own.
         """
         cosine = (bags @ window.bags).toarray().round(9) * ((earlier @ window.bags).toarray() < _SAME)
         cosine -= 1e-15 * np.arange(cosine.shape[1])
+        if self._sampled:
+            cosine = _with_sample(cosine, self._peers - self._sampled)
         best = np.argpartition(-cosine, min(self._peers, cosine.shape[1]) - 1, axis=1)[:, : self._peers]
         graph, rank = (np.take_along_axis(cosine, best, axis=1) > 0).nonzero()
         return graph, rank, best[graph, rank]
@@ -133,3 +138,15 @@ class Neighbourhoods:
 
     def _moved(self, array: NDArray[np.generic]) -> Tensor:
         return to_device_of(self._history.moment, array)
+
+
+def _with_sample(cosine: NDArray[np.float64], nearest: int) -> NDArray[np.float64]:
+    """Keep the `nearest` ahead, and put the other patients who share an entity in one fixed, random order.
+
+    Where codes are few, the nearest all have the patient's own, and no path through them finds a new one.
+    """
+    # NumPy promises the stream of RandomState alone, and a stored model must keep its peers.
+    lots = 1 - np.random.RandomState(0).random_sample(cosine.shape[1])
+    place = min(nearest, cosine.shape[1] - 1)
+    is_nearest = cosine > -np.partition(-cosine, place, axis=1)[:, [place]]
+    return (cosine > 0) * (lots + is_nearest)

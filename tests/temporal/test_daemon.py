@@ -33,11 +33,32 @@ def test_a_graph_holds_the_nearest_other_records_as_they_were_before_the_visit(t
     names = model.vocabulary.entities["name"].to_pylist()
 
     def reached(peers):
-        graphs = Neighbourhoods(dataset.history, model.training_facts.numpy(), 10, peers).of(batch)
+        graphs = Neighbourhoods(dataset.history, model.training_facts.numpy(), 10, peers, 0).of(batch)
         linked = graphs.snapshots[0].degree.flatten()[graphs.node_of[0]] > 1
         return "".join(name for name, is_linked in zip(names, linked, strict=True) if is_linked)
 
     assert [reached(peers) for peers in (1, 2, 3)] == ["pqr", "pqrst", "pqrst"]
+
+
+def test_sampled_peers_lead_to_what_the_nearest_never_had(tmp_path):
+    records = [["z", "z"], ["pqs", "z"], *[["pq", "z"]] * 6, *[["pr", "z"]] * 20, *[["u", "z"]] * 20]
+    facts = [
+        (f"{patient:03}", "diagnosis", code, visit)
+        for patient, visits in enumerate(records)
+        for visit, codes in enumerate(visits, start=1)
+        for code in codes
+    ]
+    model, dataset = trained("daemon", write_split(tmp_path, facts, "all"))
+    names = model.vocabulary.entities["name"].to_pylist()
+    batch = next(batches_for(model, dataset.history, dataset.asked["test"]))
+
+    def reached(sampled_share):
+        near = Neighbourhoods(dataset.history, model.training_facts.numpy(), 10, 4, sampled_share)
+        graphs = near.of(batch)
+        linked = graphs.snapshots[0].degree.flatten()[graphs.node_of[0]] > 1
+        return "".join(name for name, is_linked in zip(names, linked, strict=True) if is_linked)
+
+    assert (reached(0), reached(0.5)) == ("pqs", "pqrs")
 
 
 def test_new_patients_records_alone_give_the_scores_of_the_evaluation(tmp_path):

@@ -80,7 +80,11 @@ class DaeMonSettings(Training):
     layers: PositiveInt = 3
     """The edges by which a path grows in each snapshot."""
     peers: PositiveInt = 32
-    """How many training patients, those most like the asked one, a path may pass through."""
+    """How many training patients a path may pass through."""
+    sampled_share: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """The share of them that are drawn from all who share an entity. The rest are most like the patient."""
+
+    before_added: ClassVar = {"sampled_share": 0}
 
 
 class CENETSettings(Training):
