@@ -81,10 +81,8 @@ class DaeMonSettings(Training):
     """The edges by which a path grows in each snapshot."""
     peers: PositiveInt = 32
     """How many training patients a path may pass through."""
-    sampled_share: Annotated[float, Field(ge=0, le=1)] = 0.5
+    sampled_share: Annotated[float, Field(ge=0, le=1)] = 0.0
     """The share of them that are drawn from all who share an entity. The rest are most like the patient."""
-
-    before_added: ClassVar = {"sampled_share": 0}
 
 
 class CENETSettings(Training):

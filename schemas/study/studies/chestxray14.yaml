@@ -23,3 +23,4 @@ sources:
 training:
   rl4tkgr: &walk {entropy_weight: 1}
   titer: *walk
+  daemon: {sampled_share: 0.5}
