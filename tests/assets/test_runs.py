@@ -7,6 +7,7 @@ from collections import Counter
 import dagster as dg
 import pandas as pd
 import pytest
+import torch
 
 import cgtkg
 from cgtkg.assets.commands.explain import write_case_page
@@ -261,7 +262,7 @@ def test_manifests_record_the_versions(output):
     lineage = json.loads((output / "lineage.json").read_bytes())["outputs"]
     versions = lineage["models/4/rl4tkgr/seed-0/weights.safetensors"]["versions"]
     assert versions["cgtkg"] == cgtkg.__version__
-    assert versions["torch"] == run_module.torch.__version__
+    assert versions["torch"] == torch.__version__
 
 
 def test_a_blocking_check_with_nothing_to_look_at_holds_nothing_back(tmp_path, caplog):
