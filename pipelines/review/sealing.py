@@ -3,7 +3,7 @@
 A sighting's digests are of dates and cells that the workbook does not show, and guessing recovers those.
 """
 
-from base64 import urlsafe_b64decode, urlsafe_b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +17,8 @@ from ...schemas.study.study import Study
 from ...schemas.tables.decisions import SEALED, SECRETS, Fact, Subject, key_of
 
 SECRET_FILE = ".cgtkg-secret"
+_SIGNS = b"-."
+"""Base64's last two digits. Not "_": a spreadsheet takes _x9_ for an escape, and saves a tab."""
 _PADDED_TO = 1536
 """Room for the most visits that a sighting tells of, so that a seal's length does not count them."""
 
@@ -33,7 +35,7 @@ class Seal:
             return key_of(subject)
         padded = subject.seen.encode() + b" " * (-len(subject.seen) % _PADDED_TO)
         sealed = self._ciphers[0].encrypt(padded, [subject.code.encode()])
-        return subject._replace(seen=SEALED + urlsafe_b64encode(sealed).decode()).key
+        return subject._replace(seen=SEALED + b64encode(sealed, _SIGNS).decode()).key
 
     def opened(self, subject: Subject) -> Subject:
         """The subject as the log holds it. Under an unknown secret, it is left with no sighting."""
@@ -41,7 +43,7 @@ class Seal:
             return subject
         for cipher in self._ciphers:
             with suppress(InvalidTag, ValueError):
-                sealed = urlsafe_b64decode(subject.seen.removeprefix(SEALED))
+                sealed = b64decode(subject.seen.removeprefix(SEALED), _SIGNS)
                 padded = cipher.decrypt(sealed, [subject.code.encode()])
                 return subject._replace(seen=padded.decode().rstrip())
         return subject.unseen

@@ -41,7 +41,7 @@ class Fact(NamedTuple):
     """The visit's recorded number, which names it only where there are no dates."""
     relation: str
     name: str
-    seen: Annotated[str, Field(pattern=rf"^([0-9]+/\w+-\w+( \w+-\w+)*/\w+/[\w ]+|{SEALED}[\w=-]+)?$")] = ""
+    seen: Annotated[str, Field(pattern=rf"^([0-9]+/\w+-\w+( \w+-\w+)*/\w+/[\w ]+|{SEALED}[\w=.-]+)?$")] = ""
     """A `Sighting`, which finds the visit again under another date or number.
 
     A workbook has it sealed. Older keys have none.
