@@ -197,5 +197,6 @@ def test_a_sealed_key_has_nothing_that_a_spreadsheet_takes_for_an_escape():
     seal = Seal(["ab" * 32])
     fact = Fact("P7", None, 1, "symptom", "cough", "0/920a54-4ec9a4/1bad8a/0174ea")
     sealed = SUBJECTS.validate_json(seal.key(fact))
-    assert "." in sealed.seen and "_" not in sealed.seen
+    assert "." in sealed.seen
+    assert "_" not in sealed.seen
     assert seal.opened(sealed) == fact
