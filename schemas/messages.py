@@ -13,6 +13,8 @@ class Message(str):
     """English text that `translated` can word again. What stores or logs it sees the English."""
 
     word: Callable[[], str]
+    parts: tuple[str, ...] = ()
+    """The sentences that `paragraph` made it of."""
 
 
 def lazily(word: Callable[[], str]) -> Message:
@@ -34,7 +36,14 @@ def lazy_ngettext(singular: str, plural: str, number: int, /, **values: object) 
 
 def paragraph(*sentences: str) -> Message:
     """Sentences one after another. Empty ones are skipped, and Chinese needs no space between them."""
-    return lazily(partial(_joined, sentences))
+    whole = lazily(partial(_joined, sentences))
+    whole.parts = tuple(part for sentence in sentences for part in parts_of(sentence))
+    return whole
+
+
+def parts_of(text: str) -> tuple[str, ...]:
+    """A paragraph's sentences, as they were given. Any other text is one part."""
+    return text.parts if isinstance(text, Message) and text.parts else (text,)
 
 
 def any_of(names: Iterable[str]) -> Message:

@@ -1,9 +1,10 @@
 """A chapter as the page shows it. A file stands alone, but a page need say each thing only once."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 from ....schemas.language import gettext
+from ....schemas.messages import paragraph, parts_of
 from ....schemas.study.experiment import YARDSTICK
 from ..tables import ReportTable
 from .caveats import footnotes, marked_notes
@@ -32,23 +33,17 @@ def _brief(topic: Topic, results: CohortResults) -> Topic:
 
     def table(whole: ReportTable) -> ReportTable:
         marks = {name: "" if note in explained else note for name, note in whole.footnotes.items()}
-        caption, note = _shortened(whole.caption, results), _without(whole.note, said)
+        caption, note = _shortened(whole.caption, results), _shortened(whole.note, results, said)
         return replace(whole, caption=caption, note=note, footnotes=marks)
 
-    figures = [
-        replace(one, caption=_without(_shortened(one.caption, results), said)) for one in topic.figures
-    ]
+    figures = [replace(one, caption=_shortened(one.caption, results, said)) for one in topic.figures]
     return replace(topic, tables=[*map(table, topic.tables)], figures=figures)
 
 
-def _shortened(caption: str, results: CohortResults) -> str:
+def _shortened(text: str, results: CohortResults, said: Collection[str] = ()) -> str:
+    """A caption or a note without the targets, and without the parts that are `said` already."""
     short = gettext(
         "{cohort}, {setting} setting.", cohort=results.cohort.title, setting=results.setting_title
     )
-    return caption.replace(results.whereabouts, short)
-
-
-def _without(text: str, passages: Iterable[str]) -> str:
-    for passage in passages:
-        text = text.replace(f" {passage}", "").replace(passage, "")
-    return text.strip()
+    kept = (part for part in parts_of(text) if part not in said)
+    return paragraph(*(short if part == results.whereabouts else part for part in kept))
