@@ -33,7 +33,7 @@ def at_answers(batch: Batch, scores: list[Tensor]) -> Tensor:
     row, entity = batch.answers
     return torch.cat(
         [
-            cells[row[part.answers] - part.rows.start, entity[part.answers] - part.candidates.start]
+            cells[row[part.answers] - part.rows.start, batch.column_of(entity[part.answers], part)]
             for part, cells in zip(batch.parts, scores, strict=True)
         ]
     )
