@@ -13,6 +13,7 @@ from ....schemas.messages import paragraph
 from ....schemas.store.artifact import Artifact
 from ....schemas.study.experiment import YARDSTICK
 from ....schemas.study.models import CATALOGUE
+from ....schemas.tables.interpretation import INTERPRETATION
 from ....schemas.tables.results import BREAKDOWN, CONTRASTS, EVALUATION, EVERY_TARGET, METRICS
 from ....schemas.tables.runs import CURVE, RunCard, RunKey, Setting
 from ....schemas.tables.splits import Cohort, base_name
@@ -37,6 +38,8 @@ class CohortResults:
     """Those of every split seed."""
     tables: Tables
     """The rows of the evaluation's tables that may be shown."""
+    learnt: Tables
+    """The rows of the interpretation's tables. There are none unless the study asked to `interpret`."""
     unnamed: set[str]
     """The relations that may not be named."""
     withheld: set[Subset]
@@ -216,12 +219,23 @@ def _parent(model: str) -> str | None:
     return CATALOGUE[model].variant_of if model in CATALOGUE else None
 
 
+def _rows_of(tables: Tables, cohort: str, setting: Setting) -> Tables:
+    return {
+        table: [row for row in rows if (row["cohort"], row["setting"]) == (cohort, setting)]
+        for table, rows in tables.items()
+    }
+
+
 def read_cohort_results(
     output: Path, runs: list[RunKey], in_doubt: Sequence[RunKey] = ()
 ) -> list[CohortResults]:
     """Read what may be shown: forecasts first, and within a setting in the order 4, 8, 12, all."""
     # Through pandas, so that a missing number is NaN and can be computed with.
     stored = {table: table.read(output).to_pandas().to_dict("records") for table in EVALUATION}
+    learnt = {
+        table: table.read(output).to_pylist() if (output / table.path).exists() else []
+        for table in INTERPRETATION
+    }
     folders = {base_name(key.cohort): key.cohort for key in sorted(runs, reverse=True)}
     unnamed = {cohort: unnamed_relations(output, folder) for cohort, folder in folders.items()}
     tasks = {comparison_of(key): base_name(key.cohort) + task_mark(output, key) for key in runs}
@@ -232,10 +246,7 @@ def read_cohort_results(
     def read(cohort: str, setting: Setting) -> CohortResults:
         keys = sorted({key for key in runs if comparison_of(key) == (cohort, setting)})
         task = tasks[cohort, setting]
-        tables = {
-            table: [row for row in rows if (row["cohort"], row["setting"]) == (task, setting)]
-            for table, rows in stored.items()
-        }
+        tables = _rows_of(stored, task, setting)
         queries = {(row["aspect"], row["subset"]): row["queries"] for row in tables[BREAKDOWN]}
         splits = {key.cohort for key in runs if base_name(key.cohort) == cohort}
         partial = {
@@ -248,6 +259,7 @@ def read_cohort_results(
             output,
             keys,
             rows_to_show(tables, withheld, unnamed[cohort], partial),
+            _rows_of(learnt, cohort, setting),
             unnamed[cohort],
             {subset for subset in withheld if subset.cohort == task},
             older={

@@ -9,7 +9,6 @@ from ....schemas.fact_words import entity_label, fact_label, relation_label
 from ....schemas.language import gettext, ngettext, pgettext
 from ....schemas.messages import paragraph
 from ....schemas.tables.interpretation import CODE_MAP, DRIVERS, IMPORTANCE
-from ....schemas.tables.table import Table
 from ...disclosure import FEWEST_PATIENTS_TO_NAME
 from ...formats import share
 from ...results.disease_chapters import CHAPTERS
@@ -27,10 +26,8 @@ _MARKERS = "osD^vPX<"
 
 def exhibits(results: CohortResults) -> list[ReportTable | Figure | None]:
     """Nothing, unless the study asked to `interpret`."""
-    if not (results.output / CODE_MAP.path).exists():
-        return []
-    shares = _rows(results, IMPORTANCE)
-    by_answer = groupby(_rows(results, DRIVERS), lambda row: (row["answer_relation"], row["answer"]))
+    shares = results.learnt[IMPORTANCE]
+    by_answer = groupby(results.learnt[DRIVERS], lambda row: (row["answer_relation"], row["answer"]))
     return [
         _code_map(results),
         *(
@@ -41,17 +38,12 @@ def exhibits(results: CohortResults) -> list[ReportTable | Figure | None]:
     ]
 
 
-def _rows(results: CohortResults, table: Table) -> list[Row]:
-    own = (results.cohort.name, results.setting)
-    return [row for row in table.read(results.output).to_pylist() if (row["cohort"], row["setting"]) == own]
-
-
 def _category(kind: str, chapter: str | None) -> str:
     return gettext(CHAPTERS[chapter].title) if chapter else relation_label(kind)
 
 
 def _code_map(results: CohortResults) -> Figure | None:
-    if not (codes := _rows(results, CODE_MAP)):
+    if not (codes := results.learnt[CODE_MAP]):
         return None
     categories = [_category(code["entity_type"], code["chapter"]) for code in codes]
     sizes = Counter(categories)
