@@ -53,6 +53,8 @@ class _Window(NamedTuple):
     counts: Index
     bags: csr_array
     """[entities, patients] Each patient's counts, at length 1."""
+    lots: NDArray[np.float64]
+    """[patients] Random numbers in (0, 1], by which peers are sampled."""
 
 
 class Neighbourhoods:
@@ -102,7 +104,7 @@ class Neighbourhoods:
         cosine = (bags @ window.bags).toarray().round(9) * ((earlier @ window.bags).toarray() < _SAME)
         cosine -= 1e-15 * np.arange(cosine.shape[1])
         if self._sampled:
-            cosine = _with_sample(cosine, self._peers - self._sampled)
+            cosine = _with_sample(cosine, self._peers - self._sampled, window.lots)
         best = np.argpartition(-cosine, min(self._peers, cosine.shape[1]) - 1, axis=1)[:, : self._peers]
         graph, rank = (np.take_along_axis(cosine, best, axis=1) > 0).nonzero()
         return graph, rank, best[graph, rank]
@@ -115,7 +117,10 @@ class Neighbourhoods:
             back = len(times) - 1 - times.searchsorted(visit)
             _, starts, counts = np.unique(patient, return_index=True, return_counts=True)
             bags = self._bags(np.arange(len(counts)).repeat(counts), entity, len(counts))
-            self._windows[time] = _Window(np.stack([relation, entity, back]), starts, counts, bags.T.tocsr())
+            # NumPy promises the stream of RandomState alone, and a stored model must keep its peers.
+            lots = 1 - np.random.RandomState(0).random_sample(len(counts))
+            facts = np.stack([relation, entity, back])
+            self._windows[time] = _Window(facts, starts, counts, bags.T.tocsr(), lots)
         return self._windows[time]
 
     def _bags(self, row: Index, entity: Index, rows: int) -> csr_array:
@@ -140,13 +145,11 @@ class Neighbourhoods:
         return to_device_of(self._history.moment, array)
 
 
-def _with_sample(cosine: NDArray[np.float64], nearest: int) -> NDArray[np.float64]:
-    """Keep the `nearest` ahead, and put the other patients who share an entity in one fixed, random order.
+def _with_sample(cosine: NDArray[np.float64], nearest: int, lots: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Keep the `nearest` ahead, and put the other patients who share an entity in the order of `lots`.
 
     Where codes are few, the nearest all have the patient's own, and no path through them finds a new one.
     """
-    # NumPy promises the stream of RandomState alone, and a stored model must keep its peers.
-    lots = 1 - np.random.RandomState(0).random_sample(cosine.shape[1])
     place = min(nearest, cosine.shape[1] - 1)
     is_nearest = cosine > -np.partition(-cosine, place, axis=1)[:, [place]]
     return (cosine > 0) * (lots + is_nearest)
