@@ -4,19 +4,17 @@ RE-GCN and its relatives take the lines of train.txt and then valid.txt as the h
 their times. RE-Net goes by time, but follows only the subjects of train.txt.
 """
 
-import re
-
 from ...schemas.errors import UserError
 from ...schemas.language import gettext
 from ...schemas.study.external_scores import ScoreFile
+from ...schemas.study.models.rivals import rival_of
 from ...schemas.tables.runs import RunKey
 from ...schemas.tables.splits import ALL, cohort_title, kind_of
 
 FOR_SCORING = "-for-scoring"
 """The suffix of the folder from which a snapshot program scores test."""
 
-_READS_BY_PLACE = re.compile(r"(re[-_.]?gcn|retia|tirgn|cen|daemon)(?![a-z])")
-_RE_NET = re.compile(r"re[-_.]?net(?![a-z])")
+_READS_BY_PLACE = ("RE-GCN", "RETIA", "TiRGN", "CEN", "DaeMon")
 
 
 def require_scoring_folder(entry: ScoreFile) -> None:
@@ -30,10 +28,10 @@ def require_scoring_folder(entry: ScoreFile) -> None:
 
 def is_in_doubt(entry: ScoreFile) -> bool:
     """Whether its test history may have been unfair. A file does not show that, so the name is the guide."""
-    reads_by_place, kind = _READS_BY_PLACE.match(entry.model), kind_of(entry.cohort)
+    rival, kind = rival_of(entry.model), kind_of(entry.cohort)
     if kind == ALL:
-        return bool(reads_by_place or _RE_NET.match(entry.model))
-    return kind == "numbered" and bool(reads_by_place) and not entry.for_scoring
+        return rival in (*_READS_BY_PLACE, "RE-Net")
+    return kind == "numbered" and rival in _READS_BY_PLACE and not entry.for_scoring
 
 
 def doubt_about(run: RunKey) -> str:

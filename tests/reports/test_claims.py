@@ -37,6 +37,7 @@ def test_each_rival_gets_a_verdict_in_the_papers_direction(tmp_path):
         "regcn": {"test": 0.1},
         "cen": {"test": 0.4},
         "retia": {"test": 0.1},
+        "sacn-authors": {"test": 0.1},
         "pathsum": {"test": 0.1},
         "rl4tkgr-no-encoder": {"test": 0.1},
         "rl4tkgr-alpha-0.55": {"valid": 0.8, "test": 0.1},
@@ -48,12 +49,13 @@ def test_each_rival_gets_a_verdict_in_the_papers_direction(tmp_path):
         "RL4TKGR beats retia": "held",
         "RL4TKGR beats CEN": "did not hold",
         "RL4TKGR beats RE-GCN": "held",
+        "RL4TKGR beats sacn-authors": "held",
         "The history encoder helps": "held",
         "Adaptive β beats α = 0.55": "held",
     }
     lead, low, high = table.loc["RL4TKGR beats DaeMon"].iloc[:3]
     assert low < lead < high < 0
-    assert "Not compared: TiRGN, TITer, CENET, RE-Net, SACN" in (tmp_path / PAGE).read_text(encoding="utf-8")
+    assert "Not compared: TiRGN, TITer, CENET, RE-Net, R-GCN" in (tmp_path / PAGE).read_text(encoding="utf-8")
 
 
 def test_the_alpha_figure_follows_the_finer_grid_in_order(tmp_path):

@@ -1,12 +1,12 @@
 """The two papers' claims, each with the verdict of these patients."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....schemas.language import gettext, gettext_noop, pgettext
 from ....schemas.messages import paragraph
 from ....schemas.study.models import CATALOGUE
+from ....schemas.study.models.rivals import RL4TKGR_RIVALS, TRANS_RIVALS, rival_of
 from ...formats import listing
 from ..tables import Cell, Content, ReportTable
 from .caveats import caveat
@@ -19,23 +19,14 @@ from .verdicts import BETTER, NOT_TESTABLE, WITHIN_NOISE, WORSE, verdict, why_no
 
 class Paper(NamedTuple):
     title: str
-    rivals: dict[str, str]
-    """Each rival's title, by its name in letters alone. Scores from outside count under such a name."""
+    rivals: tuple[str, ...]
     ablations: dict[str, str]
-
-
-def _by_letters(titles: str) -> dict[str, str]:
-    return {_letters(title): title for title in titles.split()}
-
-
-def _letters(name: str) -> str:
-    return re.sub("[^a-z]", "", name.casefold())
 
 
 PAPERS = {
     "rl4tkgr": Paper(
         "RL4TKGR",
-        _by_letters("DaeMon RETIA TiRGN TITer CENET RE-Net CEN RE-GCN SACN R-GCN DistMult TransE"),
+        RL4TKGR_RIVALS,
         {
             "rl4tkgr-no-encoder": gettext_noop("The history encoder helps"),
             "rl4tkgr-no-reward": gettext_noop("The history reward helps"),
@@ -44,7 +35,7 @@ PAPERS = {
     ),
     "trans": Paper(
         "TRANS",
-        _by_letters("Transformer RETAIN StageNet HiTANet KAME GCT DDHGNN"),
+        TRANS_RIVALS,
         {
             "trans-no-se": gettext_noop("The spatial encoding helps"),
             "trans-no-te": gettext_noop("The temporal embedding helps"),
@@ -66,8 +57,8 @@ def claims(results: CohortResults, model: str) -> ReportTable | None:
         [claim, _lead(row), p_value(row["p_holm"]), _outcome(results, row)] for claim, row in tested
     ]
     reasons = (why_not_testable(results, row) for _, row in tested if verdict(results, row) is NOT_TESTABLE)
-    present = set(map(_letters, results.models))
-    absent = [title for name, title in paper.rivals.items() if name not in present]
+    present = set(map(rival_of, results.models))
+    absent = [title for title in paper.rivals if title not in present]
     return ReportTable(
         results.name(f"claims-{model}"),
         results.caption(gettext("The claims of the {paper} paper, by test MRR × 100", paper=paper.title)),
@@ -97,8 +88,8 @@ def claims(results: CohortResults, model: str) -> ReportTable | None:
 def _claims(results: CohortResults, model: str) -> Iterator[tuple[str, str]]:
     """Each claim, with the model that it says is worse."""
     paper = PAPERS[model]
-    for letters, title in paper.rivals.items():
-        for name in (name for name in results.models if _letters(name) == letters):
+    for title in paper.rivals:
+        for name in (name for name in results.models if rival_of(name) == title):
             rival = title if name in CATALOGUE else name
             yield gettext("{model} beats {rival}", model=paper.title, rival=rival), name
     for name, claim in paper.ablations.items():
