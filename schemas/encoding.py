@@ -4,7 +4,6 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 import chardet
 
@@ -17,7 +16,6 @@ _SIGNS_AS_SPACES = bytes(32 if byte < ord("0") or byte in b";<>" else byte for b
 _DIGITS_AND_BARS = re.compile(rb"(?<![\x80-\xff])[\d|]+")
 
 
-@lru_cache(1)  # A file is opened once for its header, and again for its rows.
 def detect_encoding(text: bytes) -> str:
     """A codec's name, for a whole file or whole lines of one. Decode strictly."""
     if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -12,7 +12,7 @@ from .grid import Block
 from .header import HEAD_ROWS, Header, Row, Wanted, find_header
 from .limits import ROW_CHARACTERS
 from .rows import RowParser, cut_roughly, first_record
-from .text import read_pieces
+from .text import TextFile
 
 SEPARATORS = ",\t;|"
 DECLARED_SEPARATOR = re.compile(r'"?sep=([\t -~])"?\s*$', re.IGNORECASE)
@@ -25,8 +25,8 @@ class DelimitedText:
     sheet: str | None = None
 
     def __init__(self, file: InputFile, encoding: str | None, wanted: Sequence[Wanted]) -> None:
-        self.file, self.encoding = file, encoding
-        lines = list(islice(_each_line(read_pieces(file, encoding)), HEAD_ROWS)) or [""]
+        self.text = TextFile(file, encoding)
+        lines = list(islice(_each_line(self.text.pieces()), HEAD_ROWS)) or [""]
         if declared := DECLARED_SEPARATOR.match(lines[0]):
             lines[0] = ""
         heads = {sign: _head(lines, sign) for sign in (declared[1] if declared else SEPARATORS)}
@@ -44,7 +44,7 @@ class DelimitedText:
 
     def body(self, header: Header) -> Iterator[Block]:
         parser = RowParser(self.separator, header.names, self.head[header.index + 1 :], self.padded)
-        above, pieces = self.last_lines[header.index], read_pieces(self.file, self.encoding)
+        above, pieces = self.last_lines[header.index], self.text.pieces()
         top = ""
         while top.count("\n") < above:
             top += next(pieces)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...schemas.errors import UserError
 from .files import InputFile
 from .limits import BUNDLE_CHARACTERS
-from .text import read_lines, read_pieces
+from .text import TextFile, read_lines
 
 REFERENCE = re.compile(r'(?<="reference": )"[^"]*"')
 TYPE_AND_ID = re.compile(r"([A-Z][A-Za-z]+)/([^/?]+)(?:/_history/.*)?$")
@@ -29,7 +29,7 @@ def resource_lines(file: InputFile, encoding: str | None) -> Iterator[pa.Table]:
 
 def _documents(file: InputFile, encoding: str | None) -> Iterator[Any]:
     pieces, length = [], 0
-    for piece in read_pieces(file, encoding, BUNDLE_CHARACTERS):
+    for piece in TextFile(file, encoding).pieces(BUNDLE_CHARACTERS):
         if (length := length + len(piece)) > BUNDLE_CHARACTERS:
             raise UserError(
                 f"{file.name} is over {BUNDLE_CHARACTERS:,} characters, the limit. Export NDJSON."

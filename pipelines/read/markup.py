@@ -12,7 +12,7 @@ from .header import NUMBER_OR_DATE, Row
 from .limits import COLUMNS, MARKUP_CHARACTERS
 from .passed_over import PassedOver, Reason
 from .sheet import Sheet, as_text, named_sheets
-from .text import read_pieces
+from .text import TextFile
 
 SPREADSHEET = "{urn:schemas-microsoft-com:office:spreadsheet}"
 LINE_BREAK = "\u2028"
@@ -45,7 +45,7 @@ def open_markup(file: InputFile, pattern: str | None, encoding: str | None) -> I
 
 def _whole_text(file: InputFile, encoding: str | None) -> str:
     pieces, length = [], 0
-    for piece in read_pieces(file, encoding, MARKUP_CHARACTERS):
+    for piece in TextFile(file, encoding).pieces(MARKUP_CHARACTERS):
         if (length := length + len(piece)) > MARKUP_CHARACTERS:
             raise UserError(f"{file.name} is over {MARKUP_CHARACTERS:,} characters, the limit. Export CSV.")
         pieces.append(piece)

@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -19,55 +20,61 @@ TELLING_BYTES = 8 << 20
 """So much text, from the first letter that is not ASCII, tells the encoding."""
 
 
-def read_pieces(file: InputFile, encoding: str | None, longest_line: int = ROW_CHARACTERS) -> Iterator[str]:
-    """The file's text in pieces of whole lines, each of which ends in a plain line feed."""
-    open_line: list[str] = []
-    for text in _decoded(file, encoding):
-        # Files joined end to end keep their byte order marks; fixed-width exports pad with NUL.
-        if "\ufeff" in text or "\0" in text:
-            text = text.replace("\ufeff", "").replace("\0", "")
-        if end := text.rfind("\n") + 1:
-            yield "".join([*open_line, text[:end]])
-            open_line = []
-        open_line.append(text[end:])
-        if sum(map(len, open_line)) > longest_line:
+@dataclass
+class TextFile:
+    file: InputFile
+    encoding: str | None
+    """The study's, or else the one that was detected, which a second reading then uses."""
+
+    def pieces(self, longest_line: int = ROW_CHARACTERS) -> Iterator[str]:
+        """The file's text in pieces of whole lines, each of which ends in a plain line feed."""
+        open_line: list[str] = []
+        for text in self._decoded():
+            # Files joined end to end keep their byte order marks; fixed-width exports pad with NUL.
+            if "\ufeff" in text or "\0" in text:
+                text = text.replace("\ufeff", "").replace("\0", "")
+            if end := text.rfind("\n") + 1:
+                yield "".join([*open_line, text[:end]])
+                open_line = []
+            open_line.append(text[end:])
+            if sum(map(len, open_line)) > longest_line:
+                raise UserError(
+                    f"{self.file.name} has a row of over {longest_line:,} characters, the limit. "
+                    "Check that this is the right file."
+                )
+        if any(open_line):
+            yield "".join([*open_line, "\n"])
+
+    def _decoded(self) -> Iterator[str]:
+        """The file's text. ASCII says nothing of an encoding, so that is told from the first other letter."""
+        line_ends, decoder = io.IncrementalNewlineDecoder(None, translate=True), None
+        try:
+            with self.file.open() as stream:
+                while data := stream.read(PIECE_BYTES):
+                    if not decoder and (self.encoding or not data.isascii()):
+                        if not self.encoding:
+                            # To a line's end, since half a letter would mislead.
+                            data += stream.read(TELLING_BYTES) + stream.readline(ROW_CHARACTERS)
+                            self.encoding = detect_encoding(data)
+                        decoder = codecs.getincrementaldecoder(self.encoding)()
+                    yield line_ends.decode(decoder.decode(data) if decoder else data.decode("ascii"))
+                yield line_ends.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
+        except UnicodeError:
             raise UserError(
-                f"{file.name} has a row of over {longest_line:,} characters, the limit. "
-                "Check that this is the right file."
-            )
-    if any(open_line):
-        yield "".join([*open_line, "\n"])
-
-
-def _decoded(file: InputFile, encoding: str | None) -> Iterator[str]:
-    """The file's text. ASCII says nothing of an encoding, so that is told from the first other letter on."""
-    line_ends, decoder = io.IncrementalNewlineDecoder(None, translate=True), None
-    try:
-        with file.open() as stream:
-            while data := stream.read(PIECE_BYTES):
-                if not decoder and (encoding or not data.isascii()):
-                    if not encoding:
-                        # To a line's end, since half a letter would mislead.
-                        data += stream.read(TELLING_BYTES) + stream.readline(ROW_CHARACTERS)
-                        encoding = detect_encoding(data)
-                    decoder = codecs.getincrementaldecoder(encoding)()
-                yield line_ends.decode(decoder.decode(data) if decoder else data.decode("ascii"))
-            yield line_ends.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
-    except UnicodeError:
-        raise UserError(
-            lazy_gettext(
-                "{file} is not {encoding} text throughout. Save it as UTF-8, or name its encoding in the "
-                "study, as in 'encoding: gb18030'.",
-                file=file.name,
-                encoding=encoding,
-            )
-        ) from None
-    except LookupError:
-        raise UserError(
-            lazy_gettext(
-                "'encoding': '{encoding}' is unknown. Try utf-8, gb18030 or cp1252.", encoding=encoding
-            )
-        ) from None
+                lazy_gettext(
+                    "{file} is not {encoding} text throughout. Save it as UTF-8, or name its encoding in the "
+                    "study, as in 'encoding: gb18030'.",
+                    file=self.file.name,
+                    encoding=self.encoding,
+                )
+            ) from None
+        except LookupError:
+            raise UserError(
+                lazy_gettext(
+                    "'encoding': '{encoding}' is unknown. Try utf-8, gb18030 or cp1252.",
+                    encoding=self.encoding,
+                )
+            ) from None
 
 
 def split_lines(data: bytes) -> pa.Array:
@@ -80,7 +87,7 @@ def split_lines(data: bytes) -> pa.Array:
 def read_lines(file: InputFile, encoding: str | None) -> Iterator[pa.Table]:
     """The file's lines with their numbers, as tables of `row` and `line`."""
     done = 0
-    for text in read_pieces(file, encoding):
+    for text in TextFile(file, encoding).pieces():
         lines = pc.ascii_rtrim(split_lines(text.encode()), "\n")
         yield pa.table({"row": np.arange(len(lines)) + done + 1, "line": lines})
         done += len(lines)
