@@ -34,6 +34,15 @@ def edited_workbooks(output: Path) -> list[Path]:
     return [file for file in files if not file.name.startswith(CLUTTER) and _is_edited(file)]
 
 
+def workbooks_in_subfolders(output: Path) -> list[Path]:
+    """The workbooks in the folders inside the audit folder, where stewards put them aside."""
+    desk = output / DESK
+    files = (file for file in desk.glob("*/**/*") if WORKBOOK_SUFFIX.search(file.name) and file.is_file())
+    return sorted(
+        file for file in files if not any(part.startswith(CLUTTER) for part in file.relative_to(desk).parts)
+    )
+
+
 def hand_out(study: Study, output: Path) -> None:
     """Put a copy of each blank where people look for it."""
     if study.benchmark:

@@ -13,7 +13,7 @@ from ...schemas.store.files import atomic_write
 from ...schemas.study.study import Study
 from ...schemas.tables.decisions import LOG_SUFFIX, DecisionLog, Intake
 from .decisions import read_decisions
-from .handout import BLANKS, discard_blanks, edited_workbooks
+from .handout import BLANKS, discard_blanks, edited_workbooks, workbooks_in_subfolders
 from .intake import named_tables, next_intake
 from .sealing import SECRET_FILE, keep_secrets, known_secrets
 
@@ -80,6 +80,28 @@ def take_in(study: Study, output: Path) -> None:
     if path.exists() and _last_kept_in(output) != str(path):
         with atomic_write(output / _LAST_KEPT_IN) as draft:
             draft.write_text(str(path), encoding="utf-8")
+    _name_unread(study, output)
+
+
+def _name_unread(study: Study, output: Path) -> None:
+    """Tell of answers in a subfolder. They are not taken in, since a folder such as old/ holds discards."""
+    if not (files := workbooks_in_subfolders(output)):
+        return
+    kept, secrets = DecisionLog.read(study.decisions), known_secrets(study, output)
+
+    def may_decide(file: Path) -> bool:
+        try:
+            return bool(next_intake(study, kept, [file], secrets).decisions)
+        except (UserError, OSError):
+            return True
+
+    if unread := [file.relative_to(output).as_posix() for file in files if may_decide(file)]:
+        log.warning(
+            "Workbooks that are not taken in, because they lie in a folder inside audit/: %d (%s). If their "
+            "answers should count, move them up into audit/ and build again.",
+            len(unread),
+            ", ".join(unread),
+        )
 
 
 def _append(study: Study, output: Path, path: Path) -> None:

@@ -15,6 +15,7 @@ from cgtkg.assets.commands.verify import verify
 from cgtkg.assets.stages.declared import AUDIT
 from cgtkg.assets.workspace import Workspace
 from cgtkg.pipelines.review.decisions import read_decisions
+from cgtkg.pipelines.review.handout import hand_out
 from cgtkg.pipelines.review.keeping import take_in
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.study.study import Study
@@ -68,6 +69,29 @@ def test_two_rounds_outlive_their_workbooks_and_the_output_folder(tmp_path):
     for workbook in tmp_path.glob("*.xlsx"):
         workbook.unlink()
     assert named_facts(audited(study, page=False).output) == expected
+
+
+def test_a_workbook_in_a_subfolder_is_named_until_its_answers_are_taken_in(tmp_path, caplog):
+    workspace = audited(write_study(tmp_path, KEYS, ROWS), page=False)
+    study, output = workspace.study, workspace.output
+    hand_out(study, output)
+    (inner := output / "audit/old/May").mkdir(parents=True)
+    shutil.copy(output / "audit/worklist.xlsx", inner / "blank.xlsx")
+    (inner / "notes.csv").write_text("who,when\nward 3,Monday\n")
+    (inner / "~$review.xlsx").write_text("Excel's lock")
+    (unreadable := inner.parent / "review.ods").touch()
+    rejected = reject_all(shutil.copy(output / "audit/review.xlsx", inner / "review.xlsx"))
+
+    take_in(study, output)
+    assert ": 2 (audit/old/May/review.xlsx, audit/old/review.ods)." in caplog.text
+    assert not read_decisions(study).verdicts
+
+    caplog.clear()
+    unreadable.unlink()
+    shutil.copy(inner / "review.xlsx", output / "audit/back.xlsx")
+    take_in(study, output)
+    assert "not taken in" not in caplog.text
+    assert len(read_decisions(study).verdicts) == len(rejected) > 0
 
 
 def as_exported(fact):
