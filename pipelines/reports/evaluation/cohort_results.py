@@ -232,7 +232,7 @@ def read_cohort_results(
     """Read what may be shown: forecasts first, and within a setting in the order 4, 8, 12, all."""
     # Through pandas, so that a missing number is NaN and can be computed with.
     stored = {table: table.read(output).to_pandas().to_dict("records") for table in EVALUATION}
-    learnt = {
+    learnt: Tables = {
         table: table.read(output).to_pylist() if (output / table.path).exists() else []
         for table in INTERPRETATION
     }
