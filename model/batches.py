@@ -142,6 +142,12 @@ class Batch:
         cell: Tensor = row * width + self.column_of(self.timelines.object, part)
         return cell.masked_fill((row < 0) | (row >= rows), rows * width)
 
+    def answer_cells(self, part: TypeSlice) -> Tensor:
+        """The places of the part's answers among its scores, flattened."""
+        row, entity = (column[part.answers] for column in self.answers)
+        cell: Tensor = (row - part.rows.start) * part.shape[1] + self.column_of(entity, part)
+        return cell
+
     def scatter_sum(self, values: Tensor, part: TypeSlice) -> Tensor:
         """[the part's queries, its candidates, ...] Sum the facts' `values`, [N, ...], into their `cells`."""
         sums = values.new_zeros(part.shape.numel() + 1, *values.shape[1:])
@@ -149,12 +155,8 @@ class Batch:
 
     def truth(self, part: TypeSlice) -> Tensor:
         """[the part's queries, its candidates] True for the answers."""
-        truth = torch.zeros(part.shape, dtype=torch.bool, device=self.history.device)
-        row, entity = (column[part.answers] for column in self.answers)
-        truth.view(-1).index_fill_(
-            0, (row - part.rows.start) * part.shape[1] + self.column_of(entity, part), True
-        )
-        return truth
+        truth = torch.zeros(part.shape.numel(), dtype=torch.bool, device=self.history.device)
+        return truth.index_fill_(0, self.answer_cells(part), True).view(part.shape)
 
 
 def training_batches(

@@ -60,7 +60,7 @@ class CodeEmbedding(nn.Module):
         size = len(self.embedding)
         cells = (group[:, None] * size + rows).flatten()
         weights = (weights[..., None] * (rows > 0)).flatten(1)
-        bags = weights.new_zeros(len(weights), groups * size).index_add(1, cells, weights)
+        bags = weights.new_zeros(len(weights), groups * size).index_add_(1, cells, weights)
         return bags.view(-1, groups, size) @ self.embedding
 
     def _items(self) -> Tensor:

@@ -117,10 +117,9 @@ class Pathsum(Model[PathsumSettings]):
         loss = channels.log_answers.exp().sum() - channels.log_answers[answers.row].sum()
         loss = loss + channels.odds[answers.row].log1p().sum()
         for part, new in zip(batch.parts, channels.new, strict=True):
-            weights = new + batch.scatter_sum(channels.fact_weights, part) + _TINY
+            weights = new + batch.scatter_sum(channels.fact_weights, part)
             row = answers.row[part.answers] - part.rows.start
-            of_answers = weights[row, batch.column_of(answers.entity[part.answers], part)].log()
-            rivals, number = _rivals(batch, part, weights)
+            of_answers, rivals, number = _answers_and_rivals(batch, part, weights)
             rank = 1 + (number[row] * torch.sigmoid(2 * (rivals[row] - of_answers[:, None]))).sum(1)
             loss = loss - of_answers.sum() - self.settings.ranking_weight * rank.reciprocal().sum()
         weight = self.settings.completion_weight
@@ -219,7 +218,8 @@ class Pathsum(Model[PathsumSettings]):
         return Channels(pooled, new, weights, odds, log_answers)
 
     def _popularity(self, batch: Batch, part: TypeSlice) -> Tensor:
-        return self.popularity[:, batch.columns.entity[part.candidates]][batch.queries.relation[part.rows]]
+        popularity = self.popularity[:, batch.columns.entity[part.candidates]]
+        return popularity.index_select(0, batch.queries.relation[part.rows])
 
     def _fits(self, batch: Batch, part: TypeSlice, wanted: Tensor) -> Tensor:
         """[the part's queries, its candidates] How much likelier each is than its popularity says."""
@@ -251,11 +251,18 @@ def _softmax(batch: Batch, part: TypeSlice, logits: Tensor) -> Tensor:
     return of_columns if sizes is None else of_columns / (of_columns @ sizes.to(logits.dtype))[:, None]
 
 
-def _rivals(batch: Batch, part: TypeSlice, weights: Tensor) -> tuple[Tensor, Tensor]:
-    """The log weights of each query's best wrong columns, and how many of its `_RIVALS` each holds."""
-    best, column = weights.masked_fill(batch.truth(part), _TINY).topk(min(_RIVALS, part.shape[1]))
+def _answers_and_rivals(batch: Batch, part: TypeSlice, weights: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The log weights of the answers and of each query's best wrong columns, and how many of its `_RIVALS`
+    each of those holds. One look-up reads them all, so that the gradient is written into one table."""
+    answers, (rows, width) = batch.answer_cells(part), part.shape
+    wrong = weights.detach().flatten().index_fill(0, answers, 0).view(rows, width)
+    best, column = wrong.topk(min(_RIVALS, width))
+    rivals = column + width * torch.arange(rows, device=column.device)[:, None]
+    found = weights.flatten().index_select(0, torch.cat([answers, rivals.flatten()]))
+    of_answers, of_rivals = found.split([len(answers), best.numel()])
+    of_rivals = of_rivals.view_as(best) * (best > 0)  # With few candidates, answers are among the best.
     so_far = batch.columns.size[part.candidates][column].cumsum(1).clamp(max=_RIVALS)
-    return best.log(), F.pad(so_far, (1, 0)).diff()
+    return (of_answers + _TINY).log(), (of_rivals + _TINY).log(), F.pad(so_far, (1, 0)).diff()
 
 
 def _note_fallback(model: Pathsum, *_: object) -> None:
