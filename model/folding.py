@@ -120,10 +120,12 @@ class Repeats(NamedTuple):
         sums = self.old.running_sums(tuple((-rates).exp().tolist()), torch.float32).index_select(
             0, self.place
         )
-        rates, shares = (values.float().to(sums.device, non_blocking=True) for values in (rates, shares))
-        # The clamp keeps clear of the numbers near zero that a CPU is slow at.
-        decayed = torch.outer(self.lag[: len(sums)].float(), -rates).clamp_(min=-40).exp_()
-        return self._padded((shares @ (decayed * sums).T) / (shares @ decayed.T))
+        halvings, shares = (
+            values.float().to(sums.device, non_blocking=True) for values in (rates / math.log(2), shares)
+        )
+        # A CPU is quicker at exp2 than at exp, and slow at the numbers near zero that the clamp leaves out.
+        decayed = torch.outer(self.lag[: len(sums)].float(), -halvings).clamp_(min=-58).exp2_()
+        return self._padded((shares @ sums.mul_(decayed).T) / (shares @ decayed.T))
 
     def _padded(self, of_old: Tensor) -> Tensor:
         return F.pad(of_old, (0, len(self.lag) - len(self.place)), value=1.0)

@@ -82,4 +82,5 @@ def _fit_saved_rows(codes: CodeEmbedding, state: dict[str, Tensor], prefix: str,
 def look_up(table: Tensor, rows: Tensor) -> Tensor:
     """The sum of each entity's `rows`."""
     table = F.pad(table[1:], (0, 0, 1, 0))
-    return table.index_select(0, rows.flatten()).view(*rows.shape, table.shape[1]).sum(1)
+    own, *parents = table.index_select(0, rows.flatten()).view(*rows.shape, table.shape[1]).unbind(1)
+    return sum(parents, start=own)  # For a narrow table, `Tensor.sum` takes three times as long.

@@ -45,5 +45,5 @@ def completion_loss(batch: Batch, findings: CodeEmbedding, state: PatientState, 
 
 
 def _table(part: TypeSlice, cells: Tensor, values: Tensor) -> Tensor:
-    """[the part's queries, its candidates] Zeros, with `values` at `cells`, which may lie one past the end."""
+    """[the part's queries, its candidates] Zeros, with `values` at `cells`. One past the end is dropped."""
     return values.new_zeros(part.shape.numel() + 1).scatter_(0, cells, values)[:-1].view(part.shape)
