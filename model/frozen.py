@@ -18,7 +18,7 @@ from .history import History, Queries
 from .interface import Mode, Model
 from .pooled import unread_facts
 from .ranking import batches_for
-from .run_tables import beta_table, rank_split, top_table
+from .run_tables import rank_split, top_table
 from .saving import load_model
 from .split import read_split
 from .thresholds import Thresholds
@@ -65,7 +65,7 @@ def write_frozen_ranks(run: Path, split: Path, folder: Path, device: torch.devic
     RANKS.write(folder, ranked.ranks)
     TOP.write(folder, top_table(history.vocabulary, {"test": ranked}, Calibration.read(run)))
     write_classification(folder, model, history, asked["test"], ranked, Thresholds.read(run))
-    BETAS.write(folder, beta_table(model, history, {"test": asked["test"].answered()}))
+    BETAS.write(folder, ranked.betas)
     queries = _in_ids_of(known.vocabulary, asked["test"].queries, history.vocabulary)
     card.model_copy(update={"unread_facts": unread_facts(trained, known, [queries])}).write(folder)
 

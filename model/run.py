@@ -22,7 +22,7 @@ from .classification import write_classification
 from .devices import choose_device, serving_device
 from .interface import Model
 from .pooled import Known, unread_facts
-from .run_tables import beta_table, calibrate, rank_split, top_table
+from .run_tables import beta_table, calibrate, rank_split, top_table, with_ranked_betas
 from .saving import build_model, load_model, save_model
 from .split import Dataset, read_split
 from .stopping import stop_if_called_off
@@ -97,8 +97,8 @@ def write_ranks(model: Model[Any], dataset: Dataset, staging: Path) -> dict[str,
     thresholds.write(staging)
     if "test" in asked:
         write_classification(staging, model, history, asked["test"], ranked["test"], thresholds)
-    answered = {name: queries.answered() for name, queries in asked.items()}
-    BETAS.write(staging, beta_table(model, history, answered))
+    of_training = beta_table(model, history, {"train": asked["train"].answered()})
+    BETAS.write(staging, with_ranked_betas(of_training, ranked))
     return {
         "valid_mrr": pc.mean(pc.divide(1.0, ranked["valid"].ranks["rank"])).as_py(),
         "ranking_seconds": ranking_seconds,

@@ -18,6 +18,8 @@ from .interface import Model
 from .ranking import TopK, answer_ranks, best_candidates, condensed_batches, new_answer_ranks, score
 from .vocabulary import Vocabulary
 
+_NO_BETAS = BETAS.schema.empty_table()
+
 
 class Shortlist(NamedTuple):
     """One batch's best candidates and true answers."""
@@ -30,10 +32,11 @@ class Shortlist(NamedTuple):
 
 
 class RankedSplit(NamedTuple):
-    """The ranks of a split's answers, and the best candidates of its queries."""
+    """The ranks of a split's answers, the best candidates of its queries, and the answered ones' betas."""
 
     ranks: pa.Table
     shortlists: list[Shortlist]
+    betas: pa.Table
 
 
 class _Ranks(NamedTuple):
@@ -46,15 +49,22 @@ class _Ranks(NamedTuple):
     rank_new_without_history: Tensor
 
 
+@torch.no_grad()
 def rank_split(model: Model[Any], history: History, asked: QuerySet, split: Split) -> RankedSplit:
-    ranks, shortlists = [], []
+    ranks, shortlists, betas = [], [], []
     for batch in condensed_batches(model, history, asked):
         scores = score(model, batch)
-        ranks.append(sent_to_cpu(_ranks(model, batch, scores)))
+        beta = model.beta(batch) if len(batch.answers.row) else None
+        ranks.append(sent_to_cpu(_ranks(model, batch, scores, has_beta=beta is not None)))
         shortlists.append(sent_to_cpu(_shortlist(batch, scores)))
+        if beta is not None:
+            betas.append((shortlists[-1], sent_to_cpu(beta)))
     wait_for(history.device)
-    tables = [_rank_rows(model.vocabulary, split, *one) for one in zip(shortlists, ranks, strict=True)]
-    return RankedSplit(_joined(RANKS, tables), shortlists)
+    rank_rows = [_rank_rows(model.vocabulary, split, *one) for one in zip(shortlists, ranks, strict=True)]
+    beta_rows = [_beta_rows(model.vocabulary, split, *one) for one in betas]
+    return RankedSplit(
+        _joined(RANKS, rank_rows), shortlists, _joined(BETAS, beta_rows) if betas else _NO_BETAS
+    )
 
 
 def _shortlist(batch: Batch, scores: Tensor) -> Shortlist:
@@ -75,7 +85,7 @@ def calibrate(shortlists: list[Shortlist]) -> Calibration:
 
 def top_table(vocabulary: Vocabulary, ranked: dict[Split, RankedSplit], calibration: Calibration) -> pa.Table:
     def tables() -> Iterator[pa.Table]:
-        for split, (_, shortlists) in ranked.items():
+        for split, (_, shortlists, _) in ranked.items():
             for queries, best, recorded, *_ in shortlists:
                 entity = best.entity[:, :TOP_KEPT]
                 rows, rank = torch.meshgrid(*map(torch.arange, entity.shape), indexing="ij")
@@ -100,7 +110,7 @@ def beta_table(model: Model[Any], history: History, asked: dict[Split, QuerySet]
     for split, queries in asked.items():
         for batch in condensed_batches(model, history, queries):
             if (beta := model.beta(batch)) is None:
-                return BETAS.schema.empty_table()
+                return _NO_BETAS
             found.append((split, sent_to_cpu(batch.queries), sent_to_cpu(beta)))
     wait_for(history.device)
     tables = [
@@ -109,13 +119,18 @@ def beta_table(model: Model[Any], history: History, asked: dict[Split, QuerySet]
     return _joined(BETAS, tables)
 
 
-@torch.no_grad()
-def _ranks(model: Model[Any], batch: Batch, scores: Tensor) -> _Ranks:
+def with_ranked_betas(betas: pa.Table, ranked: dict[Split, RankedSplit]) -> pa.Table:
+    """A `beta_table` joined by the betas of the splits that were ranked, and so need no pass of their own."""
+    parts = [betas, *(split.betas for split in ranked.values())]
+    return _joined(BETAS, [part.cast(BETAS.schema) for part in parts])
+
+
+def _ranks(model: Model[Any], batch: Batch, scores: Tensor, *, has_beta: bool) -> _Ranks:
     rank = answer_ranks(batch, scores)
     best_path = masked = masked_new = torch.full_like(rank, torch.nan)
     if len(rank) and model.walks:  # First, while the walker still has the search behind `scores`.
         best_path = answer_ranks(batch, score(model, batch, "best_path"))
-    if len(rank) and model.beta(batch) is not None:
+    if has_beta:
         without_history = score(model, batch, "without_history")
         masked, masked_new = answer_ranks(batch, without_history), new_answer_ranks(batch, without_history)
     return _Ranks(rank, new_answer_ranks(batch, scores), best_path, masked, masked_new)
@@ -130,6 +145,11 @@ def _rank_rows(vocabulary: Vocabulary, split: Split, shortlist: Shortlist, ranks
         repeated=as_column(ranks.rank_new.isnan()),
         **{name: as_column(values) for name, values in ranks._asdict().items()},
     )
+
+
+def _beta_rows(vocabulary: Vocabulary, split: Split, shortlist: Shortlist, beta: Tensor) -> pa.Table:
+    answered = shortlist.answers.row.unique()
+    return _query_rows(vocabulary, split, shortlist.queries.take(answered), beta=as_column(beta[answered]))
 
 
 def query_columns(vocabulary: Vocabulary, queries: Queries) -> dict[str, pa.Array]:

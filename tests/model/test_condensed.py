@@ -27,6 +27,7 @@ from cgtkg.model.ranking import (
     score,
 )
 from cgtkg.model.run import write_ranks
+from cgtkg.model.run_tables import beta_table
 from cgtkg.model.saving import build_model
 from cgtkg.model.split import read_split
 from cgtkg.model.training import run_epoch
@@ -236,3 +237,35 @@ def test_candidates_that_training_never_saw_add_little_work(tmp_path):
         for n in (100, 5000)
     )
     assert (many / few < 1.3).all()
+
+
+def test_unseen_codes_cost_a_step_one_lean_column_per_known_category(tmp_path):
+    rng = random.Random(0)
+    known = [f"{letter}{number:02}.0" for letter in "ABC" for number in range(100)]
+    facts = {(f"p{n}", "diagnosis", rng.choice(known), visit) for n in range(1500) for visit in (1, 2, 3)}
+    found = []
+    for digits in ("", "123"):
+        tail = [("diagnosis", name[:-1] + digit) for name in known for digit in digits]
+        split = write_split(tmp_path / f"tail{digits}", facts, "3", entities=tail)
+        model, (history, asked) = started("pathsum", split, embedded=50)
+        columns = columns_for(model, history, asked["train"])
+        batch = next(training_batches(history, asked["train"], "visit", 512, columns=columns))
+        with Work() as step:
+            model.loss(batch).backward()
+        found.append((step.numbers, batch.parts[0].shape.numel()))
+    numbers, scores = np.diff(found, axis=0)[0]
+    assert scores == len(batch) * len(known)
+    assert numbers / scores < 66
+
+
+def test_a_runs_betas_take_no_pass_of_their_own_over_the_ranked_splits(tmp_path, monkeypatch):
+    model, dataset = started("pathsum", write_split(tmp_path, clinic(40)))
+    history, asked = dataset
+    expected = beta_table(model.eval(), history, {name: one.answered() for name, one in asked.items()})
+    read, channels = [], model._channels
+    monkeypatch.setattr(model, "_channels", lambda batch: read.append(len(batch)) or channels(batch))
+    write_ranks(model, dataset, tmp_path)
+    passes = [asked["train"].answered(), asked["valid"], asked["test"], asked["test"]]
+    assert sum(read) == sum(len(one.queries.subject) for one in passes)
+    for column, values in BETAS.read(tmp_path).to_pydict().items():
+        assert values == pytest.approx(expected[column].to_pylist(), abs=1e-6)
