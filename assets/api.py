@@ -7,6 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from ..pipelines.frames import Output
+from ..pipelines.threads import meanwhile
 from ..schemas.errors import UserError, guarded
 from ..schemas.messages import lazy_gettext
 from ..schemas.store.folder import lock_output
@@ -200,9 +201,9 @@ def _day(typed: str | date | None) -> date | None:
 def _launch(
     job: Literal["run", "build"], study: Location, input: Location, output: Location, replace: bool
 ) -> Output:
-    from .defs.launch import launch  # Only now, since it imports Dagster.
-
     workspace = guarded(lambda: Workspace.open(study, input, output, replace=replace))
+    with meanwhile(workspace.hash_records):
+        from .defs.launch import launch  # Only now, since it imports Dagster.
     if job == "run":
         guarded(lambda: require_models(workspace.study, workspace.output))
     else:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from ..pipelines.demo.first_use import DEMO_EXPORT, demo_export
+from ..pipelines.records import source_files
 from ..pipelines.review.keeping import with_decision_log
 from ..schemas.errors import UserError, report_errors_in
 from ..schemas.messages import lazy_gettext, paragraph
@@ -77,6 +78,12 @@ class Workspace:
             )
         report_errors_in(memory.study.language, unless_known=True)
         return cls(memory.study, output.resolve(), memory.request)
+
+    def hash_records(self) -> None:
+        """Hash the input's files ahead of the first stage, which then finds their hashes in memory."""
+        if isinstance(self.study.input, Path) and not self.study.benchmark:
+            for file in source_files(self.study):
+                hash_file(file)
 
     def remember(self, *, in_service: bool) -> None:
         """Note what was asked for. The study itself enters service only once its records are accepted."""

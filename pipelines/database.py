@@ -1,8 +1,10 @@
 """A DuckDB connection that stays offline, keeps to the study's limits, and speaks in our tables."""
 
 import tempfile
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,8 @@ import pyarrow as pa
 
 from ..schemas.study.study import Study
 from ..schemas.tables.table import Table
+
+_shared_engine: ContextVar[duckdb.DuckDBPyConnection | None] = ContextVar("shared_engine", default=None)
 
 
 class Database:
@@ -33,8 +37,12 @@ class Database:
     def open(self, folder: Path, *tables: Table, prefix: str = "") -> None:
         """Make each table a view, named as its file is."""
         for table in tables:
-            rows = self.connection.read_parquet(literal_path(folder / table.path), hive_partitioning=False)
-            rows.create_view(prefix + table.name)
+            self.open_file(folder / table.path, prefix + table.name)
+
+    def open_file(self, parquet: Path, view: str) -> None:
+        # A view takes no parameter, so DuckDB quotes the path.
+        path = duckdb.ConstantExpression(literal_path(parquet))
+        self.run(f'CREATE OR REPLACE VIEW "{view}" AS FROM read_parquet({path}, hive_partitioning = false)')
 
     def save(self, table: Table, folder: Path, sql: str, **parameters: Any) -> int:
         """Write a query's rows as `table`, and count them. Order them: a file's hash is its version."""
@@ -58,16 +66,45 @@ def literal_path(path: Path) -> str:
 
 @contextmanager
 def connect(study: Study, near: Path) -> Iterator[Database]:
-    """Whatever spills is patient-level, so it goes in the private folder `near`, not the system's."""
+    """An empty database. Its scratch is patient-level, so it goes in the folder `near`, not the system's."""
     with tempfile.TemporaryDirectory(prefix=".scratch-", dir=near) as scratch:
-        config: dict[str, Any] = {
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "memory_limit": f"{study.memory_limit}B",
-            "temp_directory": str(Path(scratch) / "spill"),
-        }
-        if study.threads:
-            config["threads"] = study.threads
-        with duckdb.connect(config=config) as connection:
-            connection.execute("SET enable_progress_bar = false")
-            yield Database(connection, Path(scratch))
+        shared, name = _shared_engine.get(), f"database_{uuid.uuid4().hex}"
+        with (
+            nullcontext(shared) if shared else _start_engine(study, Path(scratch)) as engine,
+            engine.cursor() as connection,
+        ):
+            connection.execute(f"SET enable_progress_bar = false; ATTACH ':memory:' AS {name}; USE {name}")
+            try:
+                yield Database(connection, Path(scratch))
+            finally:
+                with engine.cursor() as other:
+                    other.execute(f"DETACH {name}")
+
+
+@contextmanager
+def sharing_one_engine(study: Study, output: Path) -> Iterator[None]:
+    """Within the block DuckDB starts only once, and all its databases together keep to the study's limits."""
+    with (
+        tempfile.TemporaryDirectory(prefix=".staging-spill-", dir=output) as scratch,
+        _start_engine(study, Path(scratch)) as engine,
+    ):
+        outer = _shared_engine.get()
+        _shared_engine.set(engine)
+        try:
+            yield
+        finally:
+            _shared_engine.set(outer)
+
+
+def _start_engine(study: Study, scratch: Path) -> duckdb.DuckDBPyConnection:
+    config: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        # The system caches files too, and one stage may replace a file that another has read.
+        "enable_external_file_cache": False,
+        "memory_limit": f"{study.memory_limit}B",
+        "temp_directory": str(scratch / "spill"),
+    }
+    if study.threads:
+        config["threads"] = study.threads
+    return duckdb.connect(config=config)

@@ -42,6 +42,7 @@ from ..schemas.tables.splits import (
     reason_not_to_train_pool,
 )
 from ..schemas.tables.terms import TEXT_TERMS
+from .cutting import cut_facts
 from .database import Database, connect
 from .disclosure import relation_may_be_named
 from .fields import entity_key
@@ -52,9 +53,12 @@ from .visit_details import open_visits
 FACT_ORDER = "ORDER BY subject_id, visit_index, relation_id, object_id"
 _BASE_OF = Relations({}).base
 
-_HELD = """
-    CREATE TABLE held AS
-    SELECT DISTINCT relation_id, object_id FROM (FROM train UNION ALL FROM valid UNION ALL FROM test)
+_FACTS = "FROM train UNION ALL FROM valid UNION ALL FROM test"
+_HELD = f"CREATE TABLE held AS SELECT DISTINCT relation_id, object_id FROM ({_FACTS})"
+_PATIENTS_ASKED = f"""
+    SELECT split, count(DISTINCT subject_id)
+    FROM ({_FACTS}) SEMI JOIN (FROM relations WHERE list_contains($targets, name)) USING (relation_id)
+    JOIN (FROM chosen WHERE asked) USING (subject_id, visit_index) GROUP BY ALL
 """
 _ENTITIES = """
     SELECT entity_id, label AS entity_type, if(entity_id IN (SELECT object_id FROM held), name, NULL) AS name
@@ -79,14 +83,8 @@ def write_split(
         _refuse_unknown_relations(database, study, relations)
         choose_visits(database, study, cohort, split_seed, held_out)
         _write_visits(database, staging)
-        facts = {
-            split: database.save(
-                SPLIT_FACTS[split],
-                staging,
-                f"FROM ({_chosen('quadruples')}) WHERE split = '{split}' {FACT_ORDER}",
-            )
-            for split in SPLITS
-        }
+        facts = cut_facts(database, output, staging)
+        database.open(staging, *SPLIT_FACTS.values())
         names = _write_vocabulary(database, study, output, staging, only_held=is_pool)
         # What only held-out visits have must not decide the pool's targets either.
         relations = [name for name in relations if name in names or _is_listed(study, name)]
@@ -121,13 +119,7 @@ def write_split(
 
 
 def _patients_asked(database: Database, targets: list[str]) -> dict[Split, int]:
-    return _per_split(
-        database,
-        f"""SELECT split, count(DISTINCT subject_id)
-        FROM ({_chosen("quadruples")}) JOIN relations USING (relation_id)
-        WHERE asked AND list_contains($targets, name) GROUP BY ALL""",
-        targets=targets,
-    )
+    return _per_split(database, _PATIENTS_ASKED, targets=targets)
 
 
 def _today_task(
@@ -179,7 +171,6 @@ def _write_vocabulary(
     It follows the facts, and gives the name that each relation has in the folder. With `only_held`, what
     is in none of the facts is left out altogether.
     """
-    database.open(staging, *SPLIT_FACTS.values())
     database.run(_HELD)
     held = database.run("SELECT name FROM relations SEMI JOIN held USING (relation_id)").fetchall()
     known = {*BUILT_IN_RELATIONS, *map(_BASE_OF, _listed(design)), *(_BASE_OF(name) for (name,) in held)}

@@ -9,6 +9,8 @@ from typing import Any
 
 import dagster as dg
 import yaml
+from alembic.config import Config
+from alembic.script import ScriptDirectory
 from dagster._core.storage.sqlite_storage import DagsterSqliteStorage
 from sqlalchemy import Pool, event
 from sqlalchemy.exc import DatabaseError
@@ -60,6 +62,22 @@ def _do_not_wait_for_the_disk(connection: Any, record: Any) -> None:
             connection.execute("PRAGMA synchronous = OFF")
 
 
+@contextmanager
+def _reading_migrations_once() -> Iterator[None]:
+    """Alembic loads all of Dagster's migration scripts whenever it opens or stamps one of the files."""
+    usual, read = vars(ScriptDirectory)["from_config"], ScriptDirectory.from_config
+    folders: dict[str | None, ScriptDirectory] = {}
+
+    def read_once(config: Config) -> ScriptDirectory:
+        return folders.setdefault(config.get_main_option("script_location"), read(config))
+
+    ScriptDirectory.from_config = read_once  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        ScriptDirectory.from_config = usual  # type: ignore[method-assign]
+
+
 def history_of(output: Path) -> Path:
     make_output(output)
     make_private_folder(output / HISTORY)
@@ -71,7 +89,10 @@ def open_history(output: Path) -> Iterator[dg.DagsterInstance]:
     history = str(history_of(output))
     storage = {"module": OpenStorage.__module__, "class": "OpenStorage", "config": {"base_dir": history}}
     try:
-        with dg.DagsterInstance.local_temp(history, SETTINGS | {"storage": {"custom": storage}}) as instance:
+        with (
+            _reading_migrations_once(),
+            dg.DagsterInstance.local_temp(history, SETTINGS | {"storage": {"custom": storage}}) as instance,
+        ):
             yield instance
     except (DatabaseError, sqlite3.DatabaseError):
         raise UserError(

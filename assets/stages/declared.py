@@ -12,6 +12,7 @@ from ...pipelines.export.text import write_text_export
 from ...pipelines.plans import write_plans
 from ...pipelines.reports import evaluation as evaluation_page
 from ...pipelines.reports import quality as quality_page
+from ...pipelines.reports.figures import load_matplotlib
 from ...pipelines.reports.quality.since_release import baseline_of
 from ...pipelines.results.evaluation import write_evaluation
 from ...pipelines.review.handout import hand_out, locate_workbooks
@@ -171,6 +172,7 @@ SPLITS = Stage(
     writer=splits.write_split,
     benchmark_writer=benchmark.write_split,
     plan=_plan_splits,
+    side_by_side=True,
     prunes="splits/*",
     refreshes_upstream=True,
     table=SPLIT_FACTS["train"].moved_to("splits/CG-TKG-<cohort>/<split>.parquet"),
@@ -232,6 +234,7 @@ AUDIT = Stage(
     writer=write_audit,
     modules=_SENTENCES,
     plan=lambda planner: [planner.task(sources=audit_sources(planner.study))],
+    meanwhile=load_matplotlib,
     table=audit_tables.CHECKS,
     checks=catalogue.RECORD_CHECKS,
 )

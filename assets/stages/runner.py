@@ -2,18 +2,20 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
 from ...pipelines.audit.check import CheckResult, read_results
+from ...pipelines.database import sharing_one_engine
 from ...pipelines.demo.first_use import simulate_on_first_use
 from ...pipelines.plans import plans_of
 from ...pipelines.read.sql.failures import DatabaseAwayError
 from ...pipelines.read.sql.snapshot import keeping_snapshots
 from ...pipelines.review.keeping import take_in
+from ...pipelines.threads import meanwhile, side_by_side
 from ...schemas.errors import UserError, report_errors_in
 from ...schemas.messages import clauses, lazy_gettext, paragraph
 from ...schemas.store.artifact import Artifact
@@ -144,7 +146,7 @@ class Runner:
             )
         try:
             if waiting:
-                (stage.run_tasks or _one_by_one)(study, waiting)
+                _run_tasks(stage, study, waiting)
         finally:
             if waiting or stage.prunes:
                 self.withdrawn += withdraw_stale(output, _WITHDRAWN_WHEN_STALE)
@@ -187,6 +189,7 @@ def running(workspace: Workspace) -> Iterator[Runner]:
         honouring_withdrawals(workspace),
         kept_in_service(workspace),
         keeping_snapshots(workspace.output),
+        sharing_one_engine(workspace.study, workspace.output),
     ):
         workspace.remember_if_first()
         simulate_on_first_use(workspace.study, workspace.output)
@@ -202,9 +205,15 @@ def running(workspace: Workspace) -> Iterator[Runner]:
                 log.warning("Removed as out of date: %s. `cgtkg run` makes all that is missing.", gone)
 
 
-def _one_by_one(study: Study, tasks: Sequence[Task]) -> None:
-    for task in tasks:
-        task.run()
+def _run_tasks(stage: Stage, study: Study, tasks: Sequence[Task]) -> None:
+    with meanwhile(stage.meanwhile) if stage.meanwhile else nullcontext():
+        if stage.run_tasks:
+            stage.run_tasks(study, tasks)
+        elif stage.side_by_side:
+            side_by_side(study, [task.run for task in tasks])
+        else:
+            for task in tasks:
+                task.run()
 
 
 def _refusal(stage: Stage, obstacle: Obstacle) -> str:

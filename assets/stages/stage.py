@@ -122,6 +122,10 @@ class Stage:
     """Lists its tasks. It may read, and never writes."""
     run_tasks: Callable[[Study, Sequence[Any]], None] | None = None
     """Runs the tasks that are not up to date, where one after another will not do."""
+    side_by_side: bool = False
+    """Its tasks may run in threads at the same time."""
+    meanwhile: Callable[[], None] | None = None
+    """Gets something ready for a later stage, in a thread while this one is made."""
     afterwards: Callable[[Study, Path], None] | None = None
     """Writes the files that people edit, which no manifest may hold to their hash."""
     prunes: str | None = None

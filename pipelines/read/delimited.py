@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 import pyarrow.compute as pc
 
+from ..threads import one_ahead
 from .files import InputFile
 from .grid import Block
 from .header import HEAD_ROWS, Header, Row, Wanted, find_header
@@ -43,6 +44,9 @@ class DelimitedText:
             self.head = [[re.sub(SINGLE_QUOTES, r"\1", cell) for cell in row] for row in rows]
 
     def body(self, header: Header) -> Iterator[Block]:
+        return one_ahead(self._blocks(header))
+
+    def _blocks(self, header: Header) -> Iterator[Block]:
         parser = RowParser(self.separator, header.names, self.head[header.index + 1 :], self.padded)
         above, pieces = self.last_lines[header.index], self.text.pieces()
         top = ""

@@ -10,7 +10,7 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..database import Database, literal_path
+from ..database import Database
 
 GROUP_BYTES = 16_000_000
 
@@ -63,6 +63,4 @@ class Spool:
                 return
             self._flush()
             self._flush()
-        self.db.connection.read_parquet(literal_path(self.path), hive_partitioning=False).create_view(
-            self.view
-        )
+        self.db.open_file(self.path, self.view)

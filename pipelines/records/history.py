@@ -50,11 +50,15 @@ _KEYS = f"""
     WHERE code NOT NULL AND (
         row_keys.kept OR (row_keys.declares AND row_keys.visit_id NOT NULL)
         OR row_key IN (SELECT row_key FROM row_versions)
-    );
-
-    CREATE VIEW history_entries AS
-    SELECT key, part, row, CASE WHEN kept THEN cell END AS cell, is_leading
-    FROM entries JOIN history_keys USING (row_key) WHERE kept OR is_leading;
+    )
+"""
+# As a union, since a CASE would hide the range of `cell`, by which DuckDB shortens what it sorts.
+_ENTRIES = """
+    SELECT key, part, row, cell, is_leading FROM entries JOIN history_keys USING (row_key) WHERE kept
+    UNION ALL
+    SELECT key, part, row, NULL::INTEGER, is_leading
+    FROM history_keys JOIN entries USING (row_key) WHERE NOT kept AND is_leading
+    ORDER BY ALL
 """
 _BESIDE_IDENTIFIERS = f"""
     WITH withheld AS (SELECT cell FROM cells WHERE rule = 'identifier')
@@ -102,7 +106,8 @@ def save_rows(db: Database, sources: Sequence[OpenSource], staging: Path) -> Non
     db.run("SET VARIABLE identifiers = $texts::VARCHAR[]", texts=list(filter(find_identifier, suspects)))
     db.run(_KEYS)
     db.save(as_read(HISTORY_KEYS), staging, "FROM history_keys ORDER BY key")
-    db.save(as_read(HISTORY_ENTRIES), staging, "FROM history_entries ORDER BY ALL")
+    db.save(as_read(HISTORY_ENTRIES), staging, _ENTRIES)
+    db.open(staging, as_read(HISTORY_ENTRIES), prefix="history_")
     db.save(as_read(HISTORY_CELLS), staging, _CELLS)
     db.save(as_read(HISTORY_VERSIONS), staging, _VERSIONS, wide_visits=[one.wide_visit for one in sources])
     db.run("DROP VIEW history_entries; DROP TABLE history_keys; DROP TABLE cell_inputs")

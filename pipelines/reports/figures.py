@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import accumulate, cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -79,6 +80,12 @@ class Line:
     colour: str | None = None
     dashed: bool = False
     """Whether it is a line to compare with, which has no markers."""
+
+
+def load_matplotlib() -> None:
+    """Import all that `plot` needs, which takes longer than drawing a page's figures."""
+    for module in ("figure", "style", "backends.backend_svg"):
+        import_module(f"matplotlib.{module}")
 
 
 def plot(name: str, caption: str, draw: "Callable[[Axes], None]", height: float = HEIGHT) -> Figure:

@@ -11,6 +11,8 @@ _PACKAGE = Path(__file__).parents[2]
 # Parsing every module would add half a second to each command.
 _RELATIVE_IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _LARGE_BYTES = 200_000
+_PIECE_BYTES = 4_000_000
+"""Large, since a thread that hashes beside others waits for Python's lock after each piece."""
 # Nearly everything imports these, and none of them decides a result: they store it, word a message,
 # or declare settings whose values are in the recipe.
 _NOT_FOLLOWED = [
@@ -33,8 +35,11 @@ def _hash_untouched(path: Path, state: tuple[int, ...]) -> str:
 
 
 def _hash_bytes(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    digest, piece = hashlib.sha256(), memoryview(bytearray(min(path.stat().st_size + 1, _PIECE_BYTES)))
+    with path.open("rb", buffering=0) as file:
+        while size := file.readinto(piece):
+            digest.update(piece[:size])
+    return digest.hexdigest()
 
 
 def hash_json(value: object) -> str:

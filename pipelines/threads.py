@@ -1,0 +1,60 @@
+"""Work on further cores. DuckDB, Arrow and hashing let go of Python's lock, so threads are enough."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from threading import Thread
+from typing import TypeVar
+
+from ..schemas.study.study import Study
+
+Item = TypeVar("Item")
+
+MOST_AT_ONCE = 4
+BYTES_EACH = 500_000_000
+"""Jobs run side by side only as far as `memory_limit` has so much for each."""
+_TURN_SECONDS = 0.0002
+"""How long a thread may keep Python's lock from another. The usual 5 ms is more than most statements take."""
+
+
+def side_by_side(study: Study, jobs: Iterable[Callable[[], object]]) -> None:
+    """Run jobs that share nothing. After a failure or Ctrl-C, those at work finish and no other starts."""
+    at_once = min(study.threads or os.cpu_count() or 1, study.memory_limit // BYTES_EACH, MOST_AT_ONCE)
+    workers = ThreadPoolExecutor(max(at_once, 1))
+    try:
+        for job in [workers.submit(copy_context().run, job) for job in jobs]:
+            job.result()
+    finally:
+        workers.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def meanwhile(prepare: Callable[[], object]) -> Iterator[None]:
+    """Do early, beside the block, what is due later anyway. If that fails, it fails again in its turn."""
+
+    def quietly() -> None:
+        with suppress(Exception):
+            prepare()
+
+    worker, usual = Thread(target=quietly, daemon=True), sys.getswitchinterval()
+    sys.setswitchinterval(_TURN_SECONDS)
+    worker.start()
+    try:
+        yield
+        worker.join()
+    finally:
+        sys.setswitchinterval(usual)
+        # Ctrl-C waits for an import, which is unsafe to leave, but not for a long job.
+        worker.join(timeout=1)
+
+
+def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, each made while the one before is in use. None of them may be None."""
+    with ThreadPoolExecutor(1) as worker:
+        coming = worker.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = worker.submit(next, items, None)
+            yield item
