@@ -3,7 +3,7 @@
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -68,17 +68,10 @@ def literal_path(path: Path) -> str:
 def connect(study: Study, near: Path) -> Iterator[Database]:
     """An empty database. Its scratch is patient-level, so it goes in the folder `near`, not the system's."""
     with tempfile.TemporaryDirectory(prefix=".scratch-", dir=near) as scratch:
-        shared, name = _shared_engine.get(), f"database_{uuid.uuid4().hex}"
-        with (
-            nullcontext(shared) if shared else _start_engine(study, Path(scratch)) as engine,
-            engine.cursor() as connection,
-        ):
-            connection.execute(f"SET enable_progress_bar = false; ATTACH ':memory:' AS {name}; USE {name}")
-            try:
-                yield Database(connection, Path(scratch))
-            finally:
-                with engine.cursor() as other:
-                    other.execute(f"DETACH {name}")
+        shared = _shared_engine.get()
+        with _attach_to(shared) if shared else _start_engine(study, Path(scratch)) as connection:
+            connection.execute("SET enable_progress_bar = false")
+            yield Database(connection, Path(scratch))
 
 
 @contextmanager
@@ -108,3 +101,15 @@ def _start_engine(study: Study, scratch: Path) -> duckdb.DuckDBPyConnection:
     if study.threads:
         config["threads"] = study.threads
     return duckdb.connect(config=config)
+
+
+@contextmanager
+def _attach_to(engine: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConnection]:
+    name = f"database_{uuid.uuid4().hex}"
+    with engine.cursor() as keeper:
+        keeper.execute(f"ATTACH ':memory:' AS {name}")
+        try:
+            with engine.cursor() as connection:
+                yield connection.execute(f"USE {name}")
+        finally:
+            keeper.execute(f"DETACH {name}")

@@ -2,11 +2,12 @@
 
 import signal
 import time
+from contextlib import nullcontext
 
 import pytest
 
 from cgtkg.assets.console import interrupts_kept
-from cgtkg.pipelines.database import connect
+from cgtkg.pipelines.database import connect, sharing_one_engine
 from cgtkg.schemas.errors import guarded
 from cgtkg.schemas.study.study import Study
 
@@ -20,9 +21,10 @@ def interruptible():
         signal.signal(stop, handler)
 
 
-def test_within_a_query_it_is_not_taken_for_a_fault(tmp_path):
+@pytest.mark.parametrize("engine", [sharing_one_engine, lambda *_: nullcontext()])
+def test_within_a_query_it_is_not_taken_for_a_fault(tmp_path, engine):
     def query():
-        with connect(Study(name="long"), tmp_path) as db:
+        with engine(study := Study(name="long"), tmp_path), connect(study, tmp_path) as db:
             signal.setitimer(signal.ITIMER_REAL, 0.05)
             db.run("SELECT sum(hash(range)) FROM range(500000000)")
 
