@@ -28,7 +28,7 @@ _YEARS = range(1800, 2400)
 _STRAY_SHARE = 0.05
 """The share of another order's dates below which those that only one order can read are typing slips."""
 
-_MONTH_NAMES = pa.array(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"])
+_MONTH_NAMES = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = (
     r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
@@ -131,7 +131,8 @@ def _numbers(digits: pa.Array) -> Numbers:
 def _timestamps(fields: dict[str, pa.Array]) -> Times:
     year, day = _full_year(fields["year"]), _numbers(fields["day"])
     if "name" in fields:
-        month = np.asarray(pc.index_in(pc.utf8_slice_codeunits(fields["name"], 0, 3), _MONTH_NAMES)) + 1
+        short = pc.utf8_slice_codeunits(fields["name"], 0, 3)
+        month = np.asarray(pc.index_in(short, pa.array(_MONTH_NAMES))) + 1
     else:
         month = _numbers(fields["month"])
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")

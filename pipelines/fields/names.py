@@ -16,6 +16,8 @@ _CHARACTER_REFERENCE = re.compile(r"&#?\w{2,8};")
 
 def without_markup(text: str) -> str:
     """The text without a rich-text editor's formatting. Any other tag stays text."""
+    if "<" not in text and "&" not in text:
+        return text
     text = _TAG.sub(lambda tag: "\n" if tag[1] else "", text)
     return _CHARACTER_REFERENCE.sub(lambda reference: html.unescape(reference[0]), text)
 
@@ -23,16 +25,17 @@ def without_markup(text: str) -> str:
 def plain(text: str) -> str:
     """Full-width letters, digits and punctuation as their ordinary forms."""
     # Without these few marks most Chinese passes NFKC's quick check, and is spared the slow conversion
-    for wide, ordinary in zip("，；：（）", ",;:()", strict=True):
-        text = text.replace(wide, ordinary)
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+    text = text.replace("，", ",").replace("；", ";").replace("：", ":").replace("（", "(").replace("）", ")")
+    text = unicodedata.normalize("NFKC", text)
+    return text if text.isprintable() else _INVISIBLE.sub("", text)
 
 
 def tidy(text: str) -> str:
     """A name as it is shown: ordinary width, single spaces, and none inside Chinese."""
     if text.isascii() and text.isprintable():
         return " ".join(text.split())
-    return _SPACE_BESIDE_HAN.sub("", " ".join(plain(text).split()))
+    text = " ".join(plain(text).split())
+    return _SPACE_BESIDE_HAN.sub("", text) if " " in text else text
 
 
 def fold(text: str) -> str:

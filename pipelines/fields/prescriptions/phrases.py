@@ -35,8 +35,8 @@ class Mention(NamedTuple):
 
 class Phrase(NamedTuple):
     mentions: tuple[Mention, ...] = ()
-    dosed: str = ""
-    """The listed medicine that it prescribes, if it does nothing else. Most phrases are such."""
+    dosed: tuple[str, ...] = ()
+    """The listed medicines that it prescribes, if it does nothing else. Most phrases are such."""
     leaves: Fate | None = None
     """The fate of a list that goes on after it."""
     repeats: bool = False

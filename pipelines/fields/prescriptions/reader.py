@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from ....schemas.cues import Cues
 from ...terms.formulary import Formulary
@@ -11,7 +12,7 @@ from ..names import HAN, fold
 from ..splitting import COMMA, FULL_STOP, Splitter, prose
 from .draft import Draft, Sentence
 from .naming import NameReader
-from .phrases import Fate, Mention, Phrase, PhraseWalk
+from .phrases import Fate, Phrase, PhraseWalk
 from .prescription import Prescription
 from .tokens import Tokenizer
 
@@ -22,6 +23,7 @@ _RUN_ON = re.compile(rf"[g克](?<=\d.)(?![改易换停减加过已暂拉])(?={HA
 # Slips in typed or scanned doses: `1. 5克`, and a letter l for 1
 _SLIP = re.compile(rf"[.l](?:(?<={HAN}\d\.) (?=\d[g克])|(?<={HAN}l)(?=\.?\d?[g克]))")
 _WEIGHED = re.compile(rf"({HAN}+) ?(\d{{1,3}}(?:\.\d)? ?[g克])")
+_BARE_WEIGHTS = re.compile(rf"{HAN}+\d{{1,3}}(?: {HAN}+\d{{1,3}})+")
 _ENDS_A_SENTENCE = compiled(r"。|\.(?: |$)")
 _STRENGTH = compiled(r"\d ?(?:[mμ]?g|ml|[克片粒袋支])")
 _IF = compiled(r"if\b(?! (?:needed|necessary|required))")
@@ -38,6 +40,7 @@ class PrescriptionReader:
         self._empty = set(cues.empty)
         self._advice = compiled(any_of(cues.advice))
         self._heading = compiled(f"{any_of(cues.headings)} ?:")
+        self._opens_with_unit = compiled(f" {any_of(cues.dose_units)}")
         self._read_name = lru_cache(REMEMBERED)(self._names)
         self._read_sentence = lru_cache(REMEMBERED)(self._sentence)
         self._read_phrase = lru_cache(REMEMBERED)(self._phrase)
@@ -64,7 +67,7 @@ class PrescriptionReader:
         for words in pieces:
             phrase = self._read_phrase(words, repeats or fate != "take", as_written)
             if phrase.dosed:
-                steps.append(phrase.dosed)
+                steps += phrase.dosed
                 fate = "take"
             elif phrase.is_condition:
                 steps.append((Phrase(unread=(fold(",".join([words, *pieces])),)), fate))
@@ -79,6 +82,11 @@ class PrescriptionReader:
             phrase = self._read_phrase(weighed[1] + "1g", amid_changes, as_written)
             if not phrase.unread:
                 return phrase
+        if _BARE_WEIGHTS.fullmatch(words) and not self._opens_with_unit.search(words):
+            # 党参6 干姜9 is seldom written twice, but its herbs are.
+            herbs = [self._read_phrase(herb, amid_changes, as_written).dosed for herb in words.split()]
+            if all(herbs):
+                return Phrase(dosed=tuple(chain(*herbs)))
         words = self._heading.sub(" ", words).strip()
         if fold(words) in self._empty:
             return Phrase(has_words=False)
@@ -98,9 +106,7 @@ class PrescriptionReader:
         if (is_advice and not changes) or (has_if and (changes - {"repeat"} or not has_strength)):
             return Phrase(unread=(fold(words),))
         phrase = PhraseWalk(tokens, named, only_listed=is_advice, as_written=as_written).phrase()
-        match phrase:
-            case Phrase(mentions=[Mention(name, "take", is_listed=True)], unread=[]) if (
-                roles == _NAME_AND_DOSE
-            ):
-                return Phrase(dosed=name)
+        takes_listed = all(one.fate == "take" and one.is_listed for one in phrase.mentions)
+        if roles == _NAME_AND_DOSE and phrase.mentions and takes_listed and not phrase.unread:
+            return Phrase(dosed=tuple(one.name for one in phrase.mentions))
         return phrase
