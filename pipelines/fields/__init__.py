@@ -3,7 +3,7 @@
 from .dates import are_foreign_day_numbers, has_doubtful_dates, read_dates, settle_date_order
 from .failed_tests import has_failed
 from .finding import Finding
-from .identifiers import find_identifier, is_identifier
+from .identifiers import MAY_HOLD_IDENTIFIER, find_identifier, is_identifier
 from .labs import UNGRADED, entity_key
 from .names import fold, tidy, without_markup
 from .prescriptions import Citation, Prescription
@@ -13,6 +13,7 @@ from .splitting import is_written_list, split_list
 from .values import read_age, read_number, read_sex
 
 __all__ = [
+    "MAY_HOLD_IDENTIFIER",
     "UNGRADED",
     "Citation",
     "FieldRules",

@@ -85,6 +85,13 @@ _PATTERNS = [(kind, re.compile(source, re.IGNORECASE)) for kind, source in _SOUR
 _WORTH_A_LOOK = re.compile(
     r"[0-9@#(\[ ](?:(?<=[0-9])(?:[\W_]{0,3}[0-9]){6}|(?<=[@#])|(?<=[(\[])(?i:at)[)\]]|(?<= )(?i:dot) )"
 )
+_DIGIT = "[0-9〇零一幺二三四五六七八九]"
+MAY_HOLD_IDENTIFIER = (
+    r"[^\t\n\r -~一-鿿。、，；：？！（）％～“”‘’·×℃μ↑↓—]"  # a character that may stand for another
+    r"|</?[A-Za-z]|[&@#]|[(\[（][Aa][Tt][)\]）]|[Dd][Oo][Tt]"
+    rf"|{_DIGIT}(?:[^A-Za-z一-鿿]*{_DIGIT}){{6}}"
+)
+"""For SQL, which rules out most texts much faster: it is found in all that would be worth a look."""
 _KEYS_AND_CODES = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?:ndc|snomed|gtin|编码|条码)[ :#|]{0,2}[0-9]{6,18}",
     re.IGNORECASE,

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from ...schemas.errors import UserError
 from ...schemas.study.relations import Relations
 from ..database import Database
-from ..fields import find_identifier, is_identifier
+from ..fields import MAY_HOLD_IDENTIFIER, find_identifier, is_identifier
 from .columns import constant
 from .sources import WITHHELD, Field, OpenSource
 
@@ -60,10 +60,7 @@ def cells_with_identifiers(
     relation = _relation(source, field)
     withheld: dict[int, str] = {}
     for key in columns.keys_of(*inputs.values(), coded):
-        distinct = db.run(f"SELECT DISTINCT {key} FROM {table} WHERE {key} IS NOT NULL").fetchall()
-        # The history's cells were judged by their whole column, which a few patients' cells cannot redo.
-        is_suspect = WITHHELD.__eq__ if source.is_history else find_identifier
-        if not (texts := [text for (text,) in distinct if is_suspect(text)]):
+        if not (texts := _suspects(source, table, key)):
             continue
         holds = f"{key} IN (SELECT unnest({constant(db, texts)}))"
         innocent = _only_codes(source, field, table, relations, key, holds) if key in codes else set()
@@ -74,6 +71,15 @@ def cells_with_identifiers(
             if (group, text) not in innocent and not _is_unrounded_result(field, relations, group, text)
         }
     return withheld
+
+
+def _suspects(source: OpenSource, table: str, key: str) -> list[str]:
+    """A column's distinct texts that seem to hold an identifier."""
+    db, texts = source.columns.db, f"SELECT DISTINCT {key} FROM {table}"
+    if source.is_history:  # Its cells were judged by their whole column, which a few patients' cannot redo.
+        return [text for (text,) in db.run(f"{texts} WHERE {key} = $mark", mark=WITHHELD).fetchall()]
+    possible = db.run(f"{texts} WHERE regexp_matches({key}, $signs)", signs=MAY_HOLD_IDENTIFIER).fetchall()
+    return [text for (text,) in possible if find_identifier(text)]
 
 
 def _is_unrounded_result(field: Field, relations: Relations, group: str, text: str) -> bool:

@@ -1,9 +1,12 @@
+import unicodedata
+
+import duckdb
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgtkg.pipelines.fields import find_identifier, is_identifier
+from cgtkg.pipelines.fields import MAY_HOLD_IDENTIFIER, find_identifier, is_identifier
 from support.records import build
 
 IDENTIFIERS = {
@@ -50,11 +53,16 @@ ORDINARY = [
 EACH = [(kind, text) for kind, texts in IDENTIFIERS.items() for text in texts]
 
 
+def is_kept_by_sql(text):
+    return duckdb.execute("SELECT regexp_matches(?, ?)", [text, MAY_HOLD_IDENTIFIER]).fetchall()[0][0]
+
+
 @pytest.mark.parametrize(("kind", "text"), EACH)
 def test_an_identifier_is_found_alone_and_amid_text(kind, text):
     assert is_identifier(f" {text} ") == kind
     for cell in (f"联系{text}复诊", f"reach at {text}.", f"胃痛，{text}，反酸", f"1、{text}"):
         assert find_identifier(cell) == kind
+        assert is_kept_by_sql(cell)
         assert is_identifier(cell) is None
 
 
@@ -78,6 +86,34 @@ def test_an_identifier_is_found_alone_and_amid_text(kind, text):
 )
 def test_a_label_a_domain_or_a_place_in_a_list_gives_away_other_forms(text):
     assert find_identifier(text)
+    assert is_kept_by_sql(text)
+
+
+@given(st.sampled_from([text for _, text in EACH] + ["li[at]qq.com", "li at qq dot com"]), st.data())
+def test_sql_rules_out_no_text_in_which_an_identifier_is_found(text, data):
+    disguises = ["", " ", "  ", "\n", "———", "\u200b", "<b>", "</SPAN>", "&nbsp;"]
+    written = st.tuples(
+        *(
+            st.sampled_from([one, one.upper(), f"&#{ord(one)};", *[one + gap for gap in disguises]])
+            if data.draw(st.integers(0, 5)) == 5
+            else st.just(one)
+            for one in text
+        )
+    )
+    cell = "".join(data.draw(written))
+    assert is_kept_by_sql(cell) or not find_identifier(cell)
+
+
+def test_no_character_that_sql_passes_over_stands_for_a_digit_or_a_sign_of_an_identifier():
+    passed = duckdb.execute(
+        """SELECT chr(range::INTEGER) AS one FROM range(128, 131072)
+        WHERE CASE WHEN range NOT BETWEEN 55296 AND 57343 THEN NOT regexp_matches(one, $signs) END""",
+        {"signs": MAY_HOLD_IDENTIFIER},
+    ).fetchall()
+    meant = set(unicodedata.normalize("NFKC", "".join(one for (one,) in passed)))
+    assert "胃" in meant
+    assert meant.isdisjoint("0123456789@#[]adotADOT")
+    assert not is_kept_by_sql("胃痛3天（餐后），T 37.5℃；党参6g 干姜9g, worse at night, p<0.01")
 
 
 @pytest.mark.parametrize("text", ORDINARY)
