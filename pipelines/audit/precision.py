@@ -9,6 +9,7 @@ from ...schemas.tables.decisions import Decision, Fact
 from ..database import Database, connect
 from ..disclosure import UNNAMED
 from ..fields import entity_key
+from ..records.aids import Aids
 from ..records.meanings import Interpreter
 from ..records.rejections import entity_keys
 from ..records.scripts import run_script
@@ -62,7 +63,7 @@ def _placed(
     terms = {(relation, entity_key(name)): term for relation, name, term in listed.fetchall()}
     with connect(study, db.scratch) as apart:
         run_script(apart, "setup")
-        keys = entity_keys(verdicts, Interpreter(apart, study), terms)
+        keys = entity_keys(verdicts, Interpreter(study, Aids.of(apart, study)), terms)
     codes = [code for (code,) in db.run("SELECT code FROM record_patients").fetchall()]
     charts = Charts.saved(db, codes_like(codes, verdicts))
     placer = Placer(charts, codes, {relation for relation, _ in terms}, remembered_sightings(output))

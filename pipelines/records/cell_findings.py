@@ -1,17 +1,19 @@
 """The cells' meanings as tables: `cells`, `findings`, `cell_findings`, `cell_phrases` and others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, starmap
 
 import numpy as np
 
 from ...schemas.tables.graph import ABSENT_PREFIX, ALLERGY
 from ..database import Database
 from ..fields import Finding, Prescription, entity_key
-from .meanings import Interpreter, Meaning
+from .digests import Digest, Pairs, Value
+from .meanings import Interpreter
 from .scripts import insert, insert_columns
 
+_NO_FACT = -1
 _FAMILY = "family_"
 
 
@@ -29,51 +31,44 @@ class CellFindings:
         self.by_shape: set[tuple[str, str]] = set()
         """The names that were kept for their shape, each after its column's relation."""
 
-    def add(self, source: int, meanings: Sequence[Meaning]) -> None:
-        kept = [m for m in meanings if m.findings or m.said or m.repeats or m.rule]
-        cells = ((m.cell, source, m.column, m.text, m.relation, m.repeats, m.rule) for m in kept)
-        insert(self.db, "cells", cells)
-        insert(
-            self.db, "text_cells", ((m.cell, None if m.said == m.text else m.said) for m in kept if m.said)
-        )
-        insert(self.db, "cell_notices", ((m.cell, *notice) for m in meanings for notice in m.notices.items()))
-        self._add_contents(kept)
+    def add(self, source: int, digests: Sequence[Digest]) -> None:
+        insert(self.db, "cells", ((cell, source, *rest) for one in digests for cell, *rest in one.cells))
+        insert(self.db, "text_cells", chain.from_iterable(one.text_cells for one in digests))
+        insert(self.db, "cell_notices", chain.from_iterable(one.notices for one in digests))
+        self._add_contents(digests)
 
-    def replace(self, meanings: Sequence[Meaning]) -> None:
-        """Store a second reading of some texts."""
-        if meanings:
-            for table in ("cell_findings", "cell_phrases"):
-                gone = f"DELETE FROM {table} WHERE cell IN (SELECT unnest($cells::INTEGER[]))"
-                self.db.run(gone, cells=[meaning.cell for meaning in meanings])
-            self._add_contents(meanings)
+    def replace(self, cells: Sequence[int], digests: Sequence[Digest]) -> None:
+        """Store a second reading of these cells."""
+        for table in ("cell_findings", "cell_phrases"):
+            self.db.run(f"DELETE FROM {table} WHERE cell IN (SELECT unnest($cells::INTEGER[]))", cells=cells)
+        self._add_contents(digests)
 
     def finish(self) -> None:
         insert(self.db, "findings", self._findings())
 
-    def _add_contents(self, meanings: Sequence[Meaning]) -> None:
-        self.edits.update((m.cell, m.edits) for m in meanings if m.edits)
-        self._pair("cell_findings", meanings, [self._numbered(meaning) for meaning in meanings])
-        if unread := [meaning for meaning in meanings if meaning.unread]:
-            phrases = self.phrases
-            numbers = [{phrases.setdefault(phrase, len(phrases)) for phrase in m.unread} for m in unread]
-            self._pair("cell_phrases", unread, numbers)
-        self.by_shape.update((m.relation, name) for m in meanings for name in m.by_shape)
+    def _add_contents(self, digests: Sequence[Digest]) -> None:
+        self._add_pairs("cell_findings", [one.findings for one in digests], self._finding_number)
+        self._add_pairs("cell_phrases", [one.phrases for one in digests], self._phrase_number)
+        for one in digests:
+            self.edits |= one.edits
+            self.by_shape |= one.by_shape
 
-    def _pair(self, table: str, meanings: Sequence[Meaning], numbers: Sequence[set[int]]) -> None:
-        cells = np.fromiter((meaning.cell for meaning in meanings), np.int32)
-        insert_columns(
-            self.db,
-            table,
-            cell=np.repeat(cells, np.fromiter(map(len, numbers), int)),
-            number=np.fromiter(chain.from_iterable(numbers), np.int32),
-        )
+    def _add_pairs(self, table: str, held: list[Pairs[Value]], number: Callable[[str, Value], int]) -> None:
+        if held := [pairs for pairs in held if pairs.values]:
+            cells = np.concatenate([pairs.cells for pairs in held])
+            numbers = np.concatenate(
+                [np.fromiter(starmap(number, pairs.values), np.int32)[pairs.places] for pairs in held]
+            )
+            kept = numbers != _NO_FACT
+            insert_columns(self.db, table, cell=cells[kept], number=numbers[kept])
 
-    def _numbered(self, meaning: Meaning) -> set[int]:
-        numbers, stated = self.numbers, meaning.relation
-        findings = meaning.findings
-        if meaning.said and stated.startswith((ABSENT_PREFIX, _FAMILY)):
-            findings = [found for found in findings if self._relation(stated, found)]
-        return {numbers.setdefault((stated, found), len(numbers)) for found in findings}
+    def _finding_number(self, stated: str, finding: Finding) -> int:
+        if stated.startswith((ABSENT_PREFIX, _FAMILY)) and not self._relation(stated, finding):
+            return _NO_FACT
+        return self.numbers.setdefault((stated, finding), len(self.numbers))
+
+    def _phrase_number(self, _: str, phrase: str) -> int:
+        return self.phrases.setdefault(phrase, len(self.phrases))
 
     def _relation(self, stated: str, finding: Finding) -> str:
         """The relation of a finding in a column of `stated`, which may be a twin; empty if it is no fact."""

@@ -159,7 +159,7 @@ def _read_again(reader: CellReader, source: OpenSource, field: Field) -> None:
     partner = ["partner"] if field.inputs["partner"] else []
     facts = field.facts.model_copy(update=beside | {"code": partner, "text": partner})
     columns = Columns(db, view, (SourceFile("the history", None, given),), given, ())
-    table = reader.read(replace(source, columns=columns), replace(field, value="value", facts=facts))
+    (table,) = reader.read(replace(source, columns=columns), [replace(field, value="value", facts=facts)])
     db.run(
         f"""INSERT INTO cells_read_again
         SELECT row, cell FROM {view} AS lines JOIN {table.name} ON {table.match}"""

@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ...schemas.errors import UserError
 from ...schemas.study.relations import BUILT_IN_RELATIONS, Relations
 from ...schemas.study.study import Study
 from ...schemas.tables.graph import ALLERGY
 from ...schemas.tables.records import Notice, Rule
-from ..database import Database
 from ..fields import UNGRADED, Finding, Prescription, fold, range_text, tidy
 from ..fields.allergy_list import as_allergens
 from ..fields.rules import Prose
@@ -94,9 +93,9 @@ class Meaning:
 class Interpreter:
     """Gives a cell its meaning, by its field's kind and its relation's wording."""
 
-    def __init__(self, db: Database, study: Study) -> None:
+    def __init__(self, study: Study, aids: Aids) -> None:
+        self.study, self.aids = study, aids
         self.relations = Relations(study.relations)
-        self.aids = Aids.of(db, study)
         self.vocabularies = Vocabularies(study, self.aids)
         self.rules = self.vocabularies.bare_rules
         self.synonyms = Synonyms(self.aids.merges, self.relations)
@@ -104,6 +103,10 @@ class Interpreter:
         self.is_as_written = cache(lambda name: self.relations.is_as_written(name, study.as_written))
         self.relation_named = cache(self.relations.named)
         self.keeps_case = cache(self.relations.is_case_sensitive)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Study, Aids]]:
+        """A worker's copy is set up anew."""
+        return type(self), (self.study, self.aids)
 
     def read(self, cell: Cell, column: Column) -> Meaning:
         field = column.field

@@ -44,7 +44,8 @@ def write_records(study: Study, output: Path, staging: Path, join: Join | None =
         _set_up(db, study, join)
         reader = CellReader(db, study)
         sources = _open(db, study, join)
-        date_order = _enter_rows(db, study, reader, sources, join, staging)
+        with reader.workers:
+            date_order = _enter_rows(db, study, reader, sources, join, staging)
         _settle_rows(db, study, sources, join, staging)
         _make_visits(db, study)
         _make_facts(db, study, reader)
@@ -124,7 +125,7 @@ def _enter_source(
     for source in table:
         describe_source(db, source)
         row_keys = gather_row_keys(db, source, orders)
-        add_entries(db, source, row_keys, [reader.read(source, field) for field in source.fields])
+        add_entries(db, source, row_keys, reader.read(source, source.fields))
     return read_spellings(db, table, study)
 
 

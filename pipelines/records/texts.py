@@ -1,18 +1,22 @@
 """After the first reading of the text: learning terms, reading again, and each name's origin."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick
 
 from ...schemas.tables.terms import TermOrigin
 from ..database import Database
 from ..fields import entity_key, fold, without_markup
+from ..fields.names import plain
 from ..terms.formulary import parent_medicine
 from ..terms.learning import learn_terms
 from ..terms.vocabulary import Term
+from ..workers import Workers, read_the_rest
 from .cell_findings import CellFindings
-from .meanings import DESCRIBED, Meaning
+from .digests import Digest, digest
+from .meanings import DESCRIBED, Interpreter, Meaning
 from .scripts import insert, insert_columns
 
 BATCH = 20_000
@@ -22,10 +26,20 @@ _PATIENTS_BY_PHRASE = """
     FROM cell_phrases JOIN entries USING (cell) JOIN key_visits USING (row_key) JOIN visits USING (visit)
     GROUP BY phrase
 """
+_EXTENT = "SELECT min(cell), max(cell), list(DISTINCT relation) FROM text_cells JOIN cells USING (cell)"
 _TEXTS = """
     SELECT cell, source, relation, "column", coalesce(said, text) FROM text_cells JOIN cells USING (cell)
-    WHERE cell >= $first AND cell < $first + $batch ORDER BY cell
+    WHERE cell >= $first AND cell < $first + $batch AND list_contains($relations::VARCHAR[], relation)
+    ORDER BY cell
 """
+
+
+class _Text(NamedTuple):
+    cell: int
+    source: int
+    relation: str
+    column: str
+    said: str
 
 
 def learn_and_read_again(db: Database, findings: CellFindings, missing: Mapping[int, frozenset[str]]) -> None:
@@ -43,16 +57,31 @@ def learn_and_read_again(db: Database, findings: CellFindings, missing: Mapping[
     if not (learned := [term for term in learned if term.spelling not in interpreter.aids.rejected]):
         return
     interpreter.vocabularies.add(learned)
-    spellings = AhoCorasick([_letters(term.spelling) for term in learned])
-    is_prose = cache(lambda relation: interpreter.relations.wording(relation) != "prescription")
-    first, last = db.run("SELECT min(cell), max(cell) FROM text_cells").fetchall()[0]
+    with Workers(interpreter, interpreter.study.threads) as workers:
+        for texts in _texts_with(learned, db, interpreter):
+            characters = sum(len(one.said) for one in texts)
+            read_the_rest(shares := workers.share_out(partial(_read_texts, missing), texts, characters))
+            findings.replace([one.cell for one in texts], [share.result() for share in shares])
+
+
+def _texts_with(terms: list[Term], db: Database, interpreter: Interpreter) -> Iterator[list[_Text]]:
+    """In batches, the texts other than prescriptions that may hold one of these terms."""
+    find = AhoCorasick([_letters(term.spelling) for term in terms]).find_matches_as_indexes
+    first, last, relations = db.run(_EXTENT).fetchall()[0]
+    prose = [relation for relation in relations if interpreter.relations.wording(relation) != "prescription"]
     for start in range(first, last + 1, BATCH):
-        meanings = []
-        for cell, source, relation, column, text in db.run(_TEXTS, first=start, batch=BATCH).fetchall():
-            if is_prose(relation) and spellings.find_matches_as_indexes(_letters(without_markup(text))):
-                meanings.append(meaning := Meaning(cell, relation, column))
-                interpreter.read_text(text, meaning, missing[source])
-        findings.replace(meanings)
+        texts = map(_Text._make, db.run(_TEXTS, first=start, batch=BATCH, relations=prose).fetchall())
+        if found := [text for text in texts if find(_letters(without_markup(text.said)))]:
+            yield found
+
+
+def _read_texts(
+    missing: Mapping[int, frozenset[str]], interpreter: Interpreter, texts: Sequence[_Text]
+) -> Digest:
+    meanings = [Meaning(text.cell, text.relation, text.column) for text in texts]
+    for text, meaning in zip(texts, meanings, strict=True):
+        interpreter.read_text(text.said, meaning, missing[text.source])
+    return digest(meanings)
 
 
 def describe_texts(db: Database, findings: CellFindings) -> None:
@@ -96,4 +125,4 @@ def _origin(findings: CellFindings, relation: str, name: str) -> tuple[str, str 
 
 def _letters(text: str) -> str:
     """A text as far as every way of writing it agrees: a reader may pass over a space or a hyphen."""
-    return fold(text).replace(" ", "").replace("-", "")
+    return "".join(plain(text).split()).casefold().replace("-", "")
