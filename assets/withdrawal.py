@@ -14,6 +14,7 @@ from ..pipelines.results.asked import subjects_by_code
 from ..pipelines.review.handout import edited_workbooks
 from ..schemas.errors import UserError
 from ..schemas.store.artifact import Artifact
+from ..schemas.store.folder import DESK
 from ..schemas.store.lineage import find_artifacts
 from ..schemas.store.parts import is_run, trained_parts, whole_graph
 from ..schemas.store.release import CASES, LAST_TRAINED, RELEASES, case_page_name, release_folders
@@ -51,13 +52,12 @@ def _delete_leftovers(output: Path, withdrawn: Withdrawn, scratch: Path) -> None
         *(code for one in _graphs(output) for code in withdrawn.among(subjects_by_code(one))),
     }
     pages = [page for code in codes if (page := output / CASES / case_page_name(code)).exists()]
-    edited = edited_workbooks(output)
     # A workbook that is as it was handed out holds nobody's work, and the build hands out a new one.
+    blanks = set((output / DESK).glob("*.xlsx")) - set(edited_workbooks(output))
     tables = [
         one.file
         for one in find_leftovers(output, scratch)
-        if withdrawn.among(one.codes)
-        if one.is_forecast or (one.file.match("audit/*.xlsx") and one.file not in edited)
+        if withdrawn.among(one.codes) and (one.is_forecast or one.file in blanks)
     ]
     for file in (*pages, *tables):
         file.unlink()

@@ -131,6 +131,18 @@ def test_a_run_leaves_them_only_where_it_says(signed, tmp_path, capsys):
     assert GONE not in told
 
 
+def test_a_workbook_that_was_put_aside_is_named_and_not_deleted(signed, caplog):
+    kept = [signed / folder / "review.xlsx" for folder in ("backup/audit", "audit/old/audit")]
+    for file in kept:
+        file.parent.mkdir(parents=True)
+        pd.DataFrame({"patient_id": [GONE], "note": ["asked"]}).to_excel(file)
+    withdraw(signed, GONE)
+    again(signed.parent, GRAPH)
+    for file in kept:
+        assert file.exists()
+        assert f"{file.relative_to(signed).as_posix()} still holds" in caplog.text
+
+
 def test_a_refused_build_says_that_the_graph_still_holds_them(signed, caplog):
     withdraw(signed, GONE)
     write_records(
