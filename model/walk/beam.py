@@ -11,9 +11,9 @@ from ..history import Queries
 from ..interface import Attributions
 from ..tensors import order_by, run_starts
 from .edges import NO_EDGE, Actions, Edges, Position
+from .products import ROUND_WALKS
 
 PATHS_SHOWN = 3
-_ROUND_WALKS = 128
 
 
 @dataclass(frozen=True)
@@ -142,11 +142,11 @@ def search(
 def _kept(best: Tensor) -> tuple[Tensor, ...]:
     """The query and slot of each walk to go on with. A GPU keeps impossible ones too, to spare a wait.
 
-    A CPU keeps a few, to make a round number: oneDNN compiles a product anew for each size.
+    A CPU keeps a few, to make a round number.
     """
     if best.is_cpu:
         impossible = best == 0
-        spare = -best.count_nonzero() % _ROUND_WALKS
+        spare = -best.count_nonzero() % ROUND_WALKS
         return (~impossible | (impossible.flatten().cumsum(0).view_as(best) <= spare)).nonzero(as_tuple=True)
     walk = torch.arange(best.numel(), device=best.device)
     return walk // best.shape[1], walk % best.shape[1]

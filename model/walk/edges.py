@@ -23,7 +23,10 @@ class Position(NamedTuple):
 
 
 class Actions(NamedTuple):
-    """[walks, width] The moves open to each walk. The first of each row is to stay put."""
+    """[walks, width] The moves open to each walk. The first of each row is to stay put.
+
+    A hop spends much of its time moving these numbers about, so they may have 32 bits.
+    """
 
     relation: Tensor
     node: Tensor
@@ -34,7 +37,7 @@ class Actions(NamedTuple):
     """The edges that each stands for: 0 if it is closed, and more than 1 only among a fact's peers."""
 
     def take(self, walk: Tensor, choice: Tensor) -> Position:
-        return Position(self.relation[walk, choice], self.node[walk, choice], self.lag[walk, choice])
+        return Position(*(column[walk, choice].long() for column in (self.relation, self.node, self.lag)))
 
     def uniform_odds(self) -> Tensor:
         """The uniform walk's odds: each edge alike, and staying put as much as all of them together."""
@@ -87,9 +90,7 @@ class Edges:
         self._keys, order = torch.cat(keys).sort(stable=True)
         order %= len(fact)
         self._relation, self._node, self._visit = (
-            edges.relation[order],
-            edges.object[order],
-            edges.visit[order],
+            column.int()[order] for column in (edges.relation, edges.object, edges.visit)
         )
         self._fact = fact[order]
 
@@ -112,13 +113,13 @@ class Edges:
             )
         else:
             edge, relation, node, visit, allowed = self._newest(view, most_same)
-        lag = queries.visit[:, None] - visit
+        lag = queries.visit.int()[:, None] - visit
         relation[:, 0], node[:, 0], lag[:, 0], edge[:, 0] = self.stay, position.node, position.lag, NO_EDGE
         if hops_left <= 1 and not history.vocabulary.is_benchmark:
             allowed &= self._can_reach_answer(queries, node, hops_left)
             allowed[:, 0] |= ~allowed.any(1)
         # A closed slot still reads some edge, perhaps a held-out one: let it say nothing.
-        count = allowed.long()
+        count = allowed.int()
         return Actions(relation.mul_(count), node.mul_(count), lag.mul_(count), edge, allowed, count)
 
     def hops(self, edge: Tensor, subject: Tensor) -> Hops:

@@ -1,5 +1,6 @@
 """RL4TKGR's diagnosis embedding module, which TITer shares: vectors for relations, nodes and time."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -10,7 +11,7 @@ from ...schemas.study.models.walk import WalkerSettings
 from ..history import Queries
 from ..vocabulary import Vocabulary
 from .edges import Actions, Position
-from .products import SHORT_TABLE, linear, pays_to_share, pick, row_products
+from .products import linear, look_up, pays_to_share, pick, row_products
 
 
 class LastActions(NamedTuple):
@@ -32,6 +33,14 @@ class LastActions(NamedTuple):
             rows = torch.column_stack([rows, plus[1] + sum(map(len, tables))])
             tables.append(plus[0])
         return F.embedding_bag(rows, torch.cat(tables), mode="sum")
+
+    def likeness(self, query: Tensor) -> Tensor | None:
+        """Numbers that are equal for the walks of one `query` that took the same action, if that is known."""
+        if self.rows is None:
+            return None
+        for part, row in zip(self.parts, self.rows.T, strict=True):
+            query = query * len(part) + row
+        return query
 
 
 class Embedding(nn.Module):
@@ -60,10 +69,7 @@ class Embedding(nn.Module):
         self.nodes = nn.Parameter(F.pad(rows, (0, 0, 1, 0)).to(nodes.device))
 
     def node(self, node: Tensor) -> Tensor:
-        # A CPU adds a sparse gradient into that of `match`, and so spares a table of zeros.
-        return F.embedding(
-            self.row_of[node], self.nodes, sparse=node.is_cpu and len(self.nodes) > SHORT_TABLE
-        )
+        return look_up(self.nodes, self.row_of[node])
 
     def relation(self, relation: Tensor) -> Tensor:
         return self.relations.index_select(0, relation)
@@ -86,16 +92,23 @@ class Embedding(nn.Module):
         starts = torch.tensor([0, len(relation), len(relation) + len(node)])
         return LastActions(self._parts(relation, node, lag), torch.stack(places, dim=1) + starts)
 
-    def match(self, wanted: Tensor, actions: Actions, longest_lag: int) -> tuple[Tensor, Tensor]:
-        """The dot products of `wanted`, [walks, heads, width], with each E(a), without building any E(a).
+    def tables(self, actions: Actions, longest_lag: int) -> list[tuple[Tensor, Tensor]]:
+        """For each part of E(a), its table and the row in it of each action."""
+        lags = self.time(torch.arange(longest_lag + 1, device=actions.lag.device))
+        nodes = pick(self.row_of, actions.node).int()
+        return [(self.relations, actions.relation.int()), (self.nodes, nodes), (lags, actions.lag.int())]
 
-        Two [walks, heads, actions]: the relation's part, and that of the entity at its time.
+    def match(self, wanted: Sequence[Tensor], actions: Actions, longest_lag: int) -> tuple[Tensor, Tensor]:
+        """The dot products of each of `wanted`, [walks, width], with each E(a), without building any E(a).
+
+        Two [walks, wanted, actions]: the relation's part, and that of the entity at its time.
         """
-        relation, node, time = wanted.split(self.sizes, dim=2)
-        lags = self.time(torch.arange(longest_lag + 1, device=wanted.device))
-        by_node = row_products(node, self.nodes, pick(self.row_of, actions.node))
-        by_time = row_products(time, lags, actions.lag)
-        return row_products(relation, self.relations, actions.relation), by_node + by_time
+        parts = zip(*(one.split(self.sizes, dim=1) for one in wanted), strict=True)
+        by_relation, by_node, by_time = (
+            row_products(torch.stack(part, dim=1), *table)
+            for part, table in zip(parts, self.tables(actions, longest_lag), strict=True)
+        )
+        return by_relation, by_node + by_time
 
     def _parts(self, relation: Tensor, node: Tensor, lag: Tensor) -> list[Tensor]:
         return [self.relation(relation), self.node(node), self.time(lag)]

@@ -40,4 +40,4 @@ class Memory(NamedTuple):
 
 def _tanh(values: Tensor) -> Tensor:
     """On a CPU, `torch.tanh` takes several times as long."""
-    return (2 * values).sigmoid_().mul(2).sub_(1)
+    return torch.add(-1, (2 * values).sigmoid_(), alpha=2)

@@ -14,9 +14,10 @@ from ..history import Facts, History, Queries
 from ..interface import Mode
 from ..vocabulary import Vocabulary
 from .beam import PolicyState, Step
+from .channel import Channel, Wanted, action_scores
 from .edges import Actions, Position
 from .memory import Memory
-from .walker import Channel, Walker, answer_at
+from .walker import Walker, answer_at
 
 
 def dual_reward(frequency: Tensor, alpha: Tensor | float) -> Tensor:
@@ -30,6 +31,8 @@ def dual_reward(frequency: Tensor, alpha: Tensor | float) -> Tensor:
 class OneChannelState(PolicyState):
     """The state of a walk without the history encoder."""
 
+    query: Tensor
+    """The query's row in its batch."""
     nonhistorical_query: Tensor
     """The query's part of the non-historical channel's first layer."""
 
@@ -72,24 +75,24 @@ class RL4TKGR(Walker[RL4TKGRSettings, OneChannelState]):
 
     def begin(self, queries: Queries, mode: Mode) -> OneChannelState:
         query = self.embedding.query(queries)
-        nonhistorical = self.nonhistorical.of_query(query)
+        row, nonhistorical = torch.arange(len(query), device=query.device), self.nonhistorical.of_query(query)
         if not self.settings.history_encoder:
-            return OneChannelState(nonhistorical)
+            return OneChannelState(row, nonhistorical)
         beta = self._balance(query, queries.visit) * (mode != "without_history")
         blank = Memory.blank(self.lstm, len(query))
-        return TwoChannelState(nonhistorical, self.historical.of_query(query), beta, blank)
+        return TwoChannelState(row, nonhistorical, self.historical.of_query(query), beta, blank)
 
     def step(
         self, state: OneChannelState, position: Position, actions: Actions, longest_lag: int
     ) -> Step[OneChannelState]:
-        def probabilities(*wanted: Tensor) -> Tensor:
-            by_relation, by_entity = self.embedding.match(torch.stack(wanted, dim=1), actions, longest_lag)
-            return self.probabilities(by_relation + by_entity, actions)
+        def probabilities(*wanted: Wanted) -> Tensor:
+            return self.probabilities(action_scores(self.embedding, wanted, actions, longest_lag), actions)
 
         last_action = self.embedding.action(position)
-        nonhistorical = self.nonhistorical(state.nonhistorical_query, last_action)  # Equation 7
+        likeness = last_action.likeness(state.query)
+        nonhistorical = self.nonhistorical(state.nonhistorical_query, last_action, likeness)  # Equation 7
         if not isinstance(state, TwoChannelState):
-            return Step(state, torch.ones_like(nonhistorical[:, :1]), probabilities(nonhistorical))
+            return Step(state, torch.ones_like(nonhistorical.hidden[:, :1]), probabilities(nonhistorical))
         memory = state.memory.after(self.lstm, last_action)  # Equations 5 and 6
         historical = self.historical(state.historical_query, memory.path)
         weights = torch.cat([state.beta, 1 - state.beta], dim=1)  # Equation 8

@@ -12,9 +12,10 @@ from ..history import History, Queries
 from ..interface import Mode
 from ..vocabulary import Vocabulary
 from .beam import PolicyState, Step
+from .channel import Channel
 from .edges import Actions, Position
 from .memory import Memory
-from .walker import Channel, Walker, answer_at
+from .walker import Walker, answer_at
 
 LONGEST_REWARDED_LAG = 300
 
@@ -78,8 +79,8 @@ class TITer(Walker[WalkerSettings, TITerState]):
         stayed = (position.relation == self.edges.stay)[:, None]
         path, cell = torch.where(stayed, old_path, path), torch.where(stayed, old_cell, cell)
 
-        wanted = self.policy(state.policy_query, path)
-        heads = torch.stack([wanted, self.gate_of_action.expand_as(wanted)], dim=1)
+        wanted = self.policy(state.policy_query, path).vectors()
+        heads = [wanted, self.gate_of_action.expand_as(wanted)]
         by_relation, by_entity = self.embedding.match(heads, actions, longest_lag)
         gate = torch.sigmoid(state.gate_query + self.gate_of_path(path) + by_relation[:, 1] + by_entity[:, 1])
         scores = torch.lerp(by_relation[:, 0], by_entity[:, 0], gate)

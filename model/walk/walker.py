@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from ...schemas.study.models.walk import WalkerSettings
 from ..batches import Batch, QuerySet
@@ -12,9 +12,9 @@ from ..interface import Mode
 from ..vocabulary import Vocabulary
 from .beam import State, Step, Walks
 from .edges import Actions
-from .embedding import Embedding, LastActions
+from .embedding import Embedding
 from .peers import PeerEdges
-from .products import Linear, pick
+from .products import pick
 from .walk import Walk
 
 Settings = TypeVar("Settings", bound=WalkerSettings)
@@ -83,24 +83,6 @@ class Walker(Walk[Settings, State]):
             scores = scores.masked_fill(self.edges.is_sequel(actions.edge)[:, None], 0)
             scores = scores + actions.uniform_odds().clamp(min=1).log()[:, None]
         return (scores + torch.where(actions.allowed, 0, -torch.inf)[:, None]).softmax(2)
-
-
-class Channel(nn.Module):
-    """W2 ReLU(W1 [s; p; x] + b1) + b2: the action that a channel wants next.
-
-    W1 is cut in two, so that a query's part is worked out once for all its walks and hops.
-    """
-
-    def __init__(self, query: int, step: int, hidden: int, action: int) -> None:
-        super().__init__()
-        self.of_query = Linear(query, hidden)
-        self.of_step = Linear(step, hidden, bias=False)
-        self.output = Linear(hidden, action)
-
-    def forward(self, of_query: Tensor, step: Tensor | LastActions) -> Tensor:
-        of_step = step.times(self.of_step.weight) if isinstance(step, LastActions) else self.of_step(step)
-        wanted: Tensor = self.output(of_step.add_(of_query).relu_())
-        return wanted
 
 
 def answer_at(batch: Batch, row: Tensor, node: Tensor) -> tuple[Tensor, Tensor]:

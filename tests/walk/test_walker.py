@@ -129,7 +129,8 @@ def test_the_sampled_gradient_is_that_of_the_expected_reward(walker, monkeypatch
 
 def whole_actions(embedding, position):
     relation, node, lag = position
-    return torch.cat([embedding.relation(relation), embedding.node(node), embedding.time(lag)], dim=1)
+    nodes = embedding.nodes[embedding.row_of[node]]
+    return torch.cat([embedding.relations[relation], nodes, embedding.time(lag)], dim=1)
 
 
 def with_gradients(result, inputs):
@@ -170,17 +171,35 @@ def test_matching_through_tables_equals_the_dot_product_with_each_action(walker,
     every = whole_actions(embedding, actions.take(torch.arange(350) // 5, torch.arange(350) % 5))
     every = every.view(70, 5, -1)
     results = []
-    for scores in (sum(embedding.match(wanted, actions, batch.last_visit)), wanted @ every.mT):
+    for scores in (sum(embedding.match(wanted.unbind(1), actions, batch.last_visit)), wanted @ every.mT):
         results.append([scores, *torch.autograd.grad(scores.sin().sum(), [wanted, *embedding.parameters()])])
     torch.testing.assert_close(*results, rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("short_table", [0, 1000])
+@pytest.mark.parametrize("walks", [9, 700])
+def test_a_beams_shared_step_equals_the_step_of_training(walker, walks, short_table, monkeypatch):
+    monkeypatch.setattr("cgtkg.model.walk.products.SHORT_TABLE", short_table)
+    model, batch = walker
+    torch.manual_seed(0)
+    highest = (len(batch), 2, model.vocabulary.node_count, 2)
+    row, *position = (torch.randint(high, (walks,)) for high in highest)
+    position = Position(*position)
+    results = []
+    for learning in (True, False):
+        with torch.set_grad_enabled(learning):
+            actions = model.edges.actions(batch.queries.take(row), position, 2)
+            actions = actions._replace(lag=actions.lag.clamp(0, batch.last_visit))
+            state = model.begin(batch.queries, "full").take(row)
+            results.append(model.step(state, position, actions, batch.last_visit).channels)
+    torch.testing.assert_close(*results)
 
 
 def test_long_tables_give_a_step_the_same_dense_gradients(walker, monkeypatch):
     model, batch = walker
     results = []
     for short_table in (0, 1000):
-        for module in ("products", "embedding"):
-            monkeypatch.setattr(f"cgtkg.model.walk.{module}.SHORT_TABLE", short_table)
+        monkeypatch.setattr("cgtkg.model.walk.products.SHORT_TABLE", short_table)
         torch.manual_seed(0)
         results.append(torch.autograd.grad(model.loss(batch), list(model.parameters())))
     torch.testing.assert_close(*results, rtol=1e-4, atol=1e-4)
