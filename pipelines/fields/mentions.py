@@ -230,9 +230,9 @@ class PhraseReader:
         """Notes the finding that runs from the first word to this place, by its entity's name."""
         self._flush(beside_a_term=True)
         written = self._written(first, self._words[place])
-        if term := self._glossary.term(written) or self._glossary.term(mention.name):
-            described = () if term.origin == "user" else mention.described
-            mention = mention._replace(name=term.name, described=described, by_shape=False)
+        name, described, by_shape = mention.name, mention.described, mention.by_shape
+        if term := self._glossary.term(written) or self._glossary.term(name):
+            name, described, by_shape = term.name, () if term.origin == "user" else described, False
         grades, end = self._grades_around(place)
         opens_with_a_degree = not self._items and bool(self._words[0].roles & {"grades", "degrees"})
         is_given = False
@@ -240,13 +240,16 @@ class PhraseReader:
             before = words_before(self._words, first, place)
             is_given = is_taken_as_given(*before)
             opens_with_a_degree |= before[1].text == "and" and "grades" in before[2].roles
-        described = tuple(f"{mention.name}: {grade}" for grade in grades) or mention.described
-        mention = mention._replace(
-            described=described if self._is_report else (),
+        described = tuple([f"{name}: {grade}" for grade in grades]) or described
+        mention = Mention(
+            name,
+            described if self._is_report else (),
+            by_shape,
+            mention.is_denied,
             is_remark=mention.is_remark or opens_with_a_degree or is_spoken_of(self._words, place),
             is_bare=not grades and bool(self._words.at(place + 1).roles & _ENDS_A_MEMBER),
             is_given=is_given,
-            is_rejected=any(map(self._glossary.is_rejected, (mention.name, written, *described))),
+            is_rejected=any(map(self._glossary.is_rejected, (name, written, *described))),
         )
         self._items.append(Item("mention", mention))
         self._member, self._is_fresh = None, False
