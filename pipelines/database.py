@@ -34,6 +34,18 @@ class Database:
         """The one number that a query gives."""
         return int(self.run(sql, **parameters).fetchall()[0][0] or 0)
 
+    @contextmanager
+    def branch(self) -> Iterator["Database"]:
+        """A second connection, for another thread. It is one transaction, which sees no later change."""
+        ((name,),) = self.run("SELECT current_database()").fetchall()
+        with self.connection.cursor() as connection:
+            # A transaction takes its view of a database only when it first looks into it.
+            connection.execute(
+                f"SET enable_progress_bar = false; USE {name}; BEGIN; DROP VIEW IF EXISTS no_such_view"
+            )
+            yield Database(connection, self.scratch)
+            connection.commit()
+
     def open(self, folder: Path, *tables: Table, prefix: str = "") -> None:
         """Make each table a view, named as its file is."""
         for table in tables:

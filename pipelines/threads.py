@@ -3,13 +3,14 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from threading import Thread
 from typing import TypeVar
 
 from ..schemas.study.study import Study
+from .database import Database
 
 Item = TypeVar("Item")
 
@@ -22,13 +23,31 @@ _TURN_SECONDS = 0.0002
 
 def side_by_side(study: Study, jobs: Iterable[Callable[[], object]]) -> None:
     """Run jobs that share nothing. After a failure or Ctrl-C, those at work finish and no other starts."""
-    at_once = min(study.threads or os.cpu_count() or 1, study.memory_limit // BYTES_EACH, MOST_AT_ONCE)
-    workers = ThreadPoolExecutor(max(at_once, 1))
+    workers = ThreadPoolExecutor(_at_once(study))
     try:
         for job in [workers.submit(copy_context().run, job) for job in jobs]:
             job.result()
     finally:
         workers.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def alongside(study: Study, db: Database, work: Callable[[Database], Item]) -> Iterator[Future[Item]]:
+    """Do `work` beside the block, on the tables as they are now, and without the connection's variables.
+
+    Its result, and whatever it changes, is there once the block has ended.
+    """
+    with db.branch() as branch, ThreadPoolExecutor(1) as worker:
+        job = worker.submit(copy_context().run, work, branch)
+        try:
+            if _at_once(study) == 1:
+                job.result()
+            yield job
+            job.result()
+        finally:
+            while not job.done():  # The block has failed, or was stopped.
+                branch.connection.interrupt()
+                wait([job], timeout=0.01)
 
 
 @contextmanager
@@ -58,3 +77,7 @@ def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
         while (item := coming.result()) is not None:
             coming = worker.submit(next, items, None)
             yield item
+
+
+def _at_once(study: Study) -> int:
+    return max(1, min(study.threads or os.cpu_count() or 1, study.memory_limit // BYTES_EACH, MOST_AT_ONCE))

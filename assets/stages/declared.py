@@ -65,6 +65,7 @@ VISIT_RECORDS = Stage(
     writer=records.write_records,
     benchmark_writer=benchmark.write_records,
     plan=_plan_records,
+    meanwhile=load_matplotlib,
     table=OBSERVATIONS,
 )
 RECORD_CHECKS = Stage(
@@ -234,7 +235,6 @@ AUDIT = Stage(
     writer=write_audit,
     modules=_SENTENCES,
     plan=lambda planner: [planner.task(sources=audit_sources(planner.study))],
-    meanwhile=load_matplotlib,
     table=audit_tables.CHECKS,
     checks=catalogue.RECORD_CHECKS,
 )

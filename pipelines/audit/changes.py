@@ -12,7 +12,7 @@ from .withdrawn_members import mask_withdrawn
 
 GRAPH = "graph"
 
-_GRAPH_MEMBERS = f"""
+_MEMBERS = f"""
     CREATE TABLE members AS
     SELECT '{GRAPH}' AS cohort, code AS patient_id, coalesce(fingerprint, 0)::TEXT AS state
     FROM record_patients LEFT JOIN (
@@ -20,6 +20,7 @@ _GRAPH_MEMBERS = f"""
         FROM (SELECT visit, sum(draws)::BIGINT AS draws FROM visit_facts GROUP BY visit)
         JOIN drawn_visits USING (visit) GROUP BY patient
     ) USING (patient)
+    UNION ALL FROM cohort_members
 """
 _CHANGES = """
     CREATE TABLE changes AS
@@ -37,8 +38,8 @@ _MOVEMENTS = f"""
 """
 
 
-def start_members(db: Database) -> None:
-    db.run(_GRAPH_MEMBERS)
+def gather_members(db: Database) -> None:
+    db.run(_MEMBERS)
 
 
 class GraphChange(NamedTuple):

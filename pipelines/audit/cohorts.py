@@ -52,7 +52,8 @@ _ADD_GAPS = """
 
 
 def profile_cohorts(db: Database, output: Path, names: list[str]) -> list[CohortProfile]:
-    """Profile each cohort, and add its patients to the table `members`."""
+    """Profile each cohort, and add its patients to the table `cohort_members`."""
+    db.run("CREATE TABLE cohort_members (cohort TEXT, patient_id TEXT, state TEXT)")
     db.run("CREATE TABLE cohort_gaps (cohort TEXT, subject_id INTEGER, visit_index INTEGER, days INTEGER)")
     profiles = {name: _profile_cohort(db, output, name) for name in names}
     describe_gaps(db, profiles)
@@ -65,7 +66,8 @@ def _profile_cohort(db: Database, output: Path, name: str) -> CohortProfile:
     db.open(split.folder, *SPLIT_FACTS.values(), SPLIT_VISITS, SPLIT_ASKED, prefix="cohort_")
     db.run(_TABLES)
     db.run(
-        "INSERT INTO members SELECT $cohort, name, side FROM sides JOIN entities ON subject_id = entity_id",
+        """INSERT INTO cohort_members
+        SELECT $cohort, name, side FROM sides JOIN entities ON subject_id = entity_id""",
         cohort=name,
     )
     subjects = "UNION SELECT subject_id FROM cohort_asked" if name == GIVEN else ""

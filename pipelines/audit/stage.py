@@ -13,9 +13,10 @@ from ..review.decisions import Decisions, read_decisions
 from ..review.handout import BLANK_REVIEW, BLANK_WORKLIST
 from ..review.sample import write_review
 from ..review.sealing import Seal, known_secrets
+from ..threads import alongside
 from . import profile
 from .catalogue import RECORD_CHECKS
-from .changes import start_members, write_changes
+from .changes import gather_members, write_changes
 from .check import CheckResult, read_results, write_results
 from .check_history import compare_checks
 from .cohorts import profile_cohorts
@@ -46,17 +47,20 @@ def write_audit(study: Study, output: Path, staging: Path) -> Summary:
     with connect(study, staging) as db:
         withdrawn = left_out_of(study, output, db.scratch)
         decisions = read_decisions(study).without(withdrawn)
-        results = [*gate, *check_records(db, study, output, decisions)]
         if not refused:
             db.open(output, ENTITIES, RELATIONS, QUADRUPLES, VISITS)
+        names = [] if refused else study.cohorts
+        with alongside(study, db, lambda other: profile_cohorts(other, output, names)) as profiling:
+            results = [*gate, *check_records(db, study, output, decisions)]
+        if not refused:
             results += [
                 *read_results(GRAPH_CHECK_RESULTS, output),
                 *read_results(SPLIT_CHECK_RESULTS, output),
             ]
 
-        start_members(db)
+        gather_members(db)
         totals = profile.totals(db, of_benchmark=study.benchmark)
-        cohorts = [] if refused else profile_cohorts(db, output, study.cohorts)
+        cohorts = profiling.result()
         is_unscored = (
             cohorts
             and all(one.not_scored_because or one.not_trained_because for one in cohorts)

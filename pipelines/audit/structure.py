@@ -10,6 +10,7 @@ from ...schemas.tables.audit import GRAPH_CHECK_RESULTS, SPLIT_CHECK_RESULTS
 from ...schemas.tables.graph import ENTITIES, PATIENT, QUADRUPLES, RELATIONS, VISITS
 from ...schemas.tables.splits import GIVEN, SPLIT_FACTS, SPLIT_VISITS, kind_of, pool_of
 from ..database import connect, literal_path
+from ..threads import alongside
 from .check import Check, write_results
 
 # Rows that strictly ascend are distinct, and showing that takes no table of them all. The first has no lag.
@@ -108,12 +109,14 @@ SPLIT_CHECKS = (
 def write_graph_checks(study: Study, output: Path, staging: Path) -> Summary:
     with connect(study, staging) as database:
         database.open(output, ENTITIES, RELATIONS, QUADRUPLES, VISITS)
-        for role in ("subject", "object"):
-            database.run(
-                f"""CREATE TABLE {role}s AS
-                SELECT {role}_id AS entity_id, relation_id, count(*) AS facts FROM quadruples GROUP BY ALL"""
-            )
-        distinct = "" if database.count(_ASCENDS) else "DISTINCT"
+        # That query keeps to one core.
+        with alongside(study, database, lambda other: other.count(_ASCENDS)) as ascends:
+            for role in ("subject", "object"):
+                database.run(
+                    f"""CREATE TABLE {role}s AS SELECT {role}_id AS entity_id, relation_id, count(*) AS facts
+                    FROM quadruples GROUP BY ALL"""
+                )
+        distinct = "" if ascends.result() else "DISTINCT"
         database.run(f"CREATE VIEW distinct_facts AS SELECT {distinct} * FROM quadruples")
         return write_results(GRAPH_CHECK_RESULTS, staging, [check.run(database) for check in GRAPH_CHECKS])
 

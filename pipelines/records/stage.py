@@ -1,5 +1,6 @@
 """The records stage, step by step. `setup.sql` explains its words."""
 
+from contextlib import nullcontext
 from datetime import date
 from itertools import groupby
 from pathlib import Path
@@ -13,6 +14,7 @@ from ...schemas.tables.records import RECORD_PATIENTS, RECORD_VISITS, Notice
 from ..database import Database, connect
 from ..garbage import seldom_collecting
 from ..read.sql.snapshot import keeping_snapshots
+from ..threads import alongside
 from .cells import CellReader
 from .corrections import add_versions, apply_corrections, count_restatements
 from .date_orders import only_order, orders_by_part
@@ -46,12 +48,16 @@ def write_records(study: Study, output: Path, staging: Path, join: Join | None =
         sources = _open(db, study, join)
         with reader.workers:
             date_order = _enter_rows(db, study, reader, sources, join, staging)
-        _settle_rows(db, study, sources, join, staging)
-        _make_visits(db, study)
-        _make_facts(db, study, reader)
-        if not join or join.are_ours:
-            withhold_rejected(db, study, reader.interpreter, output)
-        run_script(db, "accepted")
+        _settle_rows(db, study, sources, join)
+        with (
+            nullcontext() if join else alongside(study, db, lambda other: save_rows(other, sources, staging))
+        ):
+            apply_corrections(db, study)
+            _make_visits(db, study)
+            _make_facts(db, study, reader)
+            if not join or join.are_ours:
+                withhold_rejected(db, study, reader.interpreter, output)
+            run_script(db, "accepted")
         observations = save_observations(db, staging)
         _account_for_rows(db)
         _count_notices(db, study, sources)
@@ -129,18 +135,13 @@ def _enter_source(
     return read_spellings(db, table, study)
 
 
-def _settle_rows(
-    db: Database, study: Study, sources: list[OpenSource], join: Join | None, staging: Path
-) -> None:
-    """Settle whose each row is and when, and which rows a later one corrects."""
+def _settle_rows(db: Database, study: Study, sources: list[OpenSource], join: Join | None) -> None:
+    """Settle whose each row is and when, and which rows are versions of one record."""
     run_script(db, "zones")
     run_script(db, "row_keys")
     add_versions(db, study, sources)
     if join:
         join.add_versions(db, study, sources)
-    else:
-        save_rows(db, sources, staging)
-    apply_corrections(db, study)
 
 
 def _make_visits(db: Database, study: Study) -> None:

@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 from cgtkg.pipelines.database import connect, sharing_one_engine
-from cgtkg.pipelines.threads import meanwhile, one_ahead, side_by_side
+from cgtkg.pipelines.threads import alongside, meanwhile, one_ahead, side_by_side
 from cgtkg.schemas.errors import UserError
 from cgtkg.schemas.study.loading import load_study
 from cgtkg.schemas.tables.graph import QUADRUPLES
@@ -84,3 +84,30 @@ def test_a_table_opens_in_a_folder_of_any_name(tmp_path, name):
         database.save(QUADRUPLES, tmp_path / name, row)
         database.open(tmp_path / name, QUADRUPLES)
         assert database.run("FROM quadruples").fetchall() == [(1, 2, 3, 4)]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_work_alongside_sees_the_tables_as_they_were_and_leaves_its_own(tmp_path, threads):
+    study, has_changed = study_with(threads=threads), threading.Event()
+
+    def copy(other):
+        has_changed.wait(20 * (threads - 1))
+        return other.count("CREATE TABLE copied AS FROM shrinking, dropped")
+
+    with sharing_one_engine(study, tmp_path), connect(study, tmp_path) as database:
+        database.run("CREATE TABLE shrinking AS FROM range(10); CREATE TABLE dropped AS SELECT 1")
+        with alongside(study, database, copy) as copying:
+            database.run("DELETE FROM shrinking WHERE range > 2; DROP TABLE dropped")
+            has_changed.set()
+        assert copying.result() == database.count("SELECT count(*) FROM copied") == 10
+
+
+def test_ctrl_c_stops_the_work_alongside(tmp_path):
+    study, endless = study_with(threads=2), "SELECT sum(hash(range)) FROM range(50_000_000_000)"
+    with (
+        connect(study, tmp_path) as database,
+        pytest.raises(KeyboardInterrupt),
+        alongside(study, database, lambda other: other.run(endless)) as job,
+    ):
+        raise KeyboardInterrupt
+    assert isinstance(job.exception(), duckdb.InterruptException)
