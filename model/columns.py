@@ -72,7 +72,9 @@ class Columns:
         turn, place = may_rank.nonzero().T.to(column.device, non_blocking=True)
         first, size = (self.size.cumsum(0) - self.size)[column], self.size[column]
         level = F.pad((score[:, 1:] != score[:, :-1]).cumsum(1), (1, 0))
-        member = self.members[(first[:, place] + turn).clamp(max=entities - 1)]
-        order = (level * entities)[:, place] + member
-        best = order.masked_fill(turn >= size[:, place], count * entities).topk(count, largest=False).indices
+        places = place.expand(len(column), -1)  # `gather` is several times quicker than `[:, place]`.
+        member = self.members.take(first.gather(1, places).add_(turn).clamp_(max=entities - 1))
+        order = (level * entities).gather(1, places).add_(member)
+        order.masked_fill_(turn >= size.gather(1, places), count * entities)
+        best = order.topk(count, largest=False).indices
         return member.gather(1, best), score.gather(1, place[best])
