@@ -68,6 +68,7 @@ class Workers(Generic[Reader]):
     def __init__(self, reader: Reader, threads: int | None) -> None:
         self._reader, self._threads = reader, threads
         self._characters = 0
+        self._were_wanted = False
         self._hand_over: Callable[..., Future[Any]] | None = None
         self._closing = ExitStack()
 
@@ -82,13 +83,18 @@ class Workers(Generic[Reader]):
     def are_started(self) -> bool:
         return bool(self._hand_over)
 
+    def expect(self, characters: int) -> None:
+        """Start the workers if so much text is worth it. They take a second or two to get ready."""
+        if characters >= WORTH_WORKERS and not self._were_wanted:
+            self._were_wanted = True
+            self._start()
+
     def share_out(
         self, work: Callable[[Reader, Sequence[Text]], Result], texts: Sequence[Text], characters: int
     ) -> list[Share[Result]]:
         """Queue `work(reader, some_texts)` for all the texts, whose length is `characters`."""
-        before, self._characters = self._characters, self._characters + characters
-        if before < WORTH_WORKERS <= self._characters:
-            self._start()
+        self._characters += characters
+        self.expect(self._characters)
         if not (hand_over := self._hand_over):
             return [self.keep(work, texts)]
         size = math.ceil(len(texts) * CHARACTERS_A_SHARE / max(characters, 1))

@@ -23,6 +23,8 @@ from .sources import Field, OpenSource
 
 MOST_RELATIONS = 1_000
 BATCH = 50_000
+NEW_CHARACTERS_A_TEXT = 5
+"""A low guess, since many cells are empty or repeat another."""
 CHARACTERS_AHEAD = 20_000_000
 """So much text may wait to be stored. The workers then read some fields while this process reads others."""
 # The laboratory's verdict is a result even where its number is missing.
@@ -46,6 +48,17 @@ class CellReader:
         self._characters = 0
         self._to_do: list[Callable[[], None]] = []
         """What waits for those shares, in order."""
+
+    def expect(self, sources: Sequence[OpenSource]) -> None:
+        """Let the workers get ready early, if the sources have many cells of text."""
+        texts = sum(
+            part.rows
+            for source in sources
+            for field in source.fields
+            if field.kind == "text"
+            for part in source.columns.parts
+        )
+        self.workers.expect(texts * NEW_CHARACTERS_A_TEXT)
 
     def read(self, source: OpenSource, fields: Sequence[Field]) -> list[RawTable]:
         """Store what the fields' cells say. Gives for each the raw text of those that say something."""
@@ -90,7 +103,7 @@ class CellReader:
         )
 
     def _may_hold_results(self, field: Field) -> bool:
-        wording = self.interpreter.relations.wording(self.interpreter.relation_named(field.relation))
+        wording = self.interpreter.wording(self.interpreter.relation_named(field.relation))
         return wording == "labs" or field.kind == "measurement" or bool(field.facts.relation)
 
     def _catch_up(self) -> None:

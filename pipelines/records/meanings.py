@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
 from ...schemas.errors import UserError
@@ -12,6 +12,7 @@ from ...schemas.tables.graph import ALLERGY
 from ...schemas.tables.records import Notice, Rule
 from ..fields import UNGRADED, Finding, Prescription, fold, range_text, tidy
 from ..fields.allergy_list import as_allergens
+from ..fields.lexicon import REMEMBERED
 from ..fields.rules import Prose
 from .aids import Aids
 from .columns import ALWAYS_MISSING, ROUNDED_BY_A_SPREADSHEET
@@ -35,6 +36,8 @@ EVERY_TARGET = "all"
 """What studies and scores call the target relations together."""
 DESCRIBED = ": "
 """What stands between a result's or a report's item and what is said of it."""
+
+_folded = lru_cache(REMEMBERED)(fold)
 
 
 class Cell(NamedTuple):
@@ -63,7 +66,7 @@ class Column(NamedTuple):
     """The study's words for missing, folded. They hold for a list's items and a text's findings too."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Meaning:
     """What one cell says: its findings, "as last time", or why it goes to quarantine."""
 
@@ -102,6 +105,7 @@ class Interpreter:
         self.groups = {relation: Groups(groups) for relation, groups in self.aids.groups.items()}
         self.is_as_written = cache(lambda name: self.relations.is_as_written(name, study.as_written))
         self.relation_named = cache(self.relations.named)
+        self.wording = cache(self.relations.wording)
         self.keeps_case = cache(self.relations.is_case_sensitive)
 
     def __reduce__(self) -> tuple[type[Self], tuple[Study, Aids]]:
@@ -128,7 +132,7 @@ class Interpreter:
         return meaning
 
     def read_text(self, text: str, meaning: Meaning, missing: frozenset[str] = frozenset()) -> None:
-        match wording := self.relations.wording(meaning.relation):
+        match wording := self.wording(meaning.relation):
             case "labs":
                 self._add_results(self.rules.labs(text), meaning)
                 meaning.note(Notice.FAILED_TEST, self.rules.names_failed_test(text))
@@ -140,7 +144,7 @@ class Interpreter:
                 self._read_note(text, wording, meaning)
         if missing:
             said = len(meaning.findings) + len(meaning.unread)
-            meaning.findings = [one for one in meaning.findings if fold(one.name) not in missing]
+            meaning.findings = [one for one in meaning.findings if _folded(one.name) not in missing]
             meaning.unread = [phrase for phrase in meaning.unread if phrase not in missing]
             if said and not (meaning.findings or meaning.unread or meaning.repeats):
                 meaning.said = None
@@ -149,7 +153,7 @@ class Interpreter:
         """The name after the synonyms, which may also merge just the item of `WBC: high`."""
         entity_type = self.relations.object_type(relation)
         item, mark, described = name.partition(DESCRIBED)
-        if mark and self.relations.wording(relation) in ("labs", "report"):
+        if mark and self.wording(relation) in ("labs", "report"):
             whole = self.synonyms.of(entity_type, name)
             name = whole if whole != name else self.synonyms.of(entity_type, item) + mark + described
         return self.synonyms.of(entity_type, name)
@@ -180,7 +184,7 @@ class Interpreter:
 
     def _is_as_last_time(self, entity: str, meaning: Meaning) -> bool:
         """Whether it says "as last time", which is never a name and so is read even among names."""
-        wording = self.relations.wording(meaning.relation)
+        wording = self.wording(meaning.relation)
         if wording not in ("prescription", "diagnoses") or (rest := self.rules.after_repeat(entity)) is None:
             return False
         rules = self.vocabularies.rules(meaning.relation)
@@ -188,7 +192,7 @@ class Interpreter:
 
     def _is_indicator_and_result(self, entity: str, text: str | None, meaning: Meaning) -> bool:
         """Whether the two are like `WBC` and `11.2 (3.5-9.5)`: one fact, which the text's field gives."""
-        if not text or self.relations.wording(meaning.relation) != "labs":
+        if not text or self.wording(meaning.relation) != "labs":
             return False
         return fold(entity) not in NO_ENTITY and self.rules.is_lab_result(text)
 
@@ -207,7 +211,7 @@ class Interpreter:
         if word != "na":
             return word in (NO_ENTITY if is_built_in else PLACEHOLDERS) or word in column.missing
         # R writes NA for no value. Among labs it is sodium, unless the row has a text instead of an entity.
-        if self.relations.wording(relation) == "labs":
+        if self.wording(relation) == "labs":
             return word in column.missing or (code == "NA" and bool(text))
         return word in column.missing or is_built_in or code != "Na"
 

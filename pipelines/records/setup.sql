@@ -63,13 +63,15 @@ CREATE TABLE readings (
 CREATE TABLE withheld_patients (patient_id VARCHAR);
 
 -- Only the cells that say something: a finding, "as last time", or what must go to quarantine.
+-- Distinct texts are read back only a few times, so compressing them would cost more than it saves.
 CREATE TABLE cells (
-    cell INTEGER, source INTEGER, "column" VARCHAR, text VARCHAR, relation VARCHAR, repeats BOOLEAN, rule VARCHAR
+    cell INTEGER, source INTEGER, "column" VARCHAR, text VARCHAR USING COMPRESSION uncompressed,
+    relation VARCHAR, repeats BOOLEAN, rule VARCHAR
 );
 -- What those cells hold, for the history.
 CREATE TABLE cell_inputs (
-    cell INTEGER, source_name VARCHAR, field VARCHAR, value VARCHAR, relation VARCHAR, name VARCHAR,
-    range VARCHAR, low VARCHAR, high VARCHAR, grade VARCHAR, partner VARCHAR
+    cell INTEGER, source_name VARCHAR, field VARCHAR, value VARCHAR USING COMPRESSION uncompressed,
+    relation VARCHAR, name VARCHAR, range VARCHAR, low VARCHAR, high VARCHAR, grade VARCHAR, partner VARCHAR
 );
 CREATE TABLE findings (
     finding INTEGER, relation VARCHAR, entity_type VARCHAR, spelling VARCHAR, folded VARCHAR, keeps_case BOOLEAN

@@ -47,6 +47,7 @@ def write_records(study: Study, output: Path, staging: Path, join: Join | None =
         reader = CellReader(db, study)
         sources = _open(db, study, join)
         with reader.workers:
+            reader.expect(sources)
             date_order = _enter_rows(db, study, reader, sources, join, staging)
         _settle_rows(db, study, sources, join)
         with (

@@ -68,7 +68,7 @@ def _texts_with(terms: list[Term], db: Database, interpreter: Interpreter) -> It
     """In batches, the texts other than prescriptions that may hold one of these terms."""
     find = AhoCorasick([_letters(term.spelling) for term in terms]).find_matches_as_indexes
     first, last, relations = db.run(_EXTENT).fetchall()[0]
-    prose = [relation for relation in relations if interpreter.relations.wording(relation) != "prescription"]
+    prose = [relation for relation in relations if interpreter.wording(relation) != "prescription"]
     for start in range(first, last + 1, BATCH):
         texts = map(_Text._make, db.run(_TEXTS, first=start, batch=BATCH, relations=prose).fetchall())
         if found := [text for text in texts if find(_letters(without_markup(text.said)))]:

@@ -35,10 +35,9 @@ class Prescription(NamedTuple):
 
     @property
     def reading(self) -> Reading:
-        findings = [
-            *map(_prescribed, self.medicines),
-            *(Finding(name, "absent") for name in self.absent),
-            *(Finding(name, "past") for name in self.past),
-            *(Finding(name, "allergy") for name in self.allergies),
-        ]
+        findings = list(map(_prescribed, self.medicines))
+        if self.absent or self.past or self.allergies:
+            findings += [Finding(name, "absent") for name in self.absent]
+            findings += [Finding(name, "past") for name in self.past]
+            findings += [Finding(name, "allergy") for name in self.allergies]
         return Reading(findings, list(self.unread), list(self.by_shape))
