@@ -57,10 +57,11 @@ class _Writer:
     """Writes row groups of one size, so that a file's hash depends on its own rows and on no others."""
 
     def __init__(self, table: Table, folder: Path) -> None:
+        schema = pa.schema(field.with_nullable(False) for field in table.schema)
         self.file = pq.ParquetWriter(
-            folder / table.path, table.schema, use_dictionary=False, column_encoding="DELTA_BINARY_PACKED"
+            folder / table.path, schema, use_dictionary=False, column_encoding="DELTA_BINARY_PACKED"
         )
-        self.waiting = table.schema.empty_table()
+        self.waiting = schema.empty_table()
         self.rows = 0
 
     def add(self, facts: pa.RecordBatch) -> None:
