@@ -44,7 +44,9 @@ def _chosen_visits(database: Database, split: Split) -> NDArray[np.int64]:
 
 
 def _visit_keys(rows: pa.Table | pa.RecordBatch) -> NDArray[np.int64]:
-    return np.asarray(rows["subject_id"], np.int64) << 32 | np.asarray(rows["visit_index"])
+    subjects: NDArray[np.int64] = np.asarray(rows["subject_id"], np.int64)
+    visits: NDArray[np.int32] = np.asarray(rows["visit_index"])
+    return subjects << 32 | visits
 
 
 def _runs(keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
