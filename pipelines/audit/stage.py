@@ -85,8 +85,9 @@ def write_audit(study: Study, output: Path, staging: Path) -> Summary:
         ).write(staging)
         if not study.benchmark:
             seal = Seal(known_secrets(study, output))
-            write_worklist(db, decisions, seal, output, staging / BLANK_WORKLIST)
-            write_review(db, study, decisions.next_round, seal, staging / BLANK_REVIEW)
+            review = (study, decisions.next_round, seal, staging / BLANK_REVIEW)
+            with alongside(study, db, lambda other: write_review(other, *review)):
+                write_worklist(db, decisions, seal, output, staging / BLANK_WORKLIST)
     return write_results(CHECKS, staging, results)
 
 
