@@ -124,7 +124,7 @@ class Workers(Generic[Reader]):
         carriers = ThreadPoolExecutor(count * SHARES_IN_HAND)
         self._closing.callback(carriers.shutdown, cancel_futures=True)
         self._closing.callback(pool.shutdown, kill_workers=True)
-        self._hand_over = partial(carriers.submit, lambda *call: pool.submit(*call).result())
+        self._hand_over = lambda *call: carriers.submit(lambda: pool.submit(*call).result())
         for _ in range(count * SHARES_IN_HAND):  # No thread takes a share before a worker is ready.
             self._hand_over(os.getpid)
 
