@@ -1,6 +1,6 @@
 """How long `cgtkg build` takes, each time beside a peer that is timed in the same run.
 
-    python benchmarks/build.py                     # all three, in about three minutes
+    python benchmarks/build.py                     # all three, in about five minutes
     python benchmarks/build.py small               # 384 rows, against importing Dagster, DuckDB and pyarrow
     python benchmarks/build.py large               # 27 million coded facts, against DuckDB's copy to Parquet
     python benchmarks/build.py text                # the demo's free text, per fact, against coded facts
@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from importlib import import_module
 from itertools import product
 from pathlib import Path
@@ -29,7 +30,7 @@ import yaml
 PATIENTS, VISITS, FACTS_A_VISIT = 17_906, 38_360, 70
 DAYS = 3_650
 REPEATS = 3
-"""Of the small build and its peer, in turn. The median of each counts."""
+"""Of a build and its peer, in turn."""
 
 # Visits come in the order of their dates, as a hospital exports them, and names have a long tail.
 FACTS = f"""
@@ -104,31 +105,41 @@ class Row(NamedTuple):
     """For the same amount of work."""
 
 
+def in_turn(ours: Callable[[], tuple[Cost, int]], peer: Callable[[int], Cost]) -> Row:
+    """The median of each side. `peer` is told the number of facts."""
+    builds, peers = [], []
+    for _ in range(REPEATS):
+        cost, facts = ours()
+        builds.append(cost)
+        peers.append(peer(facts))
+    return Row(facts, sorted(builds)[REPEATS // 2], sorted(peers)[REPEATS // 2])
+
+
 def small(folder: Path, scale: float | None, memory_limit: str | None) -> Row:
     write_few_facts(records := folder / "facts.csv")
-    builds, imports = [], []
-    for _ in range(REPEATS):
-        imports.append(measure(sys.executable, "-c", IMPORT))
-        builds.append(build("facts", records, memory_limit))
-    cost, facts = sorted(builds)[REPEATS // 2]
-    return Row(facts, cost, sorted(imports)[REPEATS // 2])
+    return in_turn(
+        lambda: build("facts", records, memory_limit), lambda _: measure(sys.executable, "-c", IMPORT)
+    )
 
 
 def large(folder: Path, scale: float | None, memory_limit: str | None) -> Row:
+    def copy(_: int) -> Cost:
+        with tempfile.TemporaryDirectory() as copies:
+            return measure(sys.executable, "-c", COPY, records, Path(copies) / "copy.parquet")
+
     write_facts(records := folder / "facts.csv", scale or 10)
-    copy = measure(sys.executable, "-c", COPY, records, folder / "copy.parquet")
-    cost, facts = build("facts", records, memory_limit)
-    return Row(facts, cost, copy)
+    return in_turn(lambda: build("facts", records, memory_limit), copy)
 
 
 def text(folder: Path, scale: float | None, memory_limit: str | None) -> Row:
+    def coded(as_many: int) -> Cost:
+        cost, facts = build("facts", records, memory_limit)
+        return Cost(cost.seconds * as_many / facts, cost.cpu_seconds * as_many / facts, cost.peak_gb)
+
     write_facts(records := folder / "facts.csv", scale or 1)
     (export := folder / "export").mkdir()
     measure(sys.executable, "-c", WRITE_DEMO, export, str(scale or 1))
-    coded, coded_facts = build("facts", records, memory_limit)
-    cost, facts = build("demo", export, memory_limit)
-    share = facts / coded_facts
-    return Row(facts, cost, Cost(coded.seconds * share, coded.cpu_seconds * share, coded.peak_gb))
+    return in_turn(lambda: build("demo", export, memory_limit), coded)
 
 
 def compile_package() -> None:
