@@ -18,7 +18,6 @@ MOST_AT_ONCE = 4
 BYTES_EACH = 500_000_000
 """Jobs run side by side only as far as `memory_limit` has so much for each."""
 _TURN_SECONDS = 0.0002
-"""How long a thread may keep Python's lock from another. The usual 5 ms is more than most statements take."""
 
 
 def side_by_side(study: Study, jobs: Iterable[Callable[[], object]]) -> None:
@@ -58,16 +57,26 @@ def meanwhile(prepare: Callable[[], object]) -> Iterator[None]:
         with suppress(Exception):
             prepare()
 
-    worker, usual = Thread(target=quietly, daemon=True), sys.getswitchinterval()
+    worker = Thread(target=quietly, daemon=True)
+    with short_turns():
+        worker.start()
+        try:
+            yield
+            worker.join()
+        finally:
+            # Ctrl-C waits for an import, which is unsafe to leave, but not for a long job.
+            worker.join(timeout=1)
+
+
+@contextmanager
+def short_turns() -> Iterator[None]:
+    """Threads hand on Python's lock sooner. The usual 5 ms is more than most statements take."""
+    usual = sys.getswitchinterval()
     sys.setswitchinterval(_TURN_SECONDS)
-    worker.start()
     try:
         yield
-        worker.join()
     finally:
         sys.setswitchinterval(usual)
-        # Ctrl-C waits for an import, which is unsafe to leave, but not for a long job.
-        worker.join(timeout=1)
 
 
 def one_ahead(items: Iterator[Item]) -> Iterator[Item]:

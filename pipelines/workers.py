@@ -11,18 +11,21 @@ import pickle
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cache, partial
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from threading import Thread
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from .garbage import NEW_OBJECTS
+from .threads import short_turns
 
 Reader = TypeVar("Reader")
 Text = TypeVar("Text")
 Result = TypeVar("Result")
+Work = Callable[[Reader, Sequence[Text]], Result]
 
 WORTH_WORKERS = 500_000
 """The characters of text from which workers are started. Fewer are read about as soon as one is ready."""
@@ -31,11 +34,9 @@ MOST_WORKERS = 4
 CHARACTERS_A_SHARE = 50_000
 SHARES_IN_HAND = 2
 """So many lie with each worker, so that it need not wait for the next."""
-SWITCH_SECONDS = 0.0002
-"""How long a thread at the pipes waits for Python's lock. The usual 0.005 idles a worker half the time."""
 
-_reader: Any = None
-"""In a worker, its copy of the reader."""
+_readers: list[Any] = []
+"""In a worker, its copy of the reader, once that has come."""
 
 
 class Share(NamedTuple, Generic[Result]):
@@ -90,7 +91,7 @@ class Workers(Generic[Reader]):
             self._start()
 
     def share_out(
-        self, work: Callable[[Reader, Sequence[Text]], Result], texts: Sequence[Text], characters: int
+        self, work: Work[Reader, Text, Result], texts: Sequence[Text], characters: int
     ) -> list[Share[Result]]:
         """Queue `work(reader, some_texts)` for all the texts, whose length is `characters`."""
         self._characters += characters
@@ -99,11 +100,11 @@ class Workers(Generic[Reader]):
             return [self.keep(work, texts)]
         size = math.ceil(len(texts) * CHARACTERS_A_SHARE / max(characters, 1))
         return [
-            self.keep(work, some)._replace(in_worker=hand_over(_work_in_worker, work, some))
+            self.keep(work, some)._replace(in_worker=hand_over(work, some))
             for some in (texts[first : first + size] for first in range(0, len(texts), size))
         ]
 
-    def keep(self, work: Callable[[Reader, Sequence[Text]], Result], texts: Sequence[Text]) -> Share[Result]:
+    def keep(self, work: Work[Reader, Text, Result], texts: Sequence[Text]) -> Share[Result]:
         """The texts as a share that no worker gets."""
         return Share(Future(), cache(partial(work, self._reader, texts)))
 
@@ -115,26 +116,40 @@ class Workers(Generic[Reader]):
         if not count or multiprocessing.current_process().daemon:  # A daemon may have no children.
             return
         lifeline, _held = map(self._closing.enter_context, multiprocessing.Pipe(duplex=False))
-        pool = loky.ProcessPoolExecutor(
-            count, initializer=_set_up, initargs=(pickle.dumps(self._reader), lifeline)
-        )
-        self._closing.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(SWITCH_SECONDS)
+        # The reader goes later: loky would hang if a worker died before it had read a long `initargs`.
+        pool = loky.ProcessPoolExecutor(count, initializer=_set_up, initargs=(lifeline,))
+        self._closing.enter_context(short_turns())
         # The shares wait in the threads' queue and not in the pool's, from which none can be taken back.
-        carriers = ThreadPoolExecutor(count * SHARES_IN_HAND)
+        carriers = ThreadPoolExecutor(count * SHARES_IN_HAND, initializer=_hold_off_interrupts)
         self._closing.callback(carriers.shutdown, cancel_futures=True)
         self._closing.callback(pool.shutdown, kill_workers=True)
-        self._hand_over = lambda *call: carriers.submit(lambda: pool.submit(*call).result())
+        self._hand_over = partial(carriers.submit, _carry, pool, pickle.dumps(self._reader))
         for _ in range(count * SHARES_IN_HAND):  # No thread takes a share before a worker is ready.
-            self._hand_over(os.getpid)
+            self._hand_over(lambda *_: None, ())
 
 
-def _set_up(reader: bytes, lifeline: Connection) -> None:
-    global _reader
+class _NoReaderError(Exception):
+    """The worker that took a share has yet to be sent the reader."""
+
+
+def _carry(pool: Executor, reader: bytes, work: Work[Any, Text, Result], texts: Sequence[Text]) -> Result:
+    try:
+        return pool.submit(_work_in_worker, work, texts).result()
+    except _NoReaderError:
+        return pool.submit(_work_in_worker, work, texts, reader).result()
+
+
+def _hold_off_interrupts() -> None:
+    """A worker takes this over from the thread that starts it, and so is safe until `_set_up`."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # Or it starts with the first worker, and lifts the block.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
+def _set_up(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
     gc.set_threshold(NEW_OBJECTS)
-    _reader = pickle.loads(reader)
 
 
 def _end_with_parent(lifeline: Connection) -> None:
@@ -143,5 +158,9 @@ def _end_with_parent(lifeline: Connection) -> None:
     os._exit(1)
 
 
-def _work_in_worker(work: Callable[[Any, Sequence[Text]], Result], share: Sequence[Text]) -> Result:
-    return work(_reader, share)
+def _work_in_worker(work: Work[Any, Text, Result], texts: Sequence[Text], reader: bytes = b"") -> Result:
+    if reader and not _readers:
+        _readers.append(pickle.loads(reader))
+    if not _readers:
+        raise _NoReaderError
+    return work(_readers[0], texts)

@@ -7,6 +7,7 @@ from concurrent.futures import wait
 import loky
 import psutil
 import pytest
+from loky.backend import fork_exec, resource_tracker
 
 from cgtkg.pipelines import workers
 from cgtkg.pipelines.demo import write_export
@@ -89,6 +90,23 @@ def test_a_script_without_a_guard_runs_once_and_leaves_no_process_behind(tmp_pat
             os.killpg(process.pid, signal.SIGINT)
         printed = process.communicate(timeout=20)  # The pipes stay open while any of its children lives.
     assert printed == ("stopped\n", "") or ending == "kill"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+@pytest.mark.parametrize(("sent", "survives"), [("SIGINT", True), ("SIGKILL", False)])
+def test_a_signal_to_a_starting_worker_stops_nothing(monkeypatch, capfd, sent, survives):
+    def start_and_signal(*command, **options):
+        os.kill(pid := start(*command, **options), signal.Signals[sent])
+        return pid
+
+    resource_tracker.ensure_running()  # Or it would get the signal.
+    start = fork_exec.fork_exec
+    monkeypatch.setattr(fork_exec, "fork_exec", start_and_signal)
+    with Workers("a reader that fills a pipe " * 100_000, None) as pool:
+        (share,) = pool.share_out(lambda *_: os.getpid(), ["text"], WORTH_WORKERS)
+        share.in_worker.exception(timeout=60)
+        assert (share.result() != os.getpid()) == survives
+    assert capfd.readouterr() == ("", "")
 
 
 def test_workers_give_the_same_records(tmp_path, monkeypatch):
