@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,26 +47,17 @@ class TextFile:
             yield "".join([*open_line, "\n"])
 
     def _decoded(self) -> Iterator[str]:
-        """The file's text. ASCII says nothing of an encoding, so that is told from the first other letter."""
-        line_ends, decoder = io.IncrementalNewlineDecoder(None, translate=True), None
         try:
-            with self.file.open() as stream:
-                while data := stream.read(PIECE_BYTES):
-                    if not decoder and (self.encoding or not data.isascii()):
-                        if not self.encoding:
-                            # To a line's end, since half a letter would mislead.
-                            data += stream.read(TELLING_BYTES) + stream.readline(ROW_CHARACTERS)
-                            self.encoding = detect_encoding(data)
-                        decoder = codecs.getincrementaldecoder(self.encoding)()
-                    yield line_ends.decode(decoder.decode(data) if decoder else data.decode("ascii"))
-                yield line_ends.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
+            yield from self._decode("strict")
         except UnicodeError:
             raise UserError(
                 lazy_gettext(
-                    "{file} is not {encoding} text throughout. Save it as UTF-8, or name its encoding in the "
-                    "study, as in 'encoding: gb18030'.",
+                    "{file} is not {encoding} text throughout: line {line} is the first that fails. It may "
+                    "be damaged, or joined from files of two encodings. Save it as UTF-8, or name its "
+                    "encoding under 'encoding' in the study.",
                     file=self.file.name,
                     encoding=self.encoding,
+                    line=self._first_undecodable_line(),
                 )
             ) from None
         except LookupError:
@@ -75,6 +67,30 @@ class TextFile:
                     encoding=self.encoding,
                 )
             ) from None
+
+    def _decode(self, errors: str) -> Iterator[str]:
+        """The file's text. ASCII says nothing of an encoding, so that is told from the first other letter."""
+        line_ends, decoder = io.IncrementalNewlineDecoder(None, translate=True), None
+        with self.file.open() as stream:
+            while data := stream.read(PIECE_BYTES):
+                if not decoder and (self.encoding or not data.isascii()):
+                    if not self.encoding:
+                        # To a line's end, since half a letter would mislead.
+                        data += stream.read(TELLING_BYTES) + stream.readline(ROW_CHARACTERS)
+                        self.encoding = detect_encoding(data)
+                    decoder = codecs.getincrementaldecoder(self.encoding)(errors)
+                yield line_ends.decode(decoder.decode(data) if decoder else data.decode("ascii"))
+            yield line_ends.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
+
+    def _first_undecodable_line(self) -> int:
+        line = 1
+        with suppress(UnicodeError):  # UTF-16 without its mark fails at once, even so.
+            for text in self._decode("replace"):
+                before, replaced, _ = text.partition("\ufffd")
+                line += before.count("\n")
+                if replaced:
+                    break
+        return line
 
 
 def split_lines(data: bytes) -> pa.Array:
