@@ -18,6 +18,7 @@ from .console import STOPPED, console, interrupts_kept, logging_to
 
 # Patient codes may begin with a minus sign, as OMOP's do.
 _TAKES_PATIENT = {"ignore_unknown_options": True}
+_RESUMABLE = ("build", "run", "tune")
 _PATH = click.Path(path_type=Path)
 _study = click.option(
     "--study", envvar="CGTKG_STUDY", help="A built-in study or a study file.  [default: demo]"
@@ -73,7 +74,7 @@ class _Commands(click.Group):
                 ) from None
             raise
         except KeyboardInterrupt:
-            click.echo(STOPPED, err=True)
+            click.echo(STOPPED if context.invoked_subcommand in _RESUMABLE else "Stopped.", err=True)
             context.exit(128 + signal.SIGINT)
 
 
@@ -354,6 +355,7 @@ def main() -> None:
     try:
         guarded(cgtkg)
     except RunFailedError:
-        sys.exit(1)
+        # Other steps have gone on since the error, and their lines read like success.
+        sys.exit("The run has failed: see the error above.")
     except UserError as error:
         sys.exit(f"Error: {error}")

@@ -86,6 +86,7 @@ def test_a_refusal_at_the_gate_reaches_the_console_through_dagster(tmp_path):
     errors = [line.removeprefix("Error: ") for line in printed.splitlines() if line.startswith("Error: ")]
     assert errors
     assert english_in(errors, ["facts"]) == []
+    assert printed.endswith("The run has failed: see the error above.\n")
 
 
 def test_another_language_retrains_nothing(tmp_path):

@@ -111,5 +111,5 @@ def test_sigterm_during_a_forecast_leaves_none_of_the_new_records(folder, tmp_pa
         assert process.poll() is None, process.stdout.read()
         time.sleep(0.002)
     process.terminate()
-    assert process.communicate()[0] == f"{STOPPED}\n"
+    assert process.communicate()[0] == "Stopped.\n"
     assert not [*tmp_path.glob("cgtkg-*"), *folder.glob("next.parquet")]
