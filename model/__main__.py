@@ -58,6 +58,8 @@ def main() -> None:
         guarded(lambda: train_planned_runs(arguments.split, arguments.to, arguments.model, arguments.device))
     except UserError as error:
         sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Stopped.")
 
 
 if __name__ == "__main__":

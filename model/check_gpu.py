@@ -6,7 +6,7 @@ python -m cgtkg.model.check_gpu CG-TKG-4
 import argparse
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -19,6 +19,7 @@ from ..schemas.study.models.entry import Hyperparameters
 from ..schemas.study.models.pathsum import PathsumSettings
 from ..schemas.study.models.plugins import find_model
 from ..schemas.study.models.training import Training
+from ..schemas.study.models.walk import fixed_alphas
 from ..schemas.tables.plan import Plan
 from ..schemas.tables.splits import Cohort
 from .agreement import Agreement, compare, sample_of, without_cuts
@@ -69,7 +70,7 @@ def check_gpu(folder: Path, models: Sequence[str] = (), device: Literal["cuda", 
     if reason := cohort.not_trained_because:
         raise UserError(f"{cohort.title} is not trained, as {reason}. Name another split folder.")
     planned = {run.key.model: run.hyperparameters for run in plan.runs}
-    names = [name.strip().casefold() for name in models] or list(dict.fromkeys([*CATALOGUE, *planned]))
+    names = [name.strip().casefold() for name in models] or distinct_models(planned)
     obstacles = {name: _obstacle(name, cohort) for name in names}
     dataset, on_cpu = (read_split(folder, "forecast", one, without_test=True) for one in (chosen, CPU))
 
@@ -98,6 +99,11 @@ def check_gpu(folder: Path, models: Sequence[str] = (), device: Literal["cuda", 
     print(
         "Both sides were the CPU, so this says nothing of a GPU." if chosen == CPU else "The devices agree."
     )
+
+
+def distinct_models(planned: Iterable[str]) -> list[str]:
+    """Every model, the study's own first. `rl4tkgr-no-reward` stands for all with a fixed alpha."""
+    return [name for name in dict.fromkeys([*planned, *CATALOGUE]) if name not in fixed_alphas()]
 
 
 def brief(settings: Hyperparameters) -> Hyperparameters:
@@ -175,6 +181,8 @@ def main() -> None:
         guarded(lambda: check_gpu(arguments.split, arguments.model, arguments.device))
     except UserError as error:
         sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Stopped.")
 
 
 if __name__ == "__main__":

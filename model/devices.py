@@ -32,7 +32,9 @@ def choose_device(device: Device) -> torch.device:
         torch.backends.cudnn.allow_tf32 = False
         return GPU
     if device == "cuda":
-        raise UserError(lazy_gettext("The device is set to cuda. {obstacle}", obstacle=obstacle))
+        raise UserError(
+            lazy_gettext("The device cuda cannot be used, but cpu can. {obstacle}", obstacle=obstacle)
+        )
     if _has_gpu():
         _warn_once(worded(_unused(obstacle)))
     return CPU

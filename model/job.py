@@ -100,7 +100,9 @@ class Job:
 def split_folder(folder: Path) -> Artifact:
     """A split folder that a user names, which may be a copy under any name."""
     if not (folder / MANIFEST).is_file():
-        raise UserError(f"{folder} is not a split folder. Copy a whole splits/CG-TKG-<cohort> folder here.")
+        raise UserError(
+            f"{folder} is not a split folder. Name an output's splits/CG-TKG-<cohort>, or a whole copy of it."
+        )
     return Artifact.portable(f"splits/{Cohort.read(folder).title}", folder)
 
 

@@ -63,6 +63,8 @@ def _connect(scheduler: str) -> "Client":
         ) from None
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+        if not client.nthreads():
+            log.warning("No worker has joined %s yet. Waiting up to %d s.", scheduler, _CONNECT_SECONDS)
         client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError):
         raise UserError(

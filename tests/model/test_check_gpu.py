@@ -118,6 +118,13 @@ def test_a_model_that_disagrees_or_fails_gives_a_non_zero_exit(built, monkeypatc
     assert "P0001" not in printed
 
 
+def test_the_studys_own_models_come_first_and_one_fixed_alpha_stands_for_all():
+    names = check_gpu.distinct_models(["trees", "rl4tkgr-alpha-0.5", "mine"])
+    assert names[:2] == ["trees", "mine"]
+    assert set(MODELS) < set(names)
+    assert [name for name in names if "alpha" in name or "no-reward" in name] == ["rl4tkgr-no-reward"]
+
+
 def test_checking_nothing_is_no_pass(built):
     with pytest.raises(UserError, match="No model was checked"):
         check_gpu.check_gpu(built / "CG-TKG-all", ["distmult"], "cpu")

@@ -74,7 +74,8 @@ def test_a_gpu_that_does_not_work_stops_cuda_and_is_passed_over_by_auto(machine,
         assert [choose_device("auto"), choose_device("auto"), serving_device("cuda")] == [CPU] * 3
     (line,) = capsys.readouterr().err.splitlines()
     assert line.startswith("The GPU goes unused")
-    assert line.endswith(str(refusal.value).removeprefix("The device is set to cuda."))
+    obstacle = line.partition(". ")[2]
+    assert str(refusal.value) == f"The device cuda cannot be used, but cpu can. {obstacle}"
 
 
 @pytest.mark.parametrize(("device", "has_card"), [("auto", False), ("cpu", True)])
