@@ -14,6 +14,7 @@ from ..read.files import CLUTTER
 BLANKS = f"{DESK}/.blank"
 """The folder of blank workbooks. People fill in copies, since a stage's altered files are replaced."""
 BLANK_WORKLIST, BLANK_REVIEW = f"{BLANKS}/worklist", f"{BLANKS}/review"
+_ARCHIVE_SUFFIXES = (".zip", ".7z", ".rar", ".tar", ".gz")
 
 
 class Workbooks(NamedTuple):
@@ -41,6 +42,11 @@ def workbooks_in_subfolders(output: Path) -> list[Path]:
     return sorted(
         file for file in files if not any(part.startswith(CLUTTER) for part in file.relative_to(desk).parts)
     )
+
+
+def archives(output: Path) -> list[Path]:
+    """The archives in the audit folder, in which workbooks may have come back."""
+    return sorted(file for file in (output / DESK).glob("*") if file.suffix.lower() in _ARCHIVE_SUFFIXES)
 
 
 def hand_out(study: Study, output: Path) -> None:

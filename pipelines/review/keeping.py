@@ -13,7 +13,7 @@ from ...schemas.store.files import atomic_write
 from ...schemas.study.study import Study
 from ...schemas.tables.decisions import LOG_SUFFIX, DecisionLog, Intake
 from .decisions import read_decisions
-from .handout import BLANKS, discard_blanks, edited_workbooks, workbooks_in_subfolders
+from .handout import BLANKS, archives, discard_blanks, edited_workbooks, workbooks_in_subfolders
 from .intake import named_tables, next_intake
 from .sealing import SECRET_FILE, keep_secrets, known_secrets
 
@@ -81,6 +81,8 @@ def take_in(study: Study, output: Path) -> None:
         with atomic_write(output / _LAST_KEPT_IN) as draft:
             draft.write_text(str(path), encoding="utf-8")
     _name_unread(study, output)
+    for archive in archives(output):
+        log.warning("audit/%s is not opened. If it holds workbooks, unpack them into audit/.", archive.name)
 
 
 def _name_unread(study: Study, output: Path) -> None:

@@ -79,11 +79,13 @@ def test_a_workbook_in_a_subfolder_is_named_until_its_answers_are_taken_in(tmp_p
     shutil.copy(output / "audit/worklist.xlsx", inner / "blank.xlsx")
     (inner / "notes.csv").write_text("who,when\nward 3,Monday\n")
     (inner / "~$review.xlsx").write_text("Excel's lock")
+    shutil.make_archive(output / "audit/back", "zip", inner)
     (unreadable := inner.parent / "review.ods").touch()
     rejected = reject_all(shutil.copy(output / "audit/review.xlsx", inner / "review.xlsx"))
 
     take_in(study, output)
     assert ": 2 (audit/old/May/review.xlsx, audit/old/review.ods)." in caplog.text
+    assert "audit/back.zip is not opened" in caplog.text
     assert not read_decisions(study).verdicts
 
     caplog.clear()
