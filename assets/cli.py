@@ -21,7 +21,9 @@ _TAKES_PATIENT = {"ignore_unknown_options": True}
 _RESUMABLE = ("build", "run", "tune")
 _PATH = click.Path(path_type=Path)
 _study = click.option(
-    "--study", envvar="CGTKG_STUDY", help="A built-in study or a study file.  [default: demo]"
+    "--study",
+    envvar="CGTKG_STUDY",
+    help="A built-in study or a study file.  [default: the output folder's, else demo]",
 )
 _input = click.option(
     "--input", "records", envvar="CGTKG_INPUT", help="The records: a file, a folder or a database's URL."

@@ -17,7 +17,7 @@ try:
         IntDistribution,
     )
 except ImportError:
-    raise UserError("Tuning needs Optuna. Install cgtkg with its extra: pip install '.[tune]'.") from None
+    raise UserError("Tuning needs Optuna, which is cgtkg's extra 'tune': pip install optuna") from None
 
 Values = dict[str, Any]
 _RANDOM_TRIALS = 6

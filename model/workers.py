@@ -59,7 +59,7 @@ def _connect(scheduler: str) -> "Client":
         from distributed import Client
     except ImportError:
         raise UserError(
-            "'scheduler' needs Dask. Install cgtkg with its extra: pip install '.[dask]'."
+            "'scheduler' needs Dask, which is cgtkg's extra 'dask': pip install distributed"
         ) from None
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -72,7 +72,7 @@ class Matched(NamedTuple):
     unknown_facts: int
     patients_without_known_facts: int
     unnamed_entities: int
-    """The model's entities whose names went with the graph that it was trained on."""
+    """The model's entities whose names went with the graph that it was trained on, or were not copied."""
 
     def not_served(self, withdrawn: int) -> dict[str, int]:
         """How many patients are left out, by the reason."""

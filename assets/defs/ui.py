@@ -32,7 +32,7 @@ _SHUTDOWN_SECONDS = 5
 def serve_ui(workspace: Workspace, port: int) -> Iterator["subprocess.Popen[bytes]"]:
     """Start Dagster's UI, and give its process once it answers."""
     if not find_spec("dagster_webserver"):
-        raise UserError("The UI needs cgtkg's extra: pip install '.[ui]'.")
+        raise UserError("The UI needs cgtkg's extra 'ui': pip install dagster-webserver")
     try:
         socket.create_server((HOST, port)).close()
     except OSError:

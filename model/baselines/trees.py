@@ -125,7 +125,7 @@ def _lightgbm() -> ModuleType:
         import lightgbm
     except ImportError:
         raise UserError(
-            "The model 'trees' needs LightGBM. Install cgtkg with its extra: pip install '.[trees]'."
+            "The model 'trees' needs LightGBM, which is cgtkg's extra 'trees': pip install lightgbm"
         ) from None
     if platform.system() == "Darwin":
         # There it loads a second OpenMP beside torch's, whose threads crash: pytorch/pytorch#191933.

@@ -124,10 +124,9 @@ def _unused(db: Database, study: Study, scratch: Path) -> Iterator[str]:
         if part := next((part for part in table.parts if part in read), None):
             columns = [column.name for column in table.columns if fold(column.name) not in read[part]]
             if columns and table.shows_header:
-                yield gettext(
-                    "in {table}: {columns}", table=table_name(*part), columns=_some(columns, _comma())
-                )
-    if unread := [table_name(*table) for table in db.run(_UNREAD_TABLES).fetchall()]:
+                name = translated(table_name(*part))
+                yield gettext("in {table}: {columns}", table=name, columns=_some(columns, _comma()))
+    if unread := [translated(table_name(*table)) for table in db.run(_UNREAD_TABLES).fetchall()]:
         semicolon = pgettext("between clauses", "; ")
         yield gettext("all of {tables}", tables=_some(unread, semicolon))
 

@@ -94,10 +94,10 @@ def unknown_facts(matched: Matched) -> list[str]:
     if unnamed := matched.unnamed_entities:
         remarks.append(
             ngettext(
-                "The graph has changed since training, so {number:,} entity that only patients outside the "
-                "cohort had can be neither matched nor named. `cgtkg run` mends that.",
-                "The graph has changed since training, so {number:,} entities that only patients outside the "
-                "cohort had can be neither matched nor named. `cgtkg run` mends that.",
+                "{number:,} entity of the model can be neither matched nor named. If the graph has changed "
+                "since training, run `cgtkg run`. A copy without patients needs `--keep-rare-names`.",
+                "{number:,} entities of the model can be neither matched nor named. If the graph has changed "
+                "since training, run `cgtkg run`. A copy without patients needs `--keep-rare-names`.",
                 unnamed,
             )
         )

@@ -103,7 +103,7 @@ def _engine(url: DatabaseUrl, encoding: str | None) -> sa.Engine:
     except ImportError as error:
         if kind == "postgresql":
             raise UserError(
-                lazy_gettext("PostgreSQL needs the driver psycopg: pip install '.[postgres]'.")
+                lazy_gettext("PostgreSQL needs the driver psycopg: pip install 'psycopg[binary]'.")
             ) from None
         raise UserError(
             lazy_gettext(
