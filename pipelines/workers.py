@@ -123,7 +123,8 @@ class Workers(Generic[Reader]):
         carriers = ThreadPoolExecutor(count * SHARES_IN_HAND, initializer=_hold_off_interrupts)
         self._closing.callback(carriers.shutdown, cancel_futures=True)
         self._closing.callback(pool.shutdown, kill_workers=True)
-        self._hand_over = partial(carriers.submit, _carry, pool, pickle.dumps(self._reader))
+        reader = pickle.dumps(self._reader)
+        self._hand_over = lambda work, texts: carriers.submit(_carry, pool, reader, work, texts)
         for _ in range(count * SHARES_IN_HAND):  # No thread takes a share before a worker is ready.
             self._hand_over(lambda *_: None, ())
 
