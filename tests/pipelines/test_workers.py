@@ -17,9 +17,10 @@ from cgtkg.schemas.study.loading import load_study
 
 TEXTS = [f"text {number}" for number in range(40)]
 UNGUARDED_SCRIPT = """
-import os, time, loky
+import os, signal, time, loky
 from cgtkg.pipelines.workers import WORTH_WORKERS, Workers
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
 print("started")
 loky.cpu_count = lambda: 2
 try:
