@@ -219,6 +219,7 @@ def test_a_failure_is_one_message_and_leaves_the_outputs_whole(tmp_path, postgre
         "Reading the table facts",
         f"Error: The connection to {locate_input(postgres.url)} broke while the table facts was read. "
         "Nothing was replaced: run again.",
+        "The run has failed: see the error above.",
     ]
 
     mistakes = {

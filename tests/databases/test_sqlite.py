@@ -204,7 +204,7 @@ def test_a_mistyped_path_makes_no_file(tmp_path):
 @pytest.mark.parametrize(
     ("scheme", "driver", "message"),
     [
-        ("postgresql", "psycopg", r"'\.\[postgres\]'"),
+        ("postgresql", "psycopg", r"pip install 'psycopg\[binary\]'"),
         ("mysql+pymysql", "pymysql", "needs the driver pymysql"),
     ],
 )

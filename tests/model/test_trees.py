@@ -19,5 +19,5 @@ def test_trees_learn_what_recurrence_cannot(tmp_path):
 
 def test_without_lightgbm_the_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "lightgbm", None)
-    with pytest.raises(UserError, match=r"\[trees\]"):
+    with pytest.raises(UserError, match="extra 'trees': pip install lightgbm"):
         trained("trees", write_split(tmp_path, clinic(4)))
