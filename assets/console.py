@@ -10,8 +10,9 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from ..schemas.errors import INTERRUPTS
+
 STOPPED = "Stopped. What was finished is kept, and the same command goes on from there."
-INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
 
 _LOGGER = logging.getLogger("cgtkg")
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from difflib import get_close_matches
@@ -14,6 +15,11 @@ from .language import Language, speaking
 from .messages import lazy_gettext, translated
 
 Result = TypeVar("Result")
+INTERRUPTS = ("KeyboardInterrupt", "DagsterExecutionInterruptedError")
+# DuckDB's words for a Ctrl-C that falls within a query, or within one of its calls back into Python.
+_INTERRUPTED_IN_DUCKDB = re.compile(
+    rf"Query interrupted$|Invalid Input Error: .* failed: ({'|'.join(INTERRUPTS)}):"
+)
 _OUR_FOLDERS = [Path(__file__).parents[1] / name for name in ("assets", "model", "pipelines", "schemas")]
 plugin_files: set[Path] = set()
 """Where the code of the plugins in use lies."""
@@ -122,8 +128,8 @@ def guarded(work: Callable[[], Result]) -> Result:
     try:
         return work()
     except Exception as error:
-        if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
-            raise KeyboardInterrupt from None  # DuckDB's word for a Ctrl-C that falls within a query
+        if _INTERRUPTED_IN_DUCKDB.match(str(error)):
+            raise KeyboardInterrupt from None
         if os.environ.get("CGTKG_DEBUG"):
             raise
         safe = as_user_error(error) or UserError(

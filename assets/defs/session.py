@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import dagster as dg
 
-from ...schemas.errors import UserError, guarded, report_errors_in
-from ..console import INTERRUPTS, logging_to
+from ...schemas.errors import INTERRUPTS, UserError, guarded, report_errors_in
+from ..console import logging_to
 from ..stages.runner import Runner
 
 Result = TypeVar("Result")

@@ -4,11 +4,12 @@ import signal
 import time
 from contextlib import nullcontext
 
+import dagster as dg
 import pytest
 
 from cgtkg.assets.console import interrupts_kept
 from cgtkg.pipelines.database import connect, sharing_one_engine
-from cgtkg.schemas.errors import guarded
+from cgtkg.schemas.errors import UserError, guarded
 from cgtkg.schemas.study.study import Study
 
 
@@ -30,6 +31,23 @@ def test_within_a_query_it_is_not_taken_for_a_fault(tmp_path, engine):
 
     with pytest.raises(KeyboardInterrupt):
         guarded(query)
+
+
+@pytest.mark.parametrize(
+    ("raised", "told"),
+    [
+        (KeyboardInterrupt, KeyboardInterrupt),
+        (dg.DagsterExecutionInterruptedError, KeyboardInterrupt),
+        (ValueError, UserError),
+    ],
+)
+def test_while_duckdb_reads_arrow_data_it_is_told_from_a_fault(tmp_path, raised, told):
+    class Source:
+        def __arrow_c_stream__(self, requested_schema=None):
+            raise raised
+
+    with connect(Study(name="arrow"), tmp_path) as db, pytest.raises(told):
+        guarded(lambda: db.connection.from_arrow(Source()).fetchall())
 
 
 def test_within_the_garbage_collector_it_still_stops():
